@@ -1,0 +1,6 @@
+//! An interactive progressive path tracer for any OpenCL device.
+//!
+//! The modules are listed in the order that data flows through them; each uses only those above it.
+
+#[doc(hidden)]
+pub mod scene;

@@ -1,0 +1,104 @@
+//! The viewpoint and its lens.
+
+use super::Bounds;
+use glam::Vec3;
+
+/// A thin-lens camera. The picture's width follows from its aspect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub eye: Vec3,
+    /// The point in the middle of the picture, which the window orbits.
+    pub target: Vec3,
+    pub up: Vec3,
+    pub projection: Projection,
+    /// The radius of the lens, in scene units; 0 is a pinhole.
+    pub aperture: f32,
+    /// The distance of the sharp plane. `None` focuses on the target.
+    pub focus: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// The vertical field of view, in degrees.
+    Perspective { fov: f32 },
+    /// The height of the view, in scene units.
+    Orthographic { height: f32 },
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            eye: Vec3::Z,
+            target: Vec3::ZERO,
+            up: Vec3::Y,
+            projection: Projection::Perspective { fov: 40.0 },
+            aperture: 0.0,
+            focus: None,
+        }
+    }
+}
+
+impl Camera {
+    /// Unit vectors to the right, up and ahead. They are orthonormal even when `up` is the line of sight.
+    pub fn axes(&self) -> [Vec3; 3] {
+        let ahead = (self.target - self.eye).normalize_or(Vec3::NEG_Z);
+        let right = ahead.cross(self.up).try_normalize();
+        let right = right.unwrap_or_else(|| ahead.any_orthonormal_vector());
+        [right, right.cross(ahead), ahead]
+    }
+
+    pub fn focus_distance(&self) -> f32 {
+        self.focus.unwrap_or(self.eye.distance(self.target))
+    }
+
+    /// This camera, looking the same way, moved so that `bounds` fills a picture of this width over height.
+    pub fn framing(&self, bounds: &Bounds, aspect: f32) -> Self {
+        const MARGIN: f32 = 1.08;
+        if bounds.is_empty() || bounds.radius() == 0.0 {
+            return *self;
+        }
+        let [right, up, ahead] = self.axes();
+        let target = bounds.center();
+        let corners = bounds.corners().map(|corner| corner - target);
+        let reach = |c: Vec3| MARGIN * c.dot(up).abs().max(c.dot(right).abs() / aspect);
+        let most = |of: &dyn Fn(Vec3) -> f32| corners.into_iter().map(of).fold(0.0, f32::max);
+        let (distance, projection) = match self.projection {
+            Projection::Perspective { fov } => {
+                let slope = (0.5 * fov.to_radians()).tan();
+                (most(&|c| reach(c) / slope - c.dot(ahead)), self.projection)
+            }
+            Projection::Orthographic { .. } => {
+                let height = 2.0 * most(&reach);
+                (2.0 * bounds.radius(), Projection::Orthographic { height })
+            }
+        };
+        Self {
+            eye: target - distance * ahead,
+            target,
+            projection,
+            focus: None,
+            ..*self
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn framing_shows_every_corner_and_wastes_little() {
+        let bounds = Bounds::around([Vec3::new(5.0, 1.0, -2.0), Vec3::new(9.0, 2.0, 1.0)]);
+        for aspect in [0.4, 1.0, 2.5] {
+            let camera = Camera::default().framing(&bounds, aspect);
+            let [right, up, ahead] = camera.axes();
+            let reach = bounds.corners().map(|corner| {
+                let d = corner - camera.eye;
+                let side = d.dot(up).abs().max(d.dot(right).abs() / aspect);
+                side / (d.dot(ahead) * 20f32.to_radians().tan())
+            });
+            let widest = reach.into_iter().fold(0.0, f32::max);
+            assert!((0.9..1.0).contains(&widest), "{widest} at {aspect}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Images, and the way that a material reads them.
+
+use glam::{Affine2, Vec4};
+use std::sync::Arc;
+
+/// RGBA texels, top row first. It has at least one.
+#[derive(Clone, PartialEq)]
+pub struct Image {
+    pub width: u32,
+    pub height: u32,
+    pub texels: Texels,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Texels {
+    Bytes(Vec<[u8; 4]>),
+    Floats(Vec<[f32; 4]>),
+}
+
+impl Image {
+    /// The texel at an index, as stored: bytes count from 0 to 1.
+    pub fn texel(&self, index: usize) -> Vec4 {
+        match &self.texels {
+            Texels::Bytes(bytes) => Vec4::from(bytes[index].map(f32::from)) / 255.0,
+            Texels::Floats(floats) => Vec4::from(floats[index]),
+        }
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Image({}x{})", self.width, self.height)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+/// One use of an image. Textures that hold the same allocation share its memory on the device.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    pub image: Arc<Image>,
+    /// Whether RGB is sRGB-encoded. Alpha never is.
+    pub srgb: bool,
+    /// The channel that a number is read from: 0 to 3 for R, G, B and A.
+    pub channel: u8,
+    /// 0 or 1.
+    pub uv_set: u8,
+    pub transform: Affine2,
+    pub wrap: [Wrap; 2],
+    /// Takes the nearest texel, where the default blends four.
+    pub nearest: bool,
+}
+
+impl Texture {
+    /// A repeating, blended texture on the first UV set.
+    pub fn new(image: Arc<Image>, srgb: bool) -> Self {
+        Self {
+            image,
+            srgb,
+            channel: 0,
+            uv_set: 0,
+            transform: Affine2::IDENTITY,
+            wrap: [Wrap::Repeat; 2],
+            nearest: false,
+        }
+    }
+}
