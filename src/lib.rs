@@ -4,3 +4,6 @@
 
 #[doc(hidden)]
 pub mod scene;
+
+#[doc(hidden)]
+pub mod device;

@@ -1,0 +1,109 @@
+//! The devices that the installed drivers offer, and their limits.
+
+use super::error::{During, Error, Result};
+use cl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_RUNTIME_LOAD_FAILED};
+use cl3::types::{cl_device_id, cl_platform_id};
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
+use opencl3::platform::{Platform, get_platforms};
+use std::sync::Mutex;
+
+/// What a device is and can do. Amounts of memory are in bytes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Info {
+    /// Its place in [`list`].
+    pub index: usize,
+    pub name: String,
+    pub vendor: String,
+    pub platform: String,
+    /// The driver's version.
+    pub driver: String,
+    /// Such as "OpenCL 3.0 CUDA".
+    pub version: String,
+    pub is_gpu: bool,
+    /// Whether it works in the host's memory, as a CPU or an integrated GPU does.
+    pub shares_host_memory: bool,
+    pub compute_units: u32,
+    pub megahertz: u32,
+    pub max_alloc: u64,
+    pub memory: u64,
+    pub max_work_group: usize,
+    pub local_memory: u64,
+    pub max_image: [usize; 2],
+    pub extensions: Vec<String>,
+    /// The addresses of the platform and the device, which last as long as the process.
+    pub(super) ids: [usize; 2],
+}
+
+impl Info {
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.iter().any(|e| e == name)
+    }
+
+    pub fn raw_platform(&self) -> cl_platform_id {
+        self.ids[0] as cl_platform_id
+    }
+
+    pub fn raw_device(&self) -> cl_device_id {
+        self.ids[1] as cl_device_id
+    }
+}
+
+/// Every device that can render, in the drivers' order. There is at least one.
+pub fn list() -> Result<Vec<Info>> {
+    // PoCL shows no devices to a second thread while the first is still starting it.
+    static STARTING: Mutex<()> = Mutex::new(());
+    let _alone = STARTING.lock();
+
+    let platforms = match get_platforms().map_err(|e| e.0) {
+        Err(DLOPEN_RUNTIME_LOAD_FAILED) => return Err(Error::NoLibrary),
+        Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
+        other => other.during("listing the drivers")?,
+    };
+    if platforms.is_empty() {
+        return Err(Error::NoDriver);
+    }
+    let mut found = Vec::new();
+    for platform in &platforms {
+        // One broken driver must not hide the others.
+        for id in platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default() {
+            match describe(platform, id, found.len()) {
+                Ok(info) => found.extend(info),
+                Err(error) => log::warn!("skipping a device that does not answer: {error}"),
+            }
+        }
+    }
+    if found.is_empty() {
+        let names: Vec<_> = platforms.iter().filter_map(|p| p.name().ok()).collect();
+        let drivers = names.join(", ");
+        return Err(Error::NoDevice { drivers });
+    }
+    Ok(found)
+}
+
+fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Result<Option<Info>> {
+    let device = Device::new(id);
+    if !(device.available()? && device.compiler_available()? && device.image_support()?) {
+        return Ok(None);
+    }
+    let extensions = device.extensions()?;
+    Ok(Some(Info {
+        index,
+        name: device.name()?.trim().to_owned(),
+        vendor: device.vendor()?,
+        platform: platform.name()?,
+        driver: device.driver_version()?,
+        version: device.version()?,
+        is_gpu: device.dev_type()? & CL_DEVICE_TYPE_GPU != 0,
+        // OpenCL 2.0 lets a driver drop this query.
+        shares_host_memory: device.host_unified_memory().unwrap_or(false),
+        compute_units: device.max_compute_units()?,
+        megahertz: device.max_clock_frequency()?,
+        max_alloc: device.max_mem_alloc_size()?,
+        memory: device.global_mem_size()?,
+        max_work_group: device.max_work_group_size()?,
+        local_memory: device.local_mem_size()?,
+        max_image: [device.image2d_max_width()?, device.image2d_max_height()?],
+        extensions: extensions.split_whitespace().map(str::to_owned).collect(),
+        ids: [platform.id() as usize, id as usize],
+    }))
+}

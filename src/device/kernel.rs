@@ -1,0 +1,117 @@
+//! Launching kernels, and timing them.
+
+use super::error::{During, Error, Result};
+use super::{Device, Handle};
+use bytemuck::Pod;
+use cl3::error_codes::error_text;
+use cl3::event::{self, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START};
+use cl3::kernel::{self, CL_KERNEL_WORK_GROUP_SIZE};
+use std::ptr::null;
+
+/// A kernel's argument: a [`Buffer`](super::Buffer), an [`Image`](super::Image) or a [`Value`].
+pub trait Arg {
+    /// The bytes that the driver is given.
+    fn bytes(&self) -> Vec<u8>;
+}
+
+/// An argument passed by value.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<T>(pub T);
+
+impl<T: Pod> Arg for Value<T> {
+    fn bytes(&self) -> Vec<u8> {
+        bytemuck::bytes_of(&self.0).to_vec()
+    }
+}
+
+impl Arg for Handle {
+    fn bytes(&self) -> Vec<u8> {
+        Value(self.raw() as usize).bytes()
+    }
+}
+
+pub struct Kernel {
+    handle: Handle,
+    device: Device,
+    name: String,
+    max_group_size: usize,
+}
+
+impl Kernel {
+    pub(super) fn new(handle: Handle, name: &str, device: Device) -> Result<Self> {
+        let id = device.info().raw_device();
+        let size = kernel::get_kernel_work_group_info(handle.raw(), id, CL_KERNEL_WORK_GROUP_SIZE);
+        Ok(Self {
+            max_group_size: size.during("asking about a kernel")?.to_size(),
+            name: name.to_owned(),
+            handle,
+            device,
+        })
+    }
+
+    /// The most work-items that a group of this kernel can have on its device.
+    pub fn max_group_size(&self) -> usize {
+        self.max_group_size
+    }
+
+    /// Enqueues the kernel over `global` work-items, in one to three dimensions. `local` must
+    /// divide `global`. The kernel must stay within the memory that it is given.
+    pub fn launch(
+        &mut self,
+        args: &[&dyn Arg],
+        global: &[usize],
+        local: Option<&[usize]>,
+    ) -> Result<Event> {
+        let (raw, name) = (self.handle.raw(), &self.name);
+        if local.is_some_and(|local| local.len() != global.len()) {
+            return Err(Error::Misuse(format!("{name}: {local:?} for {global:?}")));
+        }
+        for (index, arg) in (0..).zip(args) {
+            let bytes = arg.bytes();
+            // SAFETY: the driver copies these bytes at once, and `&mut self` keeps other threads out.
+            unsafe { kernel::set_kernel_arg(raw, index, bytes.len(), bytes.as_ptr().cast()) }
+                .map_err(error_text)
+                .map_err(|why| Error::Misuse(format!("argument {index} of {name}: {why}")))?;
+        }
+        // SAFETY: both sizes have this many dimensions, and the driver keeps the arguments alive.
+        let event = unsafe {
+            cl3::command_queue::enqueue_nd_range_kernel(
+                self.device.raw_queue(),
+                raw,
+                global.len() as u32,
+                null(),
+                global.as_ptr(),
+                local.map_or(null(), <[usize]>::as_ptr),
+                0,
+                null(),
+            )
+        };
+        let event = event.during("launching a kernel")?;
+        Ok(Event(Handle::new(event, event::release_event)))
+    }
+}
+
+/// One launch. Dropping it neither waits nor cancels.
+pub struct Event(Handle);
+
+impl Event {
+    pub fn wait(&self) -> Result<()> {
+        event::wait_for_events(&[self.0.raw()]).during("running a kernel")
+    }
+
+    /// Whether it has ended, well or not. A launch need not start before the device is flushed.
+    pub fn is_done(&self) -> Result<bool> {
+        let status = event::get_event_info(self.0.raw(), event::CL_EVENT_COMMAND_EXECUTION_STATUS);
+        Ok(status.during("asking about a kernel")?.to_int() <= event::CL_COMPLETE)
+    }
+
+    /// Waits, then gives the time that it ran on the device.
+    pub fn seconds(&self) -> Result<f64> {
+        self.wait()?;
+        let at =
+            |what| event::get_event_profiling_info(self.0.raw(), what).during("timing a kernel");
+        let start = at(CL_PROFILING_COMMAND_START)?.to_ulong();
+        let end = at(CL_PROFILING_COMMAND_END)?.to_ulong();
+        Ok(end.saturating_sub(start) as f64 * 1e-9)
+    }
+}
