@@ -7,3 +7,9 @@ pub mod scene;
 
 #[doc(hidden)]
 pub mod device;
+
+#[doc(hidden)]
+pub mod output;
+
+#[doc(hidden)]
+pub mod cli;

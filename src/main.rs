@@ -1,1 +1,5 @@
-fn main() {}
+//! The `claro` program.
+
+fn main() -> std::process::ExitCode {
+    claro::cli::main()
+}

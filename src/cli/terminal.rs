@@ -1,0 +1,77 @@
+//! What the user sees: results on stdout, and messages and a progress bar on stderr.
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use log::{Level, LevelFilter};
+use std::io::{ErrorKind, Write};
+use std::sync::LazyLock;
+
+/// Messages are printed through this, so that they do not tear a bar.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+const STEPS: f64 = 10_000.0;
+
+struct Logger;
+
+impl log::Log for Logger {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        // Other crates' remarks are of use only in debugging.
+        metadata.target().starts_with("claro") || log::max_level() > Level::Info
+    }
+
+    fn log(&self, record: &log::Record) {
+        let prefix = match record.level() {
+            Level::Error => "error: ",
+            Level::Warn => "warning: ",
+            Level::Info => "",
+            _ => &format!("[{:.3} s] ", super::started().elapsed().as_secs_f64()),
+        };
+        if self.enabled(record.metadata()) {
+            let _ = BARS.suspend(|| writeln!(std::io::stderr(), "{prefix}{}", record.args()));
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+/// Shows messages down to the level in `CLARO_LOG`, which is `info` by default.
+pub fn log_to_stderr() {
+    let level = std::env::var("CLARO_LOG").ok();
+    let level = level.and_then(|name| name.parse().ok());
+    log::set_max_level(level.unwrap_or(LevelFilter::Info));
+    let _ = log::set_logger(&Logger);
+}
+
+/// Prints a result. A reader that has seen enough, such as `head`, is no failure.
+pub fn print(text: impl std::fmt::Display) -> super::Result<()> {
+    match BARS.suspend(|| writeln!(std::io::stdout(), "{text}")) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to the standard output: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> super::Result<()> {
+    print(serde_json::to_string_pretty(value)?)
+}
+
+/// A progress bar with the time left. It shows only on a terminal, and goes when dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {eta} left  {wide_msg}");
+        let bar = ProgressBar::new(STEPS as u64).with_finish(ProgressFinish::AndClear);
+        let bar = bar.with_style(style.expect("the template is valid"));
+        Self(BARS.add(bar))
+    }
+
+    pub fn show(&self, fraction: f64, message: String) {
+        if self.0.position() == 0 && fraction == 0.0 {
+            // Start-up says nothing about the pace of what follows.
+            self.0.reset_eta();
+        }
+        self.0.set_position((fraction * STEPS) as u64);
+        self.0.set_message(message);
+    }
+}

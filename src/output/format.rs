@@ -1,0 +1,37 @@
+//! The kind of picture that a file's name asks for.
+
+use super::{Error, Result};
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Exr,
+    Hdr,
+    Png,
+    Jpeg,
+    /// A film, which ffmpeg encodes.
+    Video,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        Ok(match extension.to_str().unwrap_or_default() {
+            "exr" => Self::Exr,
+            "hdr" => Self::Hdr,
+            "png" => Self::Png,
+            "jpg" | "jpeg" => Self::Jpeg,
+            "mp4" | "mov" | "mkv" | "webm" => Self::Video,
+            _ => {
+                let known =
+                    "must end in .exr, .hdr, .png or .jpg, or for a film .mp4, .mov, .mkv or .webm";
+                return Err(Error::refused(path, known));
+            }
+        })
+    }
+
+    /// Whether it holds light as it was traced, without exposure or a tone map.
+    pub fn holds_radiance(self) -> bool {
+        matches!(self, Self::Exr | Self::Hdr)
+    }
+}

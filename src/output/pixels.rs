@@ -1,0 +1,49 @@
+//! Pictures that are ready to show: PNG and JPEG.
+
+use super::{Error, Format, Result, replace};
+use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
+use image::{ExtendedColorType, ImageEncoder, ImageError};
+use std::path::Path;
+
+const JPEG_QUALITY: u8 = 95;
+
+/// Saves sRGB pixels, top row first. A PNG keeps its alpha unless it is opaque all over.
+pub fn write_pixels(path: &Path, [width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
+    let format = Format::of(path)?;
+    if !matches!(format, Format::Png | Format::Jpeg) {
+        return Err(Error::refused(path, "must end in .png or .jpg"));
+    }
+    let rgb: Vec<[u8; 3]>;
+    let (bytes, color) = if format == Format::Png && pixels.iter().any(|p| p[3] < 255) {
+        (pixels.as_flattened(), ExtendedColorType::Rgba8)
+    } else {
+        rgb = pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+        (rgb.as_flattened(), ExtendedColorType::Rgb8)
+    };
+    replace(path, |file| {
+        let written = match format {
+            Format::Png => PngEncoder::new(file).write_image(bytes, width, height, color),
+            _ => JpegEncoder::new_with_quality(file, JPEG_QUALITY)
+                .write_image(bytes, width, height, color),
+        };
+        written.map_err(io_error)
+    })
+}
+
+/// Reads back what [`write_pixels`] saved, which must have this size.
+pub fn read_pixels(path: &Path, size: [u32; 2]) -> Result<Vec<[u8; 4]>> {
+    let image =
+        image::open(path).map_err(|e| Error::refused(path, format!("is unreadable: {e}")))?;
+    if [image.width(), image.height()] != size {
+        let reason = format!("is not {}x{} pixels. Delete it", size[0], size[1]);
+        return Err(Error::refused(path, reason));
+    }
+    Ok(bytemuck::cast_vec(image.into_rgba8().into_raw()))
+}
+
+pub(super) fn io_error(error: ImageError) -> std::io::Error {
+    match error {
+        ImageError::IoError(cause) => cause,
+        other => std::io::Error::other(other),
+    }
+}
