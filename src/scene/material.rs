@@ -76,6 +76,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Shows the base colour as it is, and scatters nothing.
     pub unlit: bool,
+    /// Shows the camera what lies behind it, darkened by the shadows that fall on it.
+    pub shadow_catcher: bool,
     /// At least 1, or 0 for glTF's infinite index.
     pub ior: f32,
     pub specular: Scalar,
@@ -116,6 +118,7 @@ impl Default for Material {
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
+            shadow_catcher: false,
             ior: 1.5,
             specular: 0.0.into(),
             specular_color: Vec3::ONE.into(),
