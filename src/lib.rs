@@ -12,4 +12,7 @@ pub mod device;
 pub mod output;
 
 #[doc(hidden)]
+pub mod display;
+
+#[doc(hidden)]
 pub mod cli;

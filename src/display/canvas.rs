@@ -1,0 +1,60 @@
+//! A picture that OpenCL paints and OpenGL draws, by either route.
+
+use super::{Error, Route, Screen, shared::Shared, staging::Staging, texture::Texture};
+use crate::device::{Device, Image};
+use std::time::Duration;
+
+/// It has one size for life: a shared texture cannot be resized under OpenCL.
+pub struct Canvas {
+    // The OpenCL side is dropped first.
+    backing: Backing,
+    texture: Texture,
+}
+
+enum Backing {
+    Shared(Shared),
+    Copied(Staging),
+}
+
+impl Canvas {
+    pub(super) fn new(
+        screen: &Screen,
+        device: &Device,
+        route: Route,
+        size: [u32; 2],
+    ) -> Result<Self, Error> {
+        let texture = Texture::new(&screen.gl, size)?;
+        let backing = match route {
+            Route::Shared { implicit_sync } => {
+                Backing::Shared(Shared::new(device, &texture, implicit_sync)?)
+            }
+            Route::Copy => Backing::Copied(Staging::new(device, &texture)?),
+        };
+        Ok(Self { backing, texture })
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.texture.size()
+    }
+
+    /// Runs `work`, which enqueues kernels that write the image, top row first. Afterwards the
+    /// canvas may be drawn.
+    pub fn paint<T>(&mut self, work: impl FnOnce(&Image) -> T) -> Result<T, Error> {
+        match &mut self.backing {
+            Backing::Shared(shared) => shared.paint(&self.texture, work),
+            Backing::Copied(staging) => staging.paint(&self.texture, work),
+        }
+    }
+
+    /// How long the last picture took to copy from the device to the texture.
+    pub fn transfer_time(&self) -> Duration {
+        match &self.backing {
+            Backing::Shared(_) => Duration::ZERO,
+            Backing::Copied(staging) => staging.transfer,
+        }
+    }
+
+    pub(super) fn texture(&self) -> &Texture {
+        &self.texture
+    }
+}
