@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Installs what a Debian or Ubuntu machine lacks. The other scripts source this.
+
+# Installs those of the named packages that are missing, with sudo unless this is root.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu: if a step fails, install the likes of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -cx installed)" -gt 0 ] ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+  # One dead repository fails the update, though the others may have all that is needed.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq -o DPkg::Lock::Timeout=300 --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Stops with advice unless there is a Rust new enough for Cargo.toml.
+need_rust() {
+  local least have
+  command -v cargo >/dev/null || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+  least=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$(dirname "${BASH_SOURCE[0]}")/../Cargo.toml")
+  have=$(cargo --version 2>/dev/null | cut -d' ' -f2) || true
+  if ! printf '%s\n' "$least" "$have" | sort --check=quiet --version-sort; then
+    echo "claro needs Rust $least or later, and this machine has ${have:-none}." >&2
+    echo "Install it from https://rustup.rs, or run: rustup update stable" >&2
+    exit 1
+  fi
+}
+
+# shellcheck disable=SC2034 # The scripts that source this use them.
+{
+  # A linker, and a C++ compiler for meshoptimizer.
+  to_build=(gcc g++ libc6-dev)
+  opencl_loader=(ocl-icd-libopencl1)
+  cpu_driver=(pocl-opencl-icd)
+  # winit and glutin load these when the window opens.
+  for_x11=(libgl1 libgl1-mesa-dri libglx-mesa0 libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
+  for_wayland=(libegl1 libegl-mesa0 libgl1-mesa-dri libwayland-client0 libwayland-egl1 libxkbcommon0)
+}
