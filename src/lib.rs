@@ -6,6 +6,9 @@
 pub mod scene;
 
 #[doc(hidden)]
+pub mod import;
+
+#[doc(hidden)]
 pub mod device;
 
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand, and what they share.
 
 mod devices;
+pub mod scene_args;
 mod terminal;
 
 use clap::{Parser, Subcommand};

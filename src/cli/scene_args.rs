@@ -1,0 +1,120 @@
+//! The flags that say how a scene is lit and seen, shared by every command that opens one.
+
+use crate::import::{self, Lighting, Loaded, Options, Up};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::Vec3;
+use std::ops::RangeBounds;
+use std::path::Path;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Scene")]
+pub struct SceneArgs {
+    /// The light around the scene: an HDR or EXR map, none, studio, white, R,G,B, sky or
+    /// sky:ELEVATION,AZIMUTH [default: the scene's own; studio for a model without lamps]
+    #[arg(long, value_name = "FILE|none|studio|sky")]
+    pub environment: Option<Lighting>,
+    /// Turn the environment about the vertical, anticlockwise from above
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = number(-1e6..=1e6, "a number of degrees"))]
+    pub environment_rotation: Option<f32>,
+    /// Multiply the environment's light
+    #[arg(long, value_name = "FACTOR", value_parser = number(0.0..=1e9, "a number from 0 to 1e9"))]
+    pub environment_strength: Option<f32>,
+    /// The axis that points up in the model; CAD files mostly need z [default: y]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = PossibleValuesParser::new(["x", "y", "z"]).map(axis))]
+    pub up: Option<Up>,
+    /// Put a floor under the model that shows only its shadow
+    #[arg(long)]
+    pub floor: bool,
+    /// One of the file's cameras, or auto to frame everything [default: the first]
+    #[arg(long, value_name = "NAME|INDEX|auto")]
+    pub camera: Option<String>,
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    pub eye: Option<Vec3>,
+    /// The point that the camera looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    pub target: Option<Vec3>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = number(1e-3..180.0, "degrees above 0 and below 180"))]
+    pub fov: Option<f32>,
+    /// The radius of the lens in scene units, for depth of field
+    #[arg(long, value_name = "RADIUS", value_parser = number(0.0..=1e12, "a radius of 0 or more"))]
+    pub aperture: Option<f32>,
+    /// The distance that is sharp [default: the target's]
+    #[arg(long, value_name = "DISTANCE", value_parser = number(1e-12..=1e12, "a distance above 0"))]
+    pub focus: Option<f32>,
+    /// A glTF's material variant
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub variant: Option<String>,
+    /// A glTF's animation [default: the first, and any that move other things]
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub animation: Option<String>,
+}
+
+impl SceneArgs {
+    /// The options for a picture of this width over height.
+    pub fn options(&self, aspect: f32) -> Options {
+        Options {
+            environment: self.environment.clone(),
+            environment_rotation: self.environment_rotation,
+            environment_strength: self.environment_strength,
+            up: self.up.unwrap_or_default(),
+            floor: self.floor,
+            camera: self.camera.clone(),
+            eye: self.eye,
+            target: self.target,
+            fov: self.fov,
+            aperture: self.aperture,
+            focus: self.focus,
+            variant: self.variant.clone(),
+            animation: self.animation.clone(),
+            aspect,
+        }
+    }
+
+    /// Loads a scene, and logs its warnings.
+    pub fn load(&self, path: Option<&Path>, aspect: f32) -> import::Result<Loaded> {
+        let loaded = import::load(path, &self.options(aspect))?;
+        loaded
+            .warnings
+            .iter()
+            .for_each(|warning| log::warn!("{warning}"));
+        Ok(loaded)
+    }
+}
+
+fn number(
+    range: impl RangeBounds<f32> + Clone,
+    expected: &'static str,
+) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|x| range.contains(x))
+            .ok_or(format!("expected {expected}"))
+    }
+}
+
+fn point(text: &str) -> Result<Vec3, &'static str> {
+    let parts = text
+        .trim_matches(['(', ')'])
+        .split([',', ' '])
+        .filter(|part| !part.is_empty());
+    match parts
+        .map(number(-1e12..=1e12, ""))
+        .collect::<Result<Vec<_>, _>>()
+        .as_deref()
+    {
+        Ok(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
+        _ => Err("expected three numbers, such as 0,1.5,-4"),
+    }
+}
+
+fn axis(name: String) -> Up {
+    match name.as_str() {
+        "x" | "X" => Up::X,
+        "z" | "Z" => Up::Z,
+        _ => Up::Y,
+    }
+}

@@ -1,0 +1,101 @@
+//! A scene at any moment.
+
+use super::assemble::Piece;
+use super::check;
+use super::geometry::{Tangents, place_camera, place_lamp};
+use super::gltf::Rig;
+use super::load::settle;
+use super::view::View;
+use crate::scene::{Camera, Scene, Shape};
+use glam::Affine3A;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The motion of a scene's objects, lamps and camera.
+#[derive(Clone)]
+pub struct Animation(Arc<Motion>);
+
+struct Motion {
+    rest: Scene,
+    rigs: Vec<Rigged>,
+    view: View,
+    tangents: Tangents,
+}
+
+/// An animated model, and the places of its instances, lamps and cameras in the scene's lists.
+pub struct Rigged {
+    pub rig: Arc<Rig>,
+    pub transform: Affine3A,
+    pub first: usize,
+    pub pieces: Vec<Piece>,
+    pub lamps: Range<usize>,
+    pub cameras: Range<usize>,
+}
+
+impl Animation {
+    pub(super) fn new(rest: Scene, rigs: Vec<Rigged>, view: View, tangents: Tangents) -> Self {
+        Self(Arc::new(Motion {
+            rest,
+            rigs,
+            view,
+            tangents,
+        }))
+    }
+
+    /// The time of the last keyframe, in seconds. After it, everything holds still.
+    pub fn duration(&self) -> f32 {
+        let ends = self.0.rigs.iter().map(|rigged| rigged.rig.duration());
+        ends.chain(self.0.view.keys.last().map(|key| key.0))
+            .fold(0.0, f32::max)
+    }
+
+    /// The camera at a moment. No mesh is posed for it.
+    pub fn camera_at(&self, seconds: f32) -> Camera {
+        let view = &self.0.view;
+        let carried = view.carried.and_then(|index| {
+            let rigged = self
+                .0
+                .rigs
+                .iter()
+                .find(|rigged| rigged.cameras.contains(&index))?;
+            let camera = rigged.rig.camera(index - rigged.cameras.start, seconds);
+            Some(place_camera(&camera, &rigged.transform))
+        });
+        Some(view.at(seconds, carried))
+            .filter(|c| check::camera(c).is_ok())
+            .unwrap_or(view.still)
+    }
+
+    /// The scene at a moment. Meshes that are not deformed keep their allocation. Whatever the
+    /// keyframes throw beyond the range of numbers stays at rest.
+    pub fn scene_at(&self, seconds: f32) -> Scene {
+        let mut scene = self.0.rest.clone();
+        for rigged in &self.0.rigs {
+            let Ok(pose) = rigged.rig.pose(Some(seconds)) else {
+                continue;
+            };
+            for (instance, piece) in scene.instances[rigged.first..]
+                .iter_mut()
+                .zip(&rigged.pieces)
+            {
+                let (mesh, transform) = &pose.instances[piece.part];
+                let transform = piece.moved * rigged.transform * *transform;
+                if check::is_tame(&transform.to_cols_array()) {
+                    (instance.shape, instance.transform) = (Shape::Mesh(mesh.clone()), transform);
+                }
+            }
+            for (lamp, posed) in scene.lamps[rigged.lamps.clone()]
+                .iter_mut()
+                .zip(&pose.lamps)
+            {
+                let posed = place_lamp(posed, &rigged.transform);
+                if check::lamp(&posed).is_ok() {
+                    *lamp = posed;
+                }
+            }
+        }
+        scene.camera = self.camera_at(seconds);
+        settle(&mut scene, &mut self.0.tangents.clone());
+        scene
+    }
+}

@@ -1,0 +1,35 @@
+//! Height maps become normal maps, so that the kernels need to know only one kind.
+
+use crate::scene::{Image, Texels};
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// The normal map of a repeating height map whose white is `height` image widths above its black.
+pub fn to_normal_map(image: &Image, channel: usize, height: f32) -> Image {
+    let (width, rows) = (image.width as usize, image.height as usize);
+    let level = |x: usize, y: usize| image.texel(y % rows * width + x % width)[channel];
+    let steepness = 0.5 * height * width as f32;
+    let normal = |index: usize| {
+        let (x, y) = (index % width + width, index / width + rows);
+        // Green points up the image, which is towards lower rows.
+        let fall = [
+            level(x - 1, y) - level(x + 1, y),
+            level(x, y + 1) - level(x, y - 1),
+        ];
+        let normal = Vec3::new(steepness * fall[0], steepness * fall[1], 1.0).normalize_or(Vec3::Z);
+        (normal * 127.5 + 127.5)
+            .extend(255.0)
+            .to_array()
+            .map(|v| v.round() as u8)
+    };
+    let texels = (0..width * rows)
+        .into_par_iter()
+        .with_min_len(1 << 14)
+        .map(normal)
+        .collect();
+    Image {
+        width: image.width,
+        height: image.height,
+        texels: Texels::Bytes(texels),
+    }
+}

@@ -1,0 +1,229 @@
+//! A glTF's bytes: the GLB wrapper, the JSON, and the buffers and views that its URIs name.
+
+use super::compression;
+use super::schema::{Header, Root, get};
+use crate::import::error::{Error, Result, bail, fault};
+use crate::import::session::{Session, find, folder, text};
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+pub struct File<'a> {
+    pub root: Root,
+    pub path: &'a Path,
+    pub session: &'a Session,
+    buffers: Vec<Cow<'a, [u8]>>,
+    /// For each view, its bytes if they were compressed.
+    inflated: Vec<Option<Vec<u8>>>,
+}
+
+/// What a URI stands for.
+pub enum Resource {
+    Data(Vec<u8>),
+    File(String),
+    Remote,
+}
+
+impl<'a> File<'a> {
+    /// Reads the JSON, lets `accept` judge it, and only then reads the buffers.
+    pub fn open(
+        bytes: &'a [u8],
+        path: &'a Path,
+        session: &'a Session,
+        accept: impl Fn(&Root) -> Result<()>,
+    ) -> Result<Self> {
+        let (json, binary) = split(bytes)?;
+        let root = parse(&text(json), json.len() == bytes.len())?;
+        accept(&root)?;
+        let mut file = Self {
+            root,
+            path,
+            session,
+            buffers: Vec::new(),
+            inflated: Vec::new(),
+        };
+        // A compressed view also names a fallback buffer, which need not exist.
+        let views = &file.root.buffer_views;
+        let used = views
+            .iter()
+            .map(|v| v.extensions.meshopt.as_ref().map_or(v.buffer, |m| m.buffer));
+        let used: BTreeSet<usize> = used.collect();
+        let buffers =
+            (0..file.root.buffers.len())
+                .into_par_iter()
+                .map(|i| match used.contains(&i) {
+                    true => file
+                        .buffer(i, binary)
+                        .map_err(|e| e.about(format!("buffer {i}"))),
+                    false => Ok(Cow::default()),
+                });
+        file.buffers = buffers.collect::<Result<_>>()?;
+        let inflated = views.par_iter().enumerate().map(|(i, view)| {
+            let inflate = |m: &super::schema::Meshopt| {
+                let packed = file.span(m.buffer, m.byte_offset, m.byte_length)?;
+                session.spend(m.count, m.byte_stride)?;
+                compression::meshopt(packed, m, view.byte_length)
+            };
+            let bytes = view.extensions.meshopt.as_ref().map(inflate).transpose();
+            bytes.map_err(|e| e.about(format!("buffer view {i}")))
+        });
+        file.inflated = inflated.collect::<Result<_>>()?;
+        Ok(file)
+    }
+
+    fn buffer(&self, index: usize, binary: Option<&'a [u8]>) -> Result<Cow<'a, [u8]>> {
+        let buffer = &self.root.buffers[index];
+        let bytes: Cow<[u8]> = match buffer.uri.as_deref().map(resolve).transpose()? {
+            Some(Resource::Data(bytes)) => bytes.into(),
+            Some(Resource::File(name)) => {
+                let folder = folder(self.path);
+                let missing = || fault!("{name:?} is missing; it belongs beside the model");
+                self.session
+                    .read(&find(folder, &name).ok_or_else(missing)?)?
+                    .into()
+            }
+            Some(Resource::Remote) => bail!(
+                "its URI is on the network, which is never used; download the file and name it by a relative path"
+            ),
+            None => binary
+                .ok_or_else(|| fault!("it has no URI, and the file no binary chunk"))?
+                .into(),
+        };
+        if bytes.len() < buffer.byte_length {
+            bail!(
+                "it is cut short, at {} of {} bytes",
+                bytes.len(),
+                buffer.byte_length
+            );
+        }
+        self.session.spend(bytes.len(), 1)?;
+        Ok(bytes)
+    }
+
+    fn span(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
+        let bytes = get(&self.buffers, buffer, "buffer")?;
+        let span = bytes.get(offset..).and_then(|rest| rest.get(..length));
+        span.ok_or_else(|| {
+            fault!(
+                "{length} bytes at {offset} overrun buffer {buffer}, which has {}",
+                bytes.len()
+            )
+        })
+    }
+
+    pub fn view(&self, index: usize) -> Result<&[u8]> {
+        let view = get(&self.root.buffer_views, index, "buffer view")?;
+        match &self.inflated[index] {
+            Some(bytes) => Ok(bytes),
+            None => self.span(view.buffer, view.byte_offset, view.byte_length),
+        }
+    }
+
+    /// How many bytes the buffers really hold.
+    pub fn size(&self) -> usize {
+        let inflated = self.inflated.iter().flatten().map(Vec::len);
+        self.buffers
+            .iter()
+            .map(|buffer| buffer.len())
+            .chain(inflated)
+            .sum()
+    }
+
+    pub fn warn(&self, what: impl std::fmt::Display) {
+        self.session.warn(self.path, what);
+    }
+}
+
+pub fn resolve(uri: &str) -> Result<Resource> {
+    const BASE64: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
+    let unescaped = |text| percent_encoding::percent_decode_str(text);
+    let file = |name| Resource::File(unescaped(name).decode_utf8_lossy().into());
+    Ok(match uri.split_once(':') {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => {
+            let (kind, data) = rest
+                .split_once(',')
+                .ok_or_else(|| fault!("its data URI has no comma"))?;
+            let data: Cow<[u8]> = unescaped(data).into();
+            Resource::Data(match kind.ends_with(";base64") {
+                true => BASE64
+                    .decode(data)
+                    .map_err(|e| fault!("its data URI is damaged: {e}"))?,
+                false => data.into(),
+            })
+        }
+        Some(("file", rest)) if rest.starts_with("///") => file(&rest[2..]),
+        Some((scheme, rest)) if scheme.len() > 1 && rest.starts_with("//") => Resource::Remote,
+        _ if uri.starts_with("//") => Resource::Remote,
+        _ => file(uri),
+    })
+}
+
+/// The JSON and the binary chunk of a GLB; any other file is all JSON.
+fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    if !bytes.starts_with(b"glTF") {
+        return Ok((bytes, None));
+    }
+    let cut = || fault!("the file is cut short or damaged: a GLB chunk runs past its end");
+    let word = |at: usize| {
+        let word = bytes
+            .get(at..)
+            .and_then(<[u8]>::first_chunk)
+            .ok_or_else(cut)?;
+        Ok::<_, Error>(u32::from_le_bytes(*word) as usize)
+    };
+    let (version, length) = (word(4)?, word(8)?);
+    if version != 2 {
+        bail!("it is a GLB of version {version}; only version 2 is read");
+    } else if length > bytes.len() {
+        bail!(
+            "the file is cut short, at {} of {length} bytes",
+            bytes.len()
+        );
+    }
+    let (mut json, mut binary, mut at) = (None, None, 12);
+    while at + 8 <= length {
+        let chunk = bytes[at + 8..].get(..word(at)?).ok_or_else(cut)?;
+        match &bytes[at + 4..at + 8] {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => binary = binary.or(Some(chunk)),
+            _ => {}
+        }
+        at += 8 + chunk.len();
+    }
+    Ok((
+        json.ok_or_else(|| fault!("the GLB has no JSON chunk"))?,
+        binary,
+    ))
+}
+
+fn parse(json: &str, has_lines: bool) -> Result<Root> {
+    let json = json.trim_end_matches('\0');
+    let check_version = |version: &str| match version.split('.').next() {
+        Some("2") => Ok(()),
+        Some("") => bail!("it is not glTF: it has no asset version"),
+        _ => bail!("it is glTF {version}; only glTF 2 is read"),
+    };
+    match serde_json::from_str::<Root>(json) {
+        Ok(root) => check_version(&root.asset.version).map(|()| root),
+        Err(e) => {
+            // glTF 1 has another layout, and its version says more than the first mismatch.
+            if let Ok(header) = serde_json::from_str::<Header>(json) {
+                check_version(&header.asset.version)?;
+            }
+            let whole = e.to_string();
+            let cause = whole
+                .rsplit_once(" at line ")
+                .map_or(&*whole, |(cause, _)| cause);
+            Err(match has_lines {
+                true => fault!("it is not valid glTF: {cause}").at(e.line(), Some(e.column())),
+                false => fault!("its JSON chunk is not valid glTF: {whole}"),
+            })
+        }
+    }
+}

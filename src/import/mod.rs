@@ -1,0 +1,59 @@
+//! RON, glTF, OBJ, PLY, STL and image files become a [`Scene`].
+//!
+//! A format's reader makes a `Model`. `assemble` places models and a scene file's own shapes, and
+//! `load` then settles what no file decided: the view, the light and the exposure.
+
+mod animation;
+mod assemble;
+mod bump;
+mod check;
+mod error;
+mod geometry;
+mod gltf;
+mod lighting;
+mod limits;
+mod load;
+mod model;
+mod options;
+mod picture;
+mod scene_file;
+mod session;
+mod view;
+
+pub use animation::Animation;
+pub use error::{Error, Result};
+pub use lighting::{ENVIRONMENT_EXTENSIONS, Lighting, Sky, environment, is_environment};
+pub use load::{load, reload};
+pub use options::{Options, Up};
+
+use crate::scene::{Camera, Scene};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The extensions of the files that [`load`] reads.
+pub const MODEL_EXTENSIONS: &[&str] = &["ron", "gltf", "glb", "vrm", "obj", "ply", "stl"];
+
+/// A scene, and what else was learnt from its files.
+#[derive(Clone)]
+pub struct Loaded {
+    pub scene: Scene,
+    /// What was skipped or replaced. Each names its file.
+    pub warnings: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+    pub animation: Option<Animation>,
+    /// The cameras of the scene's models, by name.
+    pub cameras: Vec<(String, Camera)>,
+    /// The names of the material variants of the scene's models.
+    pub variants: Vec<String>,
+    /// The names of the animations of the scene's models.
+    pub animations: Vec<String>,
+    origin: Arc<assemble::Origin>,
+}
+
+impl Loaded {
+    /// The file that was opened; `None` for the built-in scene.
+    pub fn path(&self) -> Option<&Path> {
+        self.origin.path.as_deref()
+    }
+}

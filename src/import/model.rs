@@ -1,0 +1,66 @@
+//! What a model file holds, whatever its format.
+
+use super::error::{Result, bail};
+use super::session::{Session, extension};
+use super::{check, gltf};
+use crate::scene::{Camera, Instance, Lamp, Material};
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Model {
+    /// Hidden ones too, since an animation may show them.
+    pub instances: Vec<Instance>,
+    pub materials: Vec<Material>,
+    pub lamps: Vec<Lamp>,
+    pub cameras: Vec<(String, Camera)>,
+    pub variants: Vec<String>,
+    pub animations: Vec<String>,
+    /// Where the model is animated: what poses its instances, lamps and cameras, in their order.
+    pub rig: Option<Arc<gltf::Rig>>,
+}
+
+/// The choices that a glTF file offers, each by name or number.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Choices {
+    pub variant: Option<String>,
+    pub animation: Option<String>,
+}
+
+/// Reads a model. Its instances have unique names, and so have its materials.
+pub fn read(path: &Path, choices: &Choices, session: &Session) -> Result<Model> {
+    let bytes = session.read(path)?;
+    let read = || {
+        let mut model = match extension(path).as_str() {
+            "gltf" | "glb" | "vrm" => gltf::read(&bytes, path, choices, session)?,
+            _ => bail!(
+                "unknown kind of file; expected a model (.gltf, .glb, .obj, .ply, .stl) or, on the command line, a scene (.ron)"
+            ),
+        };
+        make_unique(model.instances.iter_mut().map(|i| &mut i.name), "part");
+        make_unique(model.materials.iter_mut().map(|m| &mut m.name), "material");
+        model.materials.iter_mut().try_for_each(check::material)?;
+        Ok(model)
+    };
+    read().map_err(|e: super::Error| e.in_file(path))
+}
+
+/// Numbers the later bearers of a name, so that a scene file can tell them apart.
+pub fn make_unique<'a>(names: impl Iterator<Item = &'a mut String>, unnamed: &str) {
+    let mut taken = HashSet::new();
+    let mut last_number = HashMap::new();
+    for name in names {
+        if name.is_empty() {
+            unnamed.clone_into(name);
+        }
+        if !taken.insert(name.clone()) {
+            let stem = name.clone();
+            let number = last_number.entry(stem.clone()).or_insert(1);
+            while !taken.insert(name.clone()) {
+                *number += 1;
+                *name = format!("{stem} #{number}");
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What the user asks of a scene, beyond what its file says.
+
+use super::Lighting;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// Each field that is set wins over the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub environment: Option<Lighting>,
+    /// Degrees about +Y.
+    pub environment_rotation: Option<f32>,
+    /// A factor on the environment's light.
+    pub environment_strength: Option<f32>,
+    pub up: Up,
+    /// Whether to put a shadow catcher under the model.
+    pub floor: bool,
+    /// One of the file's cameras by name or number, or `auto` to frame everything.
+    pub camera: Option<String>,
+    pub eye: Option<Vec3>,
+    pub target: Option<Vec3>,
+    /// The vertical field of view, in degrees.
+    pub fov: Option<f32>,
+    pub aperture: Option<f32>,
+    pub focus: Option<f32>,
+    /// A glTF's material variant, by name or number.
+    pub variant: Option<String>,
+    /// A glTF's animation, by name or number.
+    pub animation: Option<String>,
+    /// The picture's width over its height, for framing.
+    pub aspect: f32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            environment: None,
+            environment_rotation: None,
+            environment_strength: None,
+            up: Up::Y,
+            floor: false,
+            camera: None,
+            eye: None,
+            target: None,
+            fov: None,
+            aperture: None,
+            focus: None,
+            variant: None,
+            animation: None,
+            aspect: 16.0 / 9.0,
+        }
+    }
+}
+
+/// The axis that points up in a model file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Up {
+    X,
+    #[default]
+    Y,
+    Z,
+}
+
+impl Up {
+    /// The exact quarter turn that takes this axis to +Y.
+    pub(super) fn upright(self) -> glam::Affine3A {
+        let [x, y, z] = match self {
+            Self::X => [Vec3::Y, Vec3::NEG_X, Vec3::Z],
+            Self::Y => Vec3::AXES,
+            Self::Z => [Vec3::X, Vec3::NEG_Z, Vec3::Y],
+        };
+        glam::Affine3A::from_mat3(glam::Mat3::from_cols(x, y, z))
+    }
+}

@@ -1,0 +1,258 @@
+//! Which camera a scene is seen through: the user's, the file's, or one that frames everything.
+
+use super::assemble::Assembly;
+use super::error::{Result, pick};
+use super::geometry::{extent, frame};
+use super::gltf::hermite;
+use super::{Options, check};
+use crate::scene::{Camera, Instance, Projection};
+use glam::{Vec3, Vec4};
+
+/// From the front, a little to the right and a little above.
+const THREE_QUARTER: Vec3 = Vec3::new(0.47, 0.34, 0.81);
+/// Narrow enough not to distort a product.
+const FRAMING_FOV: f32 = 30.0;
+
+pub struct View {
+    pub still: Camera,
+    /// The model's camera that is followed, by its index in the scene's list.
+    pub carried: Option<usize>,
+    /// Its name, if `still` is that camera unchanged.
+    pub name: Option<String>,
+    /// Times in increasing order, and the camera at each.
+    pub keys: Vec<(f32, Camera)>,
+}
+
+/// The settings of a camera that a scene file or the user may give.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Wishes {
+    pub eye: Option<Vec3>,
+    pub target: Option<Vec3>,
+    pub up: Option<Vec3>,
+    pub projection: Option<Projection>,
+    pub aperture: Option<f32>,
+    pub focus: Option<f32>,
+}
+
+impl Wishes {
+    fn places(&self) -> bool {
+        self.eye.is_some() || self.target.is_some()
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            eye: self.eye.or(other.eye),
+            target: self.target.or(other.target),
+            up: self.up.or(other.up),
+            projection: self.projection.or(other.projection),
+            aperture: self.aperture.or(other.aperture),
+            focus: self.focus.or(other.focus),
+        }
+    }
+
+    fn over(&self, camera: Camera) -> Camera {
+        Camera {
+            eye: self.eye.unwrap_or(camera.eye),
+            target: self.target.unwrap_or(camera.target),
+            up: self.up.unwrap_or(camera.up),
+            projection: self.projection.unwrap_or(camera.projection),
+            aperture: self.aperture.unwrap_or(camera.aperture),
+            focus: self.focus.or(camera.focus),
+        }
+    }
+}
+
+pub fn named(cameras: &[(String, Camera)], name: &str) -> Result<usize> {
+    pick(
+        "camera",
+        name,
+        &cameras
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .collect::<Vec<_>>(),
+    )
+}
+
+pub fn choose(assembly: &Assembly, subjects: &[Instance], options: &Options) -> Result<View> {
+    let user = Wishes {
+        eye: options.eye,
+        target: options.target,
+        up: None,
+        projection: options.fov.map(|fov| Projection::Perspective { fov }),
+        aperture: options.aperture,
+        focus: options.focus,
+    };
+    let written = assembly
+        .origin
+        .file
+        .as_ref()
+        .and_then(|file| file.camera.as_ref());
+    // A scene file's own camera is number 0 where no model brings one.
+    let is_own = |name: &str| name == "0" && written.is_some() && assembly.cameras.is_empty();
+    let asked = options.camera.as_deref().filter(|name| !is_own(name));
+    let written = written.filter(|_| asked.is_none());
+    let keys = written
+        .and_then(|camera| camera.keys.as_deref())
+        .unwrap_or_default();
+    let first_key = keys.first().map(|key| key.wishes()).unwrap_or_default();
+    let file = written
+        .map(|camera| camera.wishes())
+        .unwrap_or_default()
+        .or(first_key);
+    let wishes = user.or(file);
+    let carried = match asked.or(written.and_then(|camera| Some(&*camera.name.as_ref()?.text))) {
+        Some("auto") => None,
+        Some(name) => Some(named(&assembly.cameras, name)?),
+        None if assembly.cameras.is_empty() || file.places() => None,
+        None if user.eye.is_some() => None,
+        None => Some(0),
+    };
+    let bounds = extent(subjects);
+    let center = if bounds.is_empty() {
+        Vec3::ZERO
+    } else {
+        bounds.center()
+    };
+    let base = match carried {
+        Some(index) => {
+            // glTF gives only a direction. Orbit and focus on what is about as far as the scene is.
+            let camera = assembly.cameras[index].1;
+            let radius = if bounds.is_empty() {
+                1.0
+            } else {
+                bounds.radius()
+            };
+            let depth = (center - camera.eye)
+                .dot(camera.axes()[2])
+                .max(0.25 * radius);
+            let up = if wishes.places() { Vec3::Y } else { camera.up };
+            Camera {
+                up,
+                ..aimed(camera, depth)
+            }
+        }
+        None if wishes.eye.is_some() => Camera {
+            target: center,
+            ..Camera::default()
+        },
+        None => {
+            let projection = Projection::Perspective { fov: FRAMING_FOV };
+            let camera = Camera {
+                eye: THREE_QUARTER,
+                projection,
+                ..Camera::default()
+            };
+            let camera = Wishes {
+                target: None,
+                ..wishes
+            }
+            .over(camera);
+            check::camera(&camera)?;
+            frame(&camera, subjects, options.aspect)
+        }
+    };
+    let still = wishes.over(base);
+    check::camera(&still)?;
+    let mut camera = still;
+    let mut key = |key: &super::scene_file::schema::Key| {
+        camera = user.over(key.wishes().over(camera));
+        check::camera(&camera).map(|()| (key.time.into(), camera))
+    };
+    let keys = keys
+        .iter()
+        .filter(|_| !user.places())
+        .map(&mut key)
+        .collect::<Result<_>>()?;
+    let name = carried
+        .filter(|_| wishes == Wishes::default())
+        .map(|i| assembly.cameras[i].0.clone());
+    Ok(View {
+        still,
+        carried: carried.filter(|_| !wishes.places()),
+        name,
+        keys,
+    })
+}
+
+/// The same view, with its target at a depth. Rounding must not turn a camera far from the origin.
+fn aimed(camera: Camera, depth: f32) -> Camera {
+    let depth = depth.max(1e-3 * camera.eye.length());
+    Camera {
+        target: camera.eye + depth * camera.axes()[2],
+        ..camera
+    }
+}
+
+impl View {
+    /// The camera at a moment, given the place of the model's camera then.
+    pub fn at(&self, seconds: f32, carried: Option<Camera>) -> Camera {
+        match carried {
+            _ if !self.keys.is_empty() => between(&self.keys, seconds),
+            Some(Camera {
+                eye, target, up, ..
+            }) => aimed(
+                Camera {
+                    eye,
+                    target,
+                    up,
+                    ..self.still
+                },
+                self.still.eye.distance(self.still.target),
+            ),
+            None => self.still,
+        }
+    }
+}
+
+/// A cubic through the keyframes, with Catmull and Rom's slopes. Two keys give a straight, even
+/// move, and a value that two neighbouring keys share is held between them.
+fn between(keys: &[(f32, Camera)], seconds: f32) -> Camera {
+    let last = keys.len() - 1;
+    let next = keys.partition_point(|key| key.0 <= seconds);
+    let (from, to) = (next.saturating_sub(1), next.min(last));
+    let ((start, camera), (end, other)) = (keys[from], keys[to]);
+    if from == to {
+        return camera;
+    }
+    let t = (seconds - start) / (end - start);
+    let curve = |of: fn(&Camera) -> Vec3| {
+        let value = |i: usize| of(&keys[i].1);
+        let slope = |i: usize| {
+            let (before, after) = (i.saturating_sub(1), (i + 1).min(last));
+            let rests = [before, after]
+                .iter()
+                .any(|&j| j != i && value(j) == value(i));
+            let rise = if rests {
+                Vec3::ZERO
+            } else {
+                value(after) - value(before)
+            };
+            rise * (end - start) / (keys[after].0 - keys[before].0)
+        };
+        let [_, leave, arrive, enter] = hermite(t);
+        value(from) + arrive * (value(to) - value(from)) + leave * slope(from) + enter * slope(to)
+    };
+    // The lens changes evenly, since a curve could overshoot its range.
+    let lens = |c: &Camera| {
+        let (Projection::Perspective { fov: size } | Projection::Orthographic { height: size }) =
+            c.projection;
+        Vec4::new(size, c.aperture, c.focus_distance(), 0.0)
+    };
+    let lens = lens(&camera).lerp(lens(&other), t);
+    Camera {
+        eye: curve(|c| c.eye),
+        target: curve(|c| c.target),
+        up: curve(|c| c.up),
+        projection: match (camera.projection, other.projection) {
+            (Projection::Perspective { .. }, Projection::Perspective { .. }) => {
+                Projection::Perspective { fov: lens.x }
+            }
+            (Projection::Orthographic { .. }, Projection::Orthographic { .. }) => {
+                Projection::Orthographic { height: lens.x }
+            }
+            _ => camera.projection,
+        },
+        aperture: lens.y,
+        focus: camera.focus.or(other.focus).map(|_| lens.z),
+    }
+}
