@@ -9,7 +9,13 @@ pub mod scene;
 pub mod import;
 
 #[doc(hidden)]
+pub mod pack;
+
+#[doc(hidden)]
 pub mod device;
+
+#[doc(hidden)]
+pub mod render;
 
 #[doc(hidden)]
 pub mod output;
@@ -19,3 +25,8 @@ pub mod display;
 
 #[doc(hidden)]
 pub mod cli;
+
+#[doc(hidden)]
+pub fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(format!("T_{name}")).map_or(default, |v| v.parse().unwrap())
+}

@@ -1,0 +1,99 @@
+// Tables of how much each lobe scatters in all. They tell a layer what is left for those under it,
+// and give rough lobes back what their facets shadow (Turquin 2019, "Practical multiple scattering
+// compensation for microfacet models").
+//
+// Each is a stack of sheets over the square root of the view's cosine and the roughness.
+
+#if SPECULAR
+
+// The glass sheets reach this relative index, and its inverse.
+#define DENSEST 3.0f
+
+FN float2 albedo_in(const Scene *scene, uint sheet, float cosine, float roughness) {
+    float2 at = (float2)(root(saturate(cosine)), saturate(roughness)) * (ALBEDO_SIDE - 1);
+    uint2 i = min(convert_uint2(at), (uint)(ALBEDO_SIDE - 2));
+    float2 f = at - convert_float2(i);
+    global const float2 *p = scene->albedos + (sheet * ALBEDO_SIDE + i.y) * ALBEDO_SIDE + i.x;
+    return mix(mix(p[0], p[1], f.x), mix(p[ALBEDO_SIDE], p[ALBEDO_SIDE + 1], f.x), f.y);
+}
+
+// Between the sheets of a stack of `count`, at `depth` from 0 to 1.
+FN float2 albedo_among(const Scene *scene, uint first, uint count, float depth, float cosine, float roughness) {
+    float at = saturate(depth) * (count - 1);
+    uint i = min((uint)at, count - 2);
+    return mix(albedo_in(scene, first + i, cosine, roughness), albedo_in(scene, first + i + 1, cosine, roughness), at - i);
+}
+
+// What a gloss lobe reflects for each unit of `f0`, and of `f90`.
+FN float2 gloss_albedo(const Scene *scene, float3 wo, float roughness, float anisotropy) {
+#if COATS
+    if (anisotropy > 0.0f) {
+        // The view's bearing, from along the tangent to across it.
+        float at = saturate(2.0f * atan2pi(fabs(wo.y), fabs(wo.x))) * (ALBEDO_BEARINGS - 1);
+        uint i = min((uint)at, (uint)(ALBEDO_BEARINGS - 2));
+        uint first = ALBEDO_BRUSHED + i * ALBEDO_STRENGTHS;
+        return mix(albedo_among(scene, first, ALBEDO_STRENGTHS, anisotropy, wo.z, roughness),
+                   albedo_among(scene, first + ALBEDO_STRENGTHS, ALBEDO_STRENGTHS, anisotropy, wo.z, roughness), at - i);
+    }
+#endif
+    if (roughness < SMOOTH_ROUGHNESS) return (float2)(1.0f - grazing(wo.z), grazing(wo.z));
+    return albedo_in(scene, ALBEDO_GLOSS, wo.z, roughness);
+}
+
+// The share of light that rough glass scatters, with no specular reflection and with all of it.
+FN float2 glass_albedo(const Scene *scene, float cosine, float roughness, float eta) {
+    float depth = root(ratio(max(eta, inverse(eta)) - 1.0f, DENSEST - 1.0f));
+    return albedo_among(scene, ALBEDO_GLASS + (eta < 1.0f ? ALBEDO_INDICES : 0), ALBEDO_INDICES, depth, cosine, roughness);
+}
+
+FN float sheen_albedo(const Scene *scene, float cosine, float roughness) {
+    return albedo_in(scene, ALBEDO_SHEEN, cosine, roughness).x;
+}
+
+// One sample of one entry.
+FN float2 albedo_sample(uint sheet, float cosine, float roughness, float2 u) {
+    float anisotropy = 0.0f, bearing = 0.0f;
+    if (sheet >= ALBEDO_BRUSHED && sheet < ALBEDO_GLASS) {
+        anisotropy = (float)((sheet - ALBEDO_BRUSHED) % ALBEDO_STRENGTHS) / (ALBEDO_STRENGTHS - 1);
+        bearing = 0.25f * (float)((sheet - ALBEDO_BRUSHED) / ALBEDO_STRENGTHS) / (ALBEDO_BEARINGS - 1);
+    }
+    float3 wo = (float3)(root(1.0f - cosine * cosine) * on_circle(bearing), cosine);
+    if (sheet == ALBEDO_SHEEN) {
+        // Sheen gathers at the horizon, so the samples do too.
+        Sheen sheen = {splat(1.0f), roughness};
+        float3 wi = in_cap((float2)(1.0f - u.x * u.x, u.y), 1.0f);
+        return (float2)(sheen_evaluate(&sheen, wo, wi).x * 4.0f * PI * u.x, 0.0f);
+    }
+    // The facets that lose light are the few steep ones, at the far end of u.x.
+    float weight = 2.0f * u.x;
+    float2 alpha = ggx_alpha(max(roughness, 1.01f * SMOOTH_ROUGHNESS), anisotropy);
+    float3 h = ggx_sample(alpha, wo, (float2)(1.0f - u.x * u.x, u.y));
+    float3 back = mirror(wo, h);
+    float reflected = back.z > 0.0f ? weight * ggx_unshadowed(alpha, wo, back) : 0.0f;
+    if (sheet < ALBEDO_GLASS) return reflected * (float2)(1.0f - grazing(dot(wo, h)), grazing(dot(wo, h)));
+
+    uint index = sheet - ALBEDO_GLASS;
+    float eta = 1.002f + (DENSEST - 1.0f) * square((float)(index % ALBEDO_INDICES) / (ALBEDO_INDICES - 1));
+    Glass glass = {alpha, index < ALBEDO_INDICES ? eta : inverse(eta), false, 1.0f, splat(1.0f), 1.0f, splat(1.0f)};
+    float share = fresnel(dot(wo, h), glass.eta);
+    if (share >= 1.0f) return (float2)(reflected);
+    float3 through = glass_pass(&glass, wo, h);
+    float passed = through.z < 0.0f ? weight * ggx_unshadowed(alpha, wo, through) : 0.0f;
+    return (float2)(passed, mix(passed, reflected, share));
+}
+
+// Fills the sheets from `first_sheet` on, one entry for each work-item, from a Fibonacci lattice.
+kernel void tabulate_albedos(global float2 *albedos, uint first_sheet) {
+    const uint points = 233, stride = 144;
+    uint entry = first_sheet * ALBEDO_SIDE * ALBEDO_SIDE + (uint)get_global_id(0);
+    float cosine = max(square((float)(entry % ALBEDO_SIDE) / (ALBEDO_SIDE - 1)), 1e-4f);
+    float roughness = (float)(entry / ALBEDO_SIDE % ALBEDO_SIDE) / (ALBEDO_SIDE - 1);
+    float2 sum = 0.0f;
+    for (uint i = 0; i < points; i++) {
+        float2 u = ((float2)((float)i, (float)(i * stride % points)) + 0.5f) / points;
+        sum += albedo_sample(entry / (ALBEDO_SIDE * ALBEDO_SIDE), cosine, roughness, u);
+    }
+    albedos[entry] = sum / points;
+}
+
+#endif

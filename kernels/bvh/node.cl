@@ -1,0 +1,94 @@
+// A ray against the eight quantised boxes of a node (after Ylitie et al. 2017).
+
+// The bits of `Node::contents` that belong to one child.
+#define CHILD_BITS(i) (1u << (i) | 7u << (8 + 3 * (i)))
+
+#if CPU
+
+// All eight at once, in vector registers.
+FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 backwards, global const Node *node) {
+    global const uchar8 *planes = (global const uchar8 *)node->planes;
+    int3 first = backwards & 1;
+#define CROSSING(plane, axis, start) (convert_float8(planes[plane]) * step.axis + start.axis)
+    float8 enter = max(max(CROSSING(first.x, x, near), CROSSING(2 + first.y, y, near)),
+                       max(CROSSING(4 + first.z, z, near), 0.0f));
+    float8 leave = min(min(CROSSING(1 - first.x, x, far), CROSSING(3 - first.y, y, far)),
+                       min(CROSSING(5 - first.z, z, far), reach));
+    uint8 bits = as_uint8(enter <= leave) & (uint8)(CHILD_BITS(0), CHILD_BITS(1), CHILD_BITS(2), CHILD_BITS(3),
+                                                    CHILD_BITS(4), CHILD_BITS(5), CHILD_BITS(6), CHILD_BITS(7));
+    uint4 four = bits.lo | bits.hi;
+    uint2 two = four.lo | four.hi;
+    return two.x | two.y;
+}
+
+#else
+
+// GPUs convert integers slowly. A byte dropped into the mantissa of 2^15 is a float already.
+#define BYTE_BIAS 32768.0f
+
+FN float biased_byte(uint word, uint i) {
+#if NVIDIA
+    uint bits;
+    __asm__("prmt.b32 %0, %1, 0x47000000, %2;" : "=r"(bits) : "r"(word), "r"(0x7404u | i << 4));
+    return as_float(bits);
+#else
+    return as_float(0x47000000u | (word >> 8 * i & 255u) << 8);
+#endif
+}
+
+#if NVIDIA && DP4A
+FN float biased_byte2(uint word, uint i) {
+    uint bits;
+    __asm__("dp4a.u32.u32 %0, %1, %2, 0x47800000;" : "=r"(bits) : "r"(word), "r"(128u << 8 * i));
+    return as_float(bits);
+}
+#define FAR_BIAS 65536.0f
+#else
+#define biased_byte2 biased_byte
+#define FAR_BIAS BYTE_BIAS
+#endif
+#if DP4A == 2
+#define biased_byte biased_byte2
+#undef BYTE_BIAS
+#define BYTE_BIAS FAR_BIAS
+#endif
+
+FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 backwards, global const Node *node) {
+    uint4 x = node->planes[0], y = node->planes[1], z = node->planes[2];
+    x = backwards.x ? x.zwxy : x;
+    y = backwards.y ? y.zwxy : y;
+    z = backwards.z ? z.zwxy : z;
+    near -= BYTE_BIAS * step;
+    far -= FAR_BIAS * step;
+    uint met = 0;
+#pragma unroll
+    for (uint i = 0; i < 8; i++) {
+        // Floats that are not negative are ordered as their bits are, and integers have a three-way maximum.
+#define ENTER(axis) as_int(fma(biased_byte(i < 4 ? axis.s0 : axis.s1, i & 3), step.axis, near.axis))
+#define LEAVE(axis) as_int(fma(biased_byte2(i < 4 ? axis.s2 : axis.s3, i & 3), step.axis, far.axis))
+#if FLOAT_MINMAX
+        float enter = fmax(fmax(fmax(as_float(ENTER(x)), as_float(ENTER(y))), as_float(ENTER(z))), 0.0f);
+        float leave = fmin(fmin(fmin(as_float(LEAVE(x)), as_float(LEAVE(y))), as_float(LEAVE(z))), reach);
+#else
+        int enter = max(max(max(ENTER(x), ENTER(y)), ENTER(z)), 0);
+        int leave = min(min(min(LEAVE(x), LEAVE(y)), LEAVE(z)), as_int(reach));
+#endif
+        if (enter <= leave) met |= CHILD_BITS(i);
+    }
+    return met;
+}
+
+#endif
+
+// The bits of `Node::contents` whose boxes the ray may pass through. `slope` is one over its direction.
+FN uint meet_node(global const Node *node, const Ray *ray, float3 slope) {
+    float4 corner = node->corner;
+    uint4 links = node->links;
+    uint cell_xy = as_uint(corner.w);
+    float3 cell = (float3)(as_float(cell_xy << 16), as_float(cell_xy & 0xffff0000u), as_float(links.w));
+    float3 offset = corner.xyz - ray->origin;
+    // Boxes grow by all that this test and the triangle test can round away.
+    float3 slack = cell * 0x1p-7f + 8.0f * ROUNDING * total(fabs(offset));
+    float3 start = offset * slope, margin = slack * fabs(slope);
+    return links.z & children_met(cell * slope, start - margin, start + margin, ray->reach, slope < 0.0f, node);
+}

@@ -1,0 +1,164 @@
+// From a hit to the geometry around it, and from there to the origin of the next ray.
+
+typedef struct {
+    global const Instance *instance;
+    global const Material *material;
+    // The triangle's number in its mesh.
+    uint triangle;
+    float3 point;
+    // The true normal and the smooth one, both on the side that the ray came from.
+    float3 face, normal;
+    bool front;
+    // How far the point may lie from the true surface, along `face`.
+    float error;
+    // How far above the point the smooth surface would pass.
+    float bulge;
+    float4 uvs, color;
+    // Towards rising U, and up the image, on the front. Neither is of unit length.
+    float3 tangent, bitangent;
+} Surface;
+
+FN uint instance_of(const Scene *scene, Hit hit) {
+    return INSTANCES && hit.instance != NONE ? hit.instance : as_uint(scene->primitives[hit.primitive].a.w);
+}
+
+// Bounds, for each world axis, what an instance's two transforms round away from a point within `reach` of its origin.
+FN float3 transform_error(global const Instance *instance, float3 reach) {
+    global const float4 *rows = instance->to_world;
+    return 8.0f * ROUNDING * (float3)(dot(fabs(rows[0].xyz), reach), dot(fabs(rows[1].xyz), reach), dot(fabs(rows[2].xyz), reach));
+}
+
+FN void sphere_surface(Surface *s, float3 near_point) {
+    float3 p = unit(point_to_object(s->instance, near_point));
+    s->point = point_to_world(s->instance, p);
+    s->normal = s->face = unit_of_any(transposed_times(s->instance->to_object, p));
+    s->error = dot(fabs(s->face), 4.0f * ROUNDING * fabs(s->point) + 3.0f * transform_error(s->instance, splat(1.0f)));
+#if TEXTURES || COATS
+    s->uvs = globe_uvs(p);
+    float3 east = (float3)(p.z, 0.0f, -p.x);
+    s->tangent = times(s->instance->to_world, east);
+    s->bitangent = times(s->instance->to_world, cross(p, east));
+#endif
+}
+
+#if SMOOTH
+// Blends the vertex normals, and finds the height of the surface that they describe
+// (Hanika 2021, "Hacking the shadow terminator").
+FN void smooth_over(const Scene *scene, Surface *s, Blend blend, float3 ab, float3 ac) {
+    global const uint *normals = scene->attributes + s->instance->normals;
+    global const float4 *rows = s->instance->to_object;
+    float3 na = unit_of_any(transposed_times(rows, unfold_direction(normals[blend.vertices.x])));
+    float3 nb = unit_of_any(transposed_times(rows, unfold_direction(normals[blend.vertices.y])));
+    float3 nc = unit_of_any(transposed_times(rows, unfold_direction(normals[blend.vertices.z])));
+    float3 w = blend.weights;
+    float3 normal = w.x * na + w.y * nb + w.z * nc;
+    float agreement = dot(normal, s->face);
+    if (!(fabs(agreement) > 1e-4f)) return;
+    s->normal = copysign(1.0f, agreement) * unit(normal);
+    float3 from_a = w.y * ab + w.z * ac;
+    float bulge = -w.x * dot(from_a, na) - w.y * dot(from_a - ab, nb) - w.z * dot(from_a - ac, nc);
+    s->bulge = copysign(1.0f, agreement) * bulge;
+}
+#endif
+
+#if TEXTURES || COATS
+FN float3 vertex_tangent(uint packed) { return unit(unfold_direction(packed & ~1u)); }
+
+FN void find_tangents(const Scene *scene, Surface *s, Blend blend, float3 ab, float3 ac) {
+    global const Instance *instance = s->instance;
+    if (instance->tangents != NONE) {
+        global const uint *tangents = scene->attributes + instance->tangents;
+        uint first = tangents[blend.vertices.x];
+        float3 tangent = blend.weights.x * vertex_tangent(first) + blend.weights.y * vertex_tangent(tangents[blend.vertices.y]) +
+                         blend.weights.z * vertex_tangent(tangents[blend.vertices.z]);
+        s->tangent = times(instance->to_world, tangent);
+        s->bitangent = cross(s->normal, s->tangent) * (first & 1u ? -instance->handedness : instance->handedness);
+        return;
+    }
+    uint table = instance->uvs[s->material->flags & MATERIAL_SECOND_UV_TANGENTS ? 1 : 0];
+    float2 a = vertex_uv(scene, table, blend.vertices.x);
+    float2 b = vertex_uv(scene, table, blend.vertices.y) - a, c = vertex_uv(scene, table, blend.vertices.z) - a;
+    float winding = copysign(1.0f, b.x * c.y - b.y * c.x);
+    s->tangent = winding * (c.y * ab - b.y * ac);
+    s->bitangent = winding * (c.x * ab - b.x * ac);
+}
+#endif
+
+FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
+    bool instanced = INSTANCES && hit.instance != NONE;
+    float3 ab = p.b.xyz - p.a.xyz, ac = p.c.xyz - p.a.xyz;
+    float3 span = fabs(ab) + fabs(ac);
+    float3 face = exact_cross(ab, ac);
+
+    // The point keeps clear of the edges, where rounding could put it behind the wall next door.
+    float distance = largest(fabs(p.a.xyz) + span);
+    if (instanced) distance += largest(fabs(times(s->instance->to_object, translation(s->instance->to_world))));
+    float size = largest(fabs(face));
+    float rim = min(ratio(12.0f * ROUNDING * distance * largest(span), size), 0.25f);
+    float3 weights = max((float3)(1.0f - hit.at.x - hit.at.y, hit.at), rim);
+    float2 at = weights.yz * inverse(total(weights));
+    s->point = p.a.xyz + (at.x * ab + at.y * ac);
+
+    face *= inverse(size);
+    // The second term lifts rays off a plane that is exactly representable.
+    float3 error = 8.0f * ROUNDING * span + 0x1p-36f * largest(span);
+    if (instanced) {
+        error = transform_error(s->instance, fabs(s->point) + span + 0x1p-12f * largest(span));
+        s->point = point_to_world(s->instance, s->point);
+        s->face = unit_of_any(transposed_times(s->instance->to_object, face));
+        ab = times(s->instance->to_world, ab);
+        ac = times(s->instance->to_world, ac);
+    } else {
+        s->face = unit(face) * s->instance->handedness;
+    }
+    s->error = dot(fabs(s->face), error + 3.0f * ROUNDING * fabs(s->point));
+    s->normal = s->face;
+
+#if SMOOTH || TEXTURES || COATS
+    Blend blend = blend_at(scene, s->instance, s->triangle, hit.at);
+#endif
+#if SMOOTH
+    if (s->instance->normals != NONE) smooth_over(scene, s, blend, ab, ac);
+    s->color = blended_color(scene, s->instance, blend);
+#endif
+#if TEXTURES || COATS
+    s->uvs = blended_uvs(scene, s->instance, blend);
+    if (s->material->flags & MATERIAL_TANGENTS) find_tangents(scene, s, blend, ab, ac);
+#endif
+}
+
+// `origin` and `direction` are the ray's, in the world.
+FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 direction) {
+    Primitive p = scene->primitives[hit.primitive];
+    Surface s;
+    s.instance = scene->instances + instance_of(scene, hit);
+    s.material = scene->materials + s.instance->material;
+    s.triangle = as_uint(p.b.w);
+    s.bulge = 0.0f;
+    s.uvs = 0.0f;
+    s.color = 1.0f;
+    s.tangent = s.bitangent = 0.0f;
+    if (SPHERES && p.c.w > 0.0f)
+        sphere_surface(&s, origin + hit.at.x * direction);
+    else
+        triangle_surface(scene, &s, p, hit);
+    s.front = dot(s.face, direction) < 0.0f;
+    float side = s.front ? 1.0f : -1.0f;
+    s.face *= side;
+    s.normal *= side;
+    s.bulge *= side;
+    return s;
+}
+
+// Where a ray starts that leaves along `direction`, on the near side or `through` the surface.
+// Rays that graze a smooth mesh start from the curved surface, so that its facets cast no shadows.
+FN float3 ray_origin(const Surface *s, float3 direction, bool through) {
+    float height = s->error;
+#if SMOOTH
+    // The steeper the ray against the normals' own tilt, the less it needs the lift.
+    float tilt = root(1.0f - square(dot(s->normal, s->face)));
+    float rise = dot(direction, s->normal);
+    if (!through && s->bulge > 0.0f) height += s->bulge * saturate(2.0f - ratio(rise, min(tilt, 0.25f) + 0.05f));
+#endif
+    return s->point + (through ? -height : height) * s->face;
+}

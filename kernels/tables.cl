@@ -1,0 +1,50 @@
+// The scene as the device holds it. `Resident::arguments` on the host follows the same order.
+
+#define SCENE_TABLES(TABLE)        \
+    TABLE(Node, nodes)             \
+    TABLE(Primitive, primitives)   \
+    TABLE(uint, attributes)        \
+    TABLE(Instance, instances)     \
+    TABLE(Material, materials)     \
+    TABLE(Texture, textures)       \
+    TABLE(uint, texels)            \
+    TABLE(Lamp, lamps)             \
+    TABLE(LampNode, lamp_nodes)    \
+    TABLE(uint, lamp_of_primitive) \
+    TABLE(float4, sky_texels)      \
+    TABLE(CdfEntry, sky_cdf)       \
+    TABLE(float2, albedos)         \
+    TABLE(uint4, sequence)
+
+#define AS_FIELD(type, name) global const type *restrict name;
+#define AS_PARAMETER(type, name) global const type *restrict name,
+#define AS_VALUE(type, name) name,
+
+typedef struct {
+    SCENE_TABLES(AS_FIELD)
+    Lighting lighting;
+} Scene;
+
+// A kernel takes `SCENE_PARAMETERS`, and gathers them with `const Scene scene = SCENE;`.
+#define SCENE_PARAMETERS SCENE_TABLES(AS_PARAMETER) Lighting lighting
+#define SCENE {SCENE_TABLES(AS_VALUE) lighting}
+
+// A 3x3 matrix is the XYZ of three rows; W is left for a translation.
+FN float3 times(global const float4 *rows, float3 v) {
+    return (float3)(dot(rows[0].xyz, v), dot(rows[1].xyz, v), dot(rows[2].xyz, v));
+}
+
+FN float3 transposed_times(global const float4 *rows, float3 v) {
+    return v.x * rows[0].xyz + v.y * rows[1].xyz + v.z * rows[2].xyz;
+}
+
+FN float3 translation(global const float4 *rows) { return (float3)(rows[0].w, rows[1].w, rows[2].w); }
+
+FN float3 point_to_world(global const Instance *instance, float3 p) {
+    return times(instance->to_world, p) + translation(instance->to_world);
+}
+
+// The translation comes off first, so that an object far from the origin keeps its digits.
+FN float3 point_to_object(global const Instance *instance, float3 p) {
+    return times(instance->to_object, p - translation(instance->to_world));
+}

@@ -1,0 +1,131 @@
+//! What vertices carry besides positions, in one table of words, and the instances that point into it.
+
+use super::plan::inverse;
+use super::records::{self, NONE};
+use super::rows;
+use super::same::Same;
+use crate::scene::{Instance, Mesh};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use half::f16;
+use rayon::prelude::*;
+use std::collections::HashMap;
+
+/// Where each mesh's attributes lie, as an otherwise empty instance.
+pub type Places = HashMap<Same<Mesh>, records::Instance>;
+
+pub fn has_any(mesh: &Mesh) -> bool {
+    mesh.normals.len()
+        + mesh.tangents.len()
+        + mesh.uvs[0].len()
+        + mesh.uvs[1].len()
+        + mesh.colors.len()
+        > 0
+}
+
+pub fn pack(meshes: &[Same<Mesh>]) -> (Vec<u32>, Places) {
+    let mut words = Vec::new();
+    let mut add = |more: &[u32]| {
+        let start = if more.is_empty() {
+            NONE
+        } else {
+            words.len() as u32
+        };
+        words.extend_from_slice(more);
+        start
+    };
+    let mut place = |mesh: &Mesh| {
+        let normals: Vec<u32> = mesh.normals.par_iter().map(|n| fold(*n)).collect();
+        let tangents: Vec<u32> = mesh
+            .tangents
+            .par_iter()
+            .map(|t| fold(t.truncate()) & !1 | u32::from(t.w < 0.0))
+            .collect();
+        let halves =
+            |pair: [f32; 2]| pair.map(|x| u32::from(f16::from_f32(x.clamp(0.0, 1.0)).to_bits()));
+        let pairs = bytemuck::cast_slice::<_, [f32; 2]>(&mesh.colors).par_iter();
+        let colors: Vec<u32> = pairs
+            .map(|pair| halves(*pair))
+            .map(|[low, high]| low | high << 16)
+            .collect();
+        records::Instance {
+            indices: add(mesh.triangles.as_flattened()),
+            normals: add(&normals),
+            tangents: add(&tangents),
+            uvs: [0, 1].map(|set| add(bytemuck::cast_slice(&mesh.uvs[set]))),
+            colors: add(&colors),
+            ..records::Instance::default()
+        }
+    };
+    let places = meshes
+        .iter()
+        .map(|mesh| (mesh.clone(), place(&mesh.0)))
+        .collect();
+    (words, places)
+}
+
+/// A direction as two 16-bit coordinates on an octahedron. Zero and both ends are exact and even.
+fn fold(direction: Vec3) -> u32 {
+    let on_octahedron = direction / direction.abs().element_sum();
+    let p = if on_octahedron.is_finite() {
+        on_octahedron
+    } else {
+        Vec3::Z
+    };
+    let flat = if p.z >= 0.0 {
+        p.xy()
+    } else {
+        (Vec2::ONE - p.yx().abs()).copysign(p.xy())
+    };
+    let steps = ((flat + 1.0) * 32766.0).round().as_uvec2();
+    steps.x | steps.y << 16
+}
+
+pub fn instance(
+    instance: &Instance,
+    places: &Places,
+    material: u32,
+    lamps: u32,
+) -> records::Instance {
+    let bare = records::Instance {
+        indices: NONE,
+        normals: NONE,
+        tangents: NONE,
+        uvs: [NONE; 2],
+        colors: NONE,
+        ..Default::default()
+    };
+    let places = instance
+        .shape
+        .mesh()
+        .and_then(|mesh| places.get(&Same::to(mesh)));
+    let matrix = instance.transform.matrix3;
+    records::Instance {
+        material,
+        lamps,
+        handedness: handedness(matrix),
+        to_world: rows(matrix, instance.transform.translation),
+        to_object: rows(
+            inverse(matrix).unwrap_or_else(|| adjugate(matrix)),
+            Vec3A::ZERO,
+        ),
+        ..places.copied().unwrap_or(bare)
+    }
+}
+
+pub fn handedness(matrix: Mat3A) -> f32 {
+    if glam::Mat3::from(matrix).as_dmat3().determinant() < 0.0 {
+        -1.0
+    } else {
+        1.0
+    }
+}
+
+/// It turns normals as the inverse would, where there is none.
+fn adjugate(m: Mat3A) -> Mat3A {
+    Mat3A::from_cols(
+        m.y_axis.cross(m.z_axis),
+        m.z_axis.cross(m.x_axis),
+        m.x_axis.cross(m.y_axis),
+    )
+    .transpose()
+}

@@ -1,0 +1,90 @@
+//! Macros that declare a struct or a constant once, for both Rust and OpenCL C.
+
+use glam::{UVec4, Vec4};
+
+/// A type that a kernel can hold too.
+pub trait Shared {
+    /// Declares a variable of this type in OpenCL C.
+    fn declare(name: &str) -> String;
+}
+
+macro_rules! shared_as {
+    ($($rust:ty = $c:literal),*) => {$(
+        impl Shared for $rust {
+            fn declare(name: &str) -> String {
+                format!(concat!($c, " {}"), name)
+            }
+        }
+    )*};
+}
+shared_as!(
+    f32 = "float",
+    u32 = "uint",
+    Vec4 = "float4",
+    UVec4 = "uint4"
+);
+
+impl<T: Shared, const N: usize> Shared for [T; N] {
+    fn declare(name: &str) -> String {
+        T::declare(&format!("{name}[{N}]"))
+    }
+}
+
+/// A struct as Rust lays it out.
+pub struct Layout {
+    pub name: &'static str,
+    pub size: usize,
+    /// Each field's name, declaration and offset.
+    pub fields: Vec<(&'static str, String, usize)>,
+}
+
+impl Layout {
+    pub fn typedef(&self) -> String {
+        let fields: String = self.fields.iter().map(|f| format!(" {};", f.1)).collect();
+        format!("typedef struct {{{fields} }} {};\n", self.name)
+    }
+}
+
+/// Declares structs, and `layouts()`, which describes them.
+macro_rules! shared_structs {
+    ($($(#[$doc:meta])* struct $name:ident { $($(#[$about:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+            pub struct $name { $($(#[$about])* pub $field: $type,)* }
+
+            impl $crate::pack::declare::Shared for $name {
+                fn declare(name: &str) -> String {
+                    format!("{} {name}", stringify!($name))
+                }
+            }
+        )*
+
+        pub fn layouts() -> Vec<$crate::pack::declare::Layout> {
+            vec![$($crate::pack::declare::Layout {
+                name: stringify!($name),
+                size: size_of::<$name>(),
+                fields: vec![$((
+                    stringify!($field),
+                    <$type as $crate::pack::declare::Shared>::declare(stringify!($field)),
+                    std::mem::offset_of!($name, $field),
+                )),*],
+            }),*]
+        }
+    };
+}
+
+/// Declares constants, and `defines()`, which gives them to the preprocessor.
+macro_rules! shared_constants {
+    ($($(#[$doc:meta])* $name:ident: $type:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: $type = $value;)*
+
+        pub fn defines() -> String {
+            let suffix = |name| if name == "f32" { 'f' } else { 'u' };
+            [$(format!("#define {} {:?}{}\n", stringify!($name), $name, suffix(stringify!($type)))),*].concat()
+        }
+    };
+}
+
+pub(crate) use {shared_constants, shared_structs};

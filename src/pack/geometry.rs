@@ -1,0 +1,269 @@
+//! The two levels of the BVH, and keeping them up to date as instances move.
+//!
+//! The nodes' table holds the top level, then the world's tree, then one tree for each form behind a portal.
+
+use super::bvh::{Tree, build_top};
+use super::plan::{Form, Place, Placed, Plan, inverse};
+use super::records::{Node, PORTAL, Primitive};
+use super::same::distinct;
+use super::{Error, rows};
+use crate::scene::{Bounds, Instance, Shape};
+use glam::{Affine3A, UVec4, Vec3, Vec3A, Vec4};
+use obvhs::aabb::Aabb;
+use rayon::prelude::*;
+use std::collections::HashMap;
+
+/// Beyond this, the squares and products of lengths overflow a float.
+pub const FARTHEST: f32 = 1e15;
+/// The entries that the world's ray takes on the stack while it is in an instance.
+const PORTAL_ENTRIES: u32 = 4;
+
+#[derive(Default)]
+pub struct Geometry {
+    world: Option<Tree>,
+    /// Which instances the world's tree holds.
+    in_world: Vec<bool>,
+    trees: Vec<(Form, Tree)>,
+    /// The nodes set aside for the top level.
+    top_room: usize,
+    pub top: Vec<Node>,
+    /// The entries that a ray's stack needs.
+    pub depth: u32,
+}
+
+impl Geometry {
+    /// Follows a new plan. True if more changed than the top level.
+    pub fn update(&mut self, plan: &Plan, instances: &[Instance]) -> Result<bool, Error> {
+        let portals = || {
+            plan.placed
+                .iter()
+                .zip(instances)
+                .filter(|(p, _)| p.place == Place::Portal)
+        };
+        let in_world: Vec<bool> = plan
+            .placed
+            .iter()
+            .map(|p| p.place == Place::World)
+            .collect();
+        let forms = distinct(portals().map(|(placed, _)| placed.form));
+        let changed = !plan.keeps_world
+            || in_world != self.in_world
+            || !self.trees.iter().map(|t| &t.0).eq(&forms);
+        if changed {
+            let shapes: HashMap<Form, &Instance> =
+                portals().map(|(p, instance)| (p.form, instance)).collect();
+            let mut old: HashMap<Form, Tree> = self.trees.drain(..).collect();
+            let wanted: Vec<_> = forms
+                .into_iter()
+                .map(|form| (form, old.remove(&form)))
+                .collect();
+            let tree = |(form, old): (Form, Option<Tree>)| {
+                let build = || {
+                    checked_tree(
+                        &primitives(&shapes[&form].shape, &Affine3A::IDENTITY, 0),
+                        |_| shapes[&form],
+                    )
+                };
+                Ok((form, old.map_or_else(build, Ok)?))
+            };
+            let kept = self
+                .world
+                .take()
+                .filter(|world| plan.keeps_world && mostly_stays(world, &in_world));
+            let world = || {
+                kept.map_or_else(
+                    || build_world(instances, &in_world),
+                    |world| Ok(evict(world, &in_world)),
+                )
+            };
+            let (world, trees) = rayon::join(world, || {
+                wanted
+                    .into_par_iter()
+                    .map(tree)
+                    .collect::<Result<_, Error>>()
+            });
+            (self.world, self.trees, self.in_world) = (Some(world?), trees?, in_world);
+            self.top_room = 2 * portals().count() + 1;
+        }
+        self.build_top(plan, instances)?;
+        Ok(changed)
+    }
+
+    /// Each tree, with its first node and first primitive in the tables.
+    pub fn trees(&self) -> impl Iterator<Item = (&Tree, [u32; 2])> {
+        let all = self
+            .world
+            .iter()
+            .chain(self.trees.iter().map(|(_, tree)| tree));
+        all.scan([self.top_room as u32, 0], |next, tree| {
+            let start = *next;
+            *next = [
+                start[0] + tree.nodes.len() as u32,
+                start[1] + tree.primitives.len() as u32,
+            ];
+            Some((tree, start))
+        })
+    }
+
+    /// The lengths of the tables of nodes and primitives.
+    pub fn lengths(&self) -> [usize; 2] {
+        let add = |[nodes, primitives]: [usize; 2], (tree, _): (&Tree, _)| {
+            [nodes + tree.nodes.len(), primitives + tree.primitives.len()]
+        };
+        self.trees().fold([self.top_room, 0], add)
+    }
+
+    fn build_top(&mut self, plan: &Plan, instances: &[Instance]) -> Result<(), Error> {
+        let mut trees = self.trees();
+        let world = trees
+            .next()
+            .filter(|(world, _)| !world.primitives.is_empty());
+        let by_form: HashMap<Form, _> = self
+            .trees
+            .iter()
+            .map(|(form, _)| *form)
+            .zip(trees)
+            .collect();
+        let leaf = |(index, placed): (usize, &Placed)| {
+            let (tree, [root, _]) = by_form[&placed.form];
+            let bounds = placed_bounds(tree, &placed.transform);
+            check(&[bounds.min.into(), bounds.max.into()], &instances[index])?;
+            Ok((bounds, portal(&placed.transform, root, index as u32)))
+        };
+        let portals = plan
+            .placed
+            .par_iter()
+            .enumerate()
+            .filter(|(_, p)| p.place == Place::Portal);
+        let mut leaves: Vec<(Aabb, Node)> = portals.map(leaf).collect::<Result<_, Error>>()?;
+        leaves.extend(world.map(|(world, start)| (world.bounds, world.nodes[0].moved(start))));
+        let (top, top_depth) = if leaves.is_empty() {
+            (vec![Node::default()], 0)
+        } else {
+            build_top(&leaves)
+        };
+        let depths = self
+            .trees
+            .iter()
+            .map(|(_, tree)| tree.depth + PORTAL_ENTRIES);
+        self.depth = top_depth
+            + depths
+                .chain(world.map(|(world, _)| world.depth))
+                .max()
+                .unwrap_or(0);
+        self.top = top;
+        Ok(())
+    }
+}
+
+fn primitives(shape: &Shape, transform: &Affine3A, instance: u32) -> Vec<Primitive> {
+    let tagged = |point: Vec3, tag: u32| {
+        transform
+            .transform_point3(point)
+            .extend(f32::from_bits(tag))
+    };
+    let Shape::Mesh(mesh) = shape else {
+        let c = Vec4::W * transform.matrix3.x_axis.length();
+        return vec![Primitive {
+            a: tagged(Vec3::ZERO, instance),
+            b: Vec4::ZERO,
+            c,
+        }];
+    };
+    let triangle = |index: usize| {
+        let [a, b, c] = mesh.corners(index);
+        Primitive {
+            a: tagged(a, instance),
+            b: tagged(b, index as u32),
+            c: tagged(c, 0),
+        }
+    };
+    let has_area = |p: &Primitive| {
+        let [a, b, c] = [p.a, p.b, p.c].map(|corner| corner.truncate().as_dvec3());
+        (b - a).cross(c - a) != glam::DVec3::ZERO
+    };
+    (0..mesh.triangles.len())
+        .into_par_iter()
+        .with_min_len(1 << 14)
+        .map(triangle)
+        .filter(has_area)
+        .collect()
+}
+
+fn build_world(instances: &[Instance], in_world: &[bool]) -> Result<Tree, Error> {
+    let members = instances
+        .par_iter()
+        .enumerate()
+        .filter(|(index, _)| in_world[*index]);
+    let each = members.flat_map_iter(|(index, i)| primitives(&i.shape, &i.transform, index as u32));
+    checked_tree(&each.collect::<Vec<_>>(), |primitive| {
+        &instances[primitive.a.w.to_bits() as usize]
+    })
+}
+
+fn checked_tree<'a>(
+    primitives: &[Primitive],
+    owner: impl Fn(&Primitive) -> &'a Instance + Sync,
+) -> Result<Tree, Error> {
+    let corners = |p: &Primitive| {
+        [
+            p.a.truncate(),
+            p.b.truncate(),
+            p.c.truncate(),
+            Vec3::splat(p.c.w),
+        ]
+    };
+    primitives
+        .par_iter()
+        .try_for_each(|p| check(&corners(p), owner(p)))?;
+    Ok(Tree::build(primitives))
+}
+
+fn check(points: &[Vec3], instance: &Instance) -> Result<(), Error> {
+    let near = |point: &Vec3| point.abs().cmple(Vec3::splat(FARTHEST)).all();
+    points
+        .iter()
+        .all(near)
+        .then_some(())
+        .ok_or_else(|| Error::TooFar(instance.name.clone()))
+}
+
+fn mostly_stays(world: &Tree, in_world: &[bool]) -> bool {
+    let staying = world
+        .primitives
+        .par_iter()
+        .filter(|p| in_world[p.a.w.to_bits() as usize]);
+    2 * staying.count() >= world.primitives.len()
+}
+
+/// Shrinks to points the primitives of instances that have left, which spares building the tree again.
+fn evict(mut world: Tree, in_world: &[bool]) -> Tree {
+    let gone = world
+        .primitives
+        .par_iter_mut()
+        .filter(|p| !in_world[p.a.w.to_bits() as usize]);
+    gone.for_each(|p| (p.b, p.c) = (p.a, p.a.with_w(0.0)));
+    world
+}
+
+/// A box around a placed tree. Once it is turned, its outline gives a tighter one than its own box does.
+fn placed_bounds(tree: &Tree, transform: &Affine3A) -> Aabb {
+    let corners = tree.outline.iter().flat_map(Bounds::corners);
+    let around = Bounds::around(corners.map(|corner| transform.transform_point3(corner)));
+    let reach = transform.matrix3.abs() * tree.bounds.min.abs().max(tree.bounds.max.abs())
+        + transform.translation.abs();
+    let error = 8.0 * f32::EPSILON * reach;
+    Aabb::new(
+        Vec3A::from(around.min) - error,
+        Vec3A::from(around.max) + error,
+    )
+}
+
+fn portal(transform: &Affine3A, root: u32, instance: u32) -> Node {
+    let to_object = inverse(transform.matrix3).unwrap_or_default();
+    Node {
+        corner: transform.translation.extend(0.0),
+        links: UVec4::new(root, instance, 0, PORTAL),
+        planes: bytemuck::cast(rows(to_object, Vec3A::ZERO)),
+    }
+}

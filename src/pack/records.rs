@@ -1,0 +1,199 @@
+//! The records of a scene's tables, as kernels read them.
+
+use super::declare::{shared_constants, shared_structs};
+use glam::{UVec4, Vec4};
+
+shared_constants! {
+    /// An index of nothing.
+    NONE: u32 = u32::MAX;
+    /// Marks a node as the way into an instance.
+    PORTAL: u32 = u32::MAX;
+
+    MATERIAL_EMITS: u32 = 1;
+    MATERIAL_DOUBLE_SIDED: u32 = 1 << 1;
+    MATERIAL_UNLIT: u32 = 1 << 2;
+    MATERIAL_MASK: u32 = 1 << 3;
+    MATERIAL_BLEND: u32 = 1 << 4;
+    /// It bounds a volume that refracts.
+    MATERIAL_SOLID: u32 = 1 << 5;
+    /// It is thin, and somewhere smooth enough for light to pass straight through.
+    MATERIAL_SHEET: u32 = 1 << 6;
+    MATERIAL_GLOSSINESS: u32 = 1 << 7;
+    MATERIAL_TANGENTS: u32 = 1 << 8;
+    MATERIAL_SECOND_UV_TANGENTS: u32 = 1 << 9;
+    MATERIAL_CATCHER: u32 = 1 << 10;
+    /// Below this roughness a surface is a mirror.
+    SMOOTH_ROUGHNESS: f32 = 0.03;
+
+    TEXTURE_FLOATS: u32 = 1;
+    TEXTURE_SRGB: u32 = 1 << 1;
+    TEXTURE_NEAREST: u32 = 1 << 2;
+    TEXTURE_SECOND_UV: u32 = 1 << 3;
+    WRAP_REPEAT: u32 = 0;
+    WRAP_CLAMP: u32 = 1;
+    WRAP_MIRROR: u32 = 2;
+
+    LAMP_PARALLELOGRAM: u32 = 1;
+    LAMP_SPHERE: u32 = 1 << 1;
+    LAMP_POINT: u32 = 1 << 2;
+    LAMP_DOUBLE_SIDED: u32 = 1 << 3;
+    /// Its radiance varies over it, by a texture or an opacity.
+    LAMP_PATTERNED: u32 = 1 << 4;
+    /// Marks a child in the lamp tree as a lamp.
+    LAMP_LEAF: u32 = 1 << 31;
+    /// The share of a cluster's squared radius that is added to its squared distance.
+    LAMP_SOFTENING: f32 = 0.3;
+
+    /// The entries along each side of a sheet of albedos. The sheets' order follows.
+    ALBEDO_SIDE: u32 = 32;
+    ALBEDO_GLOSS: u32 = 0;
+    ALBEDO_SHEEN: u32 = 1;
+    ALBEDO_BRUSHED: u32 = 2;
+    ALBEDO_BEARINGS: u32 = 5;
+    ALBEDO_STRENGTHS: u32 = 6;
+    ALBEDO_GLASS: u32 = ALBEDO_BRUSHED + ALBEDO_BEARINGS * ALBEDO_STRENGTHS;
+    ALBEDO_INDICES: u32 = 12;
+    ALBEDO_SHEETS: u32 = ALBEDO_GLASS + 2 * ALBEDO_INDICES;
+
+    FILTER_STEPS: u32 = 256;
+}
+
+shared_structs! {
+    /// Eight boxes on a grid of 256 steps a side. A portal holds instead its instance's translation
+    /// in `corner`, its tree's root and its number in `links`, and `to_object` in `planes`.
+    struct Node {
+        /// The grid's corner. W has the top halves of the floats that are its X and Y steps.
+        corner: Vec4,
+        /// The first child, the first primitive, the contents, and the Z step or `PORTAL`. The
+        /// contents have a bit for each box that is a child, then three for each box's primitives.
+        links: UVec4,
+        /// For each axis, eight low sides and then eight high sides.
+        planes: [UVec4; 3],
+    }
+
+    /// A triangle, or a sphere about `a` whose radius is `c.w`. The bits of `a.w` are its instance,
+    /// unless it is behind a portal, and those of `b.w` are its number in its mesh.
+    struct Primitive {
+        a: Vec4,
+        b: Vec4,
+        c: Vec4,
+    }
+
+    /// From `indices` to `colors` are places among the attributes, or `NONE`.
+    struct Instance {
+        material: u32,
+        /// -1 where it mirrors, and otherwise 1.
+        handedness: f32,
+        /// Where its triangles begin in `lamp_of_primitive`.
+        lamps: u32,
+        indices: u32,
+        normals: u32,
+        tangents: u32,
+        uvs: [u32; 2],
+        colors: u32,
+        padding: [u32; 3],
+        /// Rows, with the translation in W.
+        to_world: [Vec4; 3],
+        to_object: [Vec4; 3],
+    }
+
+    struct Number {
+        factor: f32,
+        texture: u32,
+    }
+
+    /// The bits of a colour's W are its texture.
+    struct Material {
+        flags: u32,
+        ior: f32,
+        /// Its factor is the normal map's scale.
+        normal: Number,
+        base_color: Vec4,
+        emission: Vec4,
+        specular_color: Vec4,
+        sheen_color: Vec4,
+        /// The share of light that a solid takes in each unit of length.
+        absorption: Vec4,
+        metallic: Number,
+        roughness: Number,
+        specular: Number,
+        transmission: Number,
+        opacity: Number,
+        clearcoat: Number,
+        clearcoat_roughness: Number,
+        clearcoat_normal: Number,
+        sheen_roughness: Number,
+        anisotropy: Number,
+        iridescence: Number,
+        film_thickness: Number,
+        least_film_thickness: f32,
+        film_ior: f32,
+        /// The cosine and sine of the anisotropy's rotation.
+        grain: [f32; 2],
+        cutoff: f32,
+        /// One more than the index of the first solid with the same inside.
+        medium: u32,
+        padding: [u32; 2],
+    }
+
+    struct Texture {
+        transform: [Vec4; 2],
+        /// Counted in words.
+        first_texel: u32,
+        flags: u32,
+        size: [u32; 2],
+        wrap: [u32; 2],
+        channel: u32,
+        padding: u32,
+    }
+
+    /// `kernels/light/lamp.cl` says what each kind keeps where.
+    struct Lamp {
+        origin: Vec4,
+        u: Vec4,
+        v: Vec4,
+        normal: Vec4,
+        light: Vec4,
+        flags: u32,
+        instance: u32,
+        triangle: u32,
+        /// Four times its node's index, plus its place there.
+        parent: u32,
+    }
+
+    /// Four clusters of lamps, one in each lane.
+    struct LampNode {
+        center: [Vec4; 3],
+        /// Half the size of the box.
+        reach: [Vec4; 3],
+        /// The mean direction of the light, and how far the cosine can exceed the one from it.
+        axis: [Vec4; 3],
+        spread: Vec4,
+        power: Vec4,
+        children: [u32; 4],
+        parent: u32,
+        padding: [u32; 3],
+    }
+
+    /// One step of a distribution.
+    struct CdfEntry {
+        below: f32,
+        /// The step that holds this entry's index over the number of steps.
+        guide: u32,
+    }
+
+    struct Lighting {
+        sky_color: Vec4,
+        sky_size: [u32; 2],
+        /// In whole turns.
+        sky_turn: f32,
+        /// How often a far sample goes to the sky's map, and not to a distant lamp.
+        sky_share: f32,
+        /// About the irradiance from both.
+        far_light: f32,
+        /// The lamps in the tree, and the distant ones that follow them.
+        lamps: u32,
+        distant_lamps: u32,
+        padding: u32,
+    }
+}

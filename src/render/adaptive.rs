@@ -1,0 +1,116 @@
+//! Adaptive sampling: which tiles still need samples.
+//!
+//! Tiles are judged only at fixed numbers of samples, so the picture does not depend on how its work was split.
+
+use super::Result;
+use super::records::TILE;
+use crate::device::{Buffer, Device};
+
+/// Fewer samples miss too much rare light to be judged by.
+const FIRST_JUDGED: u32 = 16;
+
+/// A tile's relative variance of one sample, and its number of samples.
+pub type TileNoise = [f32; 2];
+
+/// From each tile's variance, luminance and samples. An error is relative to the tile's luminance,
+/// or in the dark to a tenth of the picture's, which the eye adapts to.
+pub fn relative(measured: &[glam::Vec4]) -> Vec<TileNoise> {
+    let typical = (measured
+        .iter()
+        .map(|tile| f64::from(tile.y.sqrt()))
+        .sum::<f64>()
+        / measured.len() as f64)
+        .powi(2);
+    let floor = ((0.1 * typical).powi(2) as f32).max(f32::MIN_POSITIVE);
+    measured
+        .iter()
+        .map(|tile| [tile.x / (tile.y * tile.y + floor), tile.z])
+        .collect()
+}
+
+/// The tiles that are being sampled.
+pub struct Tiles {
+    grid: [u32; 2],
+    /// `None` is all of them.
+    chosen: Option<Vec<u32>>,
+    pub on_device: Buffer<u32>,
+    /// The samples that they had when last judged.
+    judged_at: u32,
+}
+
+impl Tiles {
+    pub fn all(device: &Device, size: [u32; 2]) -> Result<Self> {
+        let grid = size.map(|side| side.div_ceil(TILE));
+        Ok(Self {
+            grid,
+            chosen: None,
+            on_device: device.zeroed((grid[0] * grid[1]) as usize)?,
+            judged_at: 0,
+        })
+    }
+
+    pub fn reset(&mut self) {
+        (self.chosen, self.judged_at) = (None, 0);
+    }
+
+    pub fn are_chosen(&self) -> bool {
+        self.chosen.is_some()
+    }
+
+    /// Their pixels, with those that overhang the picture.
+    pub fn places(&self) -> u32 {
+        self.chosen.as_ref().map_or(self.on_device.len(), Vec::len) as u32 * TILE * TILE
+    }
+
+    /// The next number of samples at which to judge: 16, 20, 24, 28, 32, 40 and so on.
+    pub fn next_judgement(&self, samples: u32) -> u32 {
+        let from = samples
+            .max(self.judged_at.saturating_add(1))
+            .max(FIRST_JUDGED);
+        from.checked_next_multiple_of(1 << (from.ilog2() - 2))
+            .unwrap_or(u32::MAX)
+    }
+
+    /// Keeps the tiles that have all the samples so far, and passes `keep`.
+    pub fn keep(
+        &mut self,
+        noise: &[TileNoise],
+        samples: u32,
+        keep: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        let kept = (0..noise.len()).filter(|&tile| noise[tile][1] >= samples as f32 && keep(tile));
+        let kept: Vec<u32> = kept.map(|tile| tile as u32).collect();
+        self.on_device.write(0, &kept)?;
+        self.chosen = Some(kept);
+        Ok(())
+    }
+
+    /// Stops the tiles that have reached a relative error.
+    ///
+    /// Samples in proportion to the variance would leave every tile just at that error. Those that
+    /// are quieter than the picture's mean get theirs in proportion to the deviation, which costs
+    /// little and is the best use of samples.
+    pub fn judge(&mut self, noise: &[TileNoise], samples: u32, error: f32) -> Result<()> {
+        let mean =
+            noise.iter().map(|tile| f64::from(tile[0])).sum::<f64>() as f32 / noise.len() as f32;
+        let [across, down] = self.grid.map(|side| side as usize);
+        let wants_more = |tile: usize| {
+            // Light that is rare in a tile shows sooner among its neighbours.
+            let near = |at: usize, side: usize| at.saturating_sub(1)..(at + 2).min(side);
+            let around = near(tile / across, down)
+                .flat_map(|y| near(tile % across, across).map(move |x| noise[y * across + x][0]));
+            let variance = noise[tile][0].max(around.sum::<f32>() / 9.0);
+            (variance * variance.max(mean)).sqrt() > error * error * samples as f32
+        };
+        self.judged_at = samples;
+        self.keep(noise, samples, wants_more)
+    }
+}
+
+/// The relative error of the whole picture.
+pub fn error(noise: &[TileNoise]) -> f32 {
+    let each = noise
+        .iter()
+        .map(|[variance, samples]| f64::from(variance / samples.max(1.0)));
+    (each.sum::<f64>() / noise.len() as f64).sqrt() as f32
+}

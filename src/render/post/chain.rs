@@ -1,0 +1,162 @@
+//! Running stages over two images that swap roles.
+
+use super::stages::{STAGES, Stage};
+use crate::device::{Arg, Buffer, Device, Event, Format, Image, Kernel, Program, Value};
+use crate::pack::{flags, records::NONE};
+use crate::render::records::*;
+use crate::render::source::{self, Dialect, kernel_files};
+use crate::render::{Layer, Look, Result};
+use glam::Vec4;
+use std::collections::hash_map::{Entry, HashMap};
+
+/// The widest blur of the bloom is two to the power of this.
+const MOST_BLOOM_LEVELS: u32 = 7;
+
+pub fn source() -> String {
+    let stages = STAGES.iter().map(|stage| stage.source);
+    source::prelude() + kernel_files!("post/stage", "film/resolve") + &stages.collect::<String>()
+}
+
+/// The post chain's program.
+pub struct Kernels {
+    pub device: Device,
+    program: Program,
+    made: HashMap<&'static str, Kernel>,
+    /// The side of every work-group. One size, because PoCL compiles a kernel again for each.
+    tile: usize,
+}
+
+impl Kernels {
+    pub fn new(device: &Device) -> Result<Self> {
+        let tile = 1
+            << device
+                .info()
+                .max_work_group
+                .isqrt()
+                .min(crate::tune("PTILE", 8.0) as usize)
+                .ilog2();
+        let options = format!(
+            "{} -DOUTLINE_TILE={tile} {}",
+            Dialect::of(device.info()).options(),
+            std::env::var("T_POST").unwrap_or_default()
+        );
+        Ok(Self {
+            device: device.clone(),
+            program: device.program(&source(), &options)?,
+            made: HashMap::new(),
+            tile,
+        })
+    }
+
+    pub fn launch(
+        &mut self,
+        name: &'static str,
+        arguments: &[&dyn Arg],
+        items: [u32; 2],
+    ) -> Result<Event> {
+        let kernel = match self.made.entry(name) {
+            Entry::Occupied(made) => made.into_mut(),
+            Entry::Vacant(place) => place.insert(self.program.kernel(name)?),
+        };
+        let items = items.map(|side| (side as usize).next_multiple_of(self.tile));
+        Ok(kernel.launch(arguments, &items, Some(&[self.tile; 2]))?)
+    }
+}
+
+/// The memory that the chain works in, for one size of picture.
+pub struct Bench {
+    /// The first is the next to be read.
+    pub images: [Image; 2],
+    pub scratch: Buffer<Vec4>,
+}
+
+/// What stages are given besides.
+pub struct Inputs<'a> {
+    pub grade: Grade,
+    pub layers: &'a Buffer<Layers>,
+    pub past: &'a Buffer<Memory>,
+    pub now: &'a Buffer<Memory>,
+}
+
+impl Bench {
+    pub fn new(device: &Device, size: [u32; 2]) -> Result<Self> {
+        // Bloom's pyramid is smaller than the picture, but for the rounding of a thin one.
+        let scratch = size[0] as usize * size[1] as usize + (METER_CELLS * METER_CELLS) as usize;
+        Ok(Self {
+            images: [
+                device.image(size, Format::Rgba32F)?,
+                device.image(size, Format::Rgba32F)?,
+            ],
+            scratch: device.zeroed(scratch)?,
+        })
+    }
+
+    /// Enqueues the stages. The last pass writes `target`, or else leaves its result in the first image.
+    pub fn run(
+        &mut self,
+        kernels: &mut Kernels,
+        stages: &[Stage],
+        inputs: &Inputs,
+        target: Option<&Image>,
+    ) -> Result<()> {
+        let mut passes = stages
+            .iter()
+            .flat_map(|stage| (stage.passes)(&inputs.grade))
+            .peekable();
+        while let Some(pass) = passes.next() {
+            let out = target
+                .filter(|_| passes.peek().is_none())
+                .unwrap_or(&self.images[1]);
+            let grade = Value(Grade {
+                step: pass.step,
+                ..inputs.grade
+            });
+            let arguments: [&dyn Arg; 7] = [
+                out,
+                &self.images[0],
+                inputs.layers,
+                &self.scratch,
+                inputs.past,
+                inputs.now,
+                &grade,
+            ];
+            kernels.launch(pass.kernel, &arguments, pass.aside.unwrap_or(out.size()))?;
+            if pass.aside.is_none() {
+                self.images.swap(0, 1);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Grade {
+    /// For a whole picture. Without layers, what needs them is left out.
+    pub fn of(look: &Look, size: [u32; 2], has_layers: bool, most_samples: u32) -> Self {
+        let view = if has_layers { look.view } else { Layer::Color };
+        Self {
+            gain: look.gain().extend(1.0),
+            size,
+            flags: flags(&[
+                (has_layers, GRADE_LAYERS),
+                (
+                    has_layers && look.denoise && view == Layer::Color,
+                    GRADE_DENOISE,
+                ),
+                (look.auto_exposure, GRADE_METERED),
+                (look.dither, GRADE_DITHER),
+                (look.false_color, GRADE_FALSE_COLOR),
+                (look.outlines, GRADE_LINES),
+            ]),
+            tone_map: look.tone_map as u32,
+            layer: view as u32,
+            selected: look
+                .selected
+                .filter(|_| has_layers)
+                .map_or(NONE, |instance| instance as u32 + 1),
+            bloom: look.bloom.min(1.0),
+            bloom_levels: (size[1].max(1).ilog2().saturating_sub(3)).clamp(1, MOST_BLOOM_LEVELS),
+            most_samples,
+            ..Self::default()
+        }
+    }
+}

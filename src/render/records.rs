@@ -1,0 +1,155 @@
+//! What a launch is told, and what it keeps for each pixel, as kernels read them.
+
+use crate::pack::declare::{shared_constants, shared_structs};
+use glam::Vec4;
+
+shared_constants! {
+    /// Pixels are handed out, and stop being sampled, in squares of this side.
+    TILE: u32 = 8;
+    SKY_DEPTH: f32 = 1e30;
+
+    SHOT_ORTHOGRAPHIC: u32 = 1;
+    SHOT_MOVING: u32 = 1 << 1;
+    SHOT_CULL: u32 = 1 << 2;
+    SHOT_TRANSPARENT: u32 = 1 << 3;
+    SHOT_CATCHERS: u32 = 1 << 4;
+    /// Only the listed tiles are traced.
+    SHOT_CHOSEN_TILES: u32 = 1 << 5;
+    /// The launch writes the screen itself.
+    SHOT_SHOWN: u32 = 1 << 6;
+
+    /// Places of two-word counters.
+    COUNT_RAYS: u32 = 0;
+    COUNT_DROPPED: u32 = 2;
+
+    TONE_NONE: u32 = 0;
+    TONE_AGX: u32 = 1;
+    TONE_NEUTRAL: u32 = 2;
+    TONE_ACES: u32 = 3;
+
+    VIEW_COLOR: u32 = 0;
+    VIEW_ALPHA: u32 = 1;
+    VIEW_ALBEDO: u32 = 2;
+    VIEW_NORMAL: u32 = 3;
+    VIEW_DEPTH: u32 = 4;
+    VIEW_ID: u32 = 5;
+    VIEW_DIRECT: u32 = 6;
+    VIEW_INDIRECT: u32 = 7;
+    VIEW_SAMPLES: u32 = 8;
+
+    GRADE_LAYERS: u32 = 1;
+    GRADE_METERED: u32 = 1 << 1;
+    GRADE_DITHER: u32 = 1 << 2;
+    GRADE_FALSE_COLOR: u32 = 1 << 3;
+    GRADE_LINES: u32 = 1 << 4;
+    /// There is an earlier frame to reuse.
+    GRADE_PAST: u32 = 1 << 5;
+    GRADE_ORTHOGRAPHIC: u32 = 1 << 6;
+    /// The result is for a screen, where a chequerboard stands for what is transparent.
+    GRADE_SCREEN: u32 = 1 << 7;
+    GRADE_DENOISE: u32 = 1 << 8;
+
+    /// The meter reads this many cells a side, and in each this many pixels a side.
+    METER_CELLS: u32 = 32;
+    METER_POINTS: u32 = 8;
+    /// Where it puts a picture's typical luminance.
+    METER_KEY: f32 = 0.2;
+    /// The samples at which the denoiser has faded out.
+    DENOISE_UNTIL: u32 = 1024;
+}
+
+shared_structs! {
+    /// A camera. The four Ws are the lens's radius, half the picture's width and height, and the focus.
+    struct View {
+        eye: Vec4,
+        right: Vec4,
+        up: Vec4,
+        ahead: Vec4,
+    }
+
+    /// One launch of the path-tracing kernel.
+    struct Shot {
+        /// As the shutter opens, and as it closes.
+        views: [View; 2],
+        /// As a share of the whole picture.
+        pixel_size: [f32; 2],
+        seed: [u32; 2],
+        /// The region.
+        origin: [u32; 2],
+        size: [u32; 2],
+        flags: u32,
+        max_bounces: u32,
+        clamp: f32,
+        strands: u32,
+        first_sample: u32,
+        end_sample: u32,
+        /// The items of each pixel.
+        runs: u32,
+        first_item: u32,
+        end_item: u32,
+        gain: f32,
+        tone_map: u32,
+        padding: u32,
+    }
+
+    /// Radiance, summed in two parts. The bits of `high.w` count the samples, and `low.w` sums
+    /// their squared luminance.
+    struct Sum {
+        high: Vec4,
+        low: Vec4,
+    }
+
+    /// What a pixel shows besides its colour: means over its samples, unless it says otherwise.
+    struct Layers {
+        /// Like the normal, of what is seen in mirrors and through clear glass.
+        albedo: [f32; 3],
+        alpha: f32,
+        normal: [f32; 3],
+        /// The nearest sample's, along the line of sight.
+        depth: f32,
+        /// Light that scattered once or never.
+        direct: [f32; 3],
+        /// Of the luminance.
+        square: f32,
+        /// One more than the nearest sample's instance, or 0 for the sky.
+        id: u32,
+        samples: u32,
+        /// The light on shadow catchers, and what it would be with nothing in its way.
+        lit: f32,
+        unshadowed: f32,
+        /// What they hide, and how much of the pixel they cover where that is transparent.
+        behind: [f32; 3],
+        coverage: f32,
+    }
+
+    /// What the denoiser keeps of a pixel, for its own passes and for later frames.
+    struct Memory {
+        /// The light on the surface, and the samples behind it.
+        light: Vec4,
+        /// The normal and the depth.
+        surface: Vec4,
+    }
+
+    /// One launch of a kernel of the post chain.
+    struct Grade {
+        view: View,
+        past_view: View,
+        /// Exposure and white balance.
+        gain: Vec4,
+        size: [u32; 2],
+        past_size: [u32; 2],
+        /// Where the image lies in the whole picture.
+        origin: [u32; 2],
+        flags: u32,
+        tone_map: u32,
+        layer: u32,
+        /// The id to outline, or `NONE`.
+        selected: u32,
+        bloom: f32,
+        bloom_levels: u32,
+        most_samples: u32,
+        /// Which of a stage's passes this is.
+        step: u32,
+        padding: [u32; 2],
+    }
+}

@@ -1,0 +1,165 @@
+//! A scene's tables in a device's memory.
+
+use super::Result;
+use crate::device::{Arg, Buffer, Device, Program, Value};
+use crate::pack::records::*;
+use crate::pack::{self, Features, Geometry, Tables};
+use bytemuck::Pod;
+use glam::Vec4;
+use std::sync::Arc;
+
+/// Clones share their memory.
+#[derive(Clone)]
+pub struct Resident {
+    nodes: Arc<Buffer<Node>>,
+    primitives: Arc<Buffer<Primitive>>,
+    attributes: Arc<Buffer<u32>>,
+    instances: Arc<Buffer<Instance>>,
+    materials: Arc<Buffer<Material>>,
+    textures: Arc<Buffer<Texture>>,
+    texels: Arc<Buffer<[u8; 4]>>,
+    lamps: Arc<Buffer<Lamp>>,
+    lamp_nodes: Arc<Buffer<LampNode>>,
+    lamp_of_primitive: Arc<Buffer<u32>>,
+    sky_texels: Arc<Buffer<Vec4>>,
+    sky_cdf: Arc<Buffer<CdfEntry>>,
+    albedos: Arc<Buffer<[f32; 2]>>,
+    sequence: Arc<Buffer<[u16; 8]>>,
+    lighting: Value<Lighting>,
+    /// The first of each run of albedo sheets that has been filled.
+    tabulated: Vec<u32>,
+}
+
+impl Resident {
+    /// With no scene yet.
+    pub fn new(device: &Device) -> Result<Self> {
+        Ok(Self {
+            nodes: upload(device, &[])?,
+            primitives: upload(device, &[])?,
+            attributes: upload(device, &[])?,
+            instances: upload(device, &[])?,
+            materials: upload(device, &[])?,
+            textures: upload(device, &[])?,
+            texels: upload(device, &[])?,
+            lamps: upload(device, &[])?,
+            lamp_nodes: upload(device, &[])?,
+            lamp_of_primitive: upload(device, &[])?,
+            sky_texels: upload(device, &[])?,
+            sky_cdf: upload(device, &[])?,
+            albedos: Arc::new(device.zeroed((ALBEDO_SHEETS * ALBEDO_SIDE * ALBEDO_SIDE) as usize)?),
+            sequence: upload(device, &pack::sequence::table())?,
+            lighting: Value(Lighting::default()),
+            tabulated: Vec::new(),
+        })
+    }
+
+    /// Takes in what changed. After an error it is as it was.
+    pub fn update(&mut self, tables: &Tables) -> Result<()> {
+        let (device, mut next) = (self.nodes.device(), self.clone());
+        if tables.trees_changed {
+            next.upload_trees(device, tables.geometry)?;
+        }
+        if let Some(attributes) = &tables.attributes {
+            next.attributes = upload(device, attributes)?;
+        }
+        next.instances = upload(device, &tables.instances)?;
+        next.materials = upload(device, &tables.materials)?;
+        next.textures = upload(device, &tables.textures.records)?;
+        if tables.images_changed {
+            next.texels = Arc::new(device.zeroed(tables.textures.words)?);
+            let mut start = 0;
+            for words in tables.textures.images.iter().map(pack::textures::words) {
+                next.texels.write(start, &words)?;
+                start += words.len();
+            }
+        }
+        if let Some(lamps) = &tables.lamps {
+            next.lamps = upload(device, &lamps.records)?;
+            next.lamp_nodes = upload(device, &lamps.nodes)?;
+            next.lamp_of_primitive = upload(device, &lamps.of_primitive)?;
+        }
+        if let Some(sky) = &tables.sky {
+            next.sky_texels = upload(device, &sky.texels)?;
+            next.sky_cdf = upload(device, &sky.cdf)?;
+        }
+        next.lighting = Value(tables.lighting);
+        next.nodes.write(0, &tables.geometry.top)?;
+        *self = next;
+        Ok(())
+    }
+
+    fn upload_trees(&mut self, device: &Device, geometry: &Geometry) -> Result<()> {
+        /// Small trees are gathered into writes of about this many primitives.
+        const BATCH: usize = 1 << 16;
+        let [nodes, primitives] = geometry.lengths();
+        self.nodes = Arc::new(device.zeroed(nodes)?);
+        self.primitives = Arc::new(device.zeroed(primitives)?);
+        let trees: Vec<_> = geometry.trees().collect();
+        let small = |tree: &pack::Tree| tree.primitives.len() < BATCH;
+        for run in trees.chunk_by(|a, b| small(a.0) && small(b.0)) {
+            let [first_node, first_primitive] = run[0].1.map(|first| first as usize);
+            let nodes = run
+                .iter()
+                .flat_map(|(tree, start)| tree.nodes.iter().map(|node| node.moved(*start)));
+            self.nodes.write(first_node, &nodes.collect::<Vec<_>>())?;
+            let primitives: Vec<&[Primitive]> =
+                run.iter().map(|(tree, _)| &tree.primitives[..]).collect();
+            match primitives[..] {
+                [only] => self.primitives.write(first_primitive, only)?,
+                _ => self
+                    .primitives
+                    .write(first_primitive, &primitives.concat())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Enqueues filling the albedo tables that these features read, unless that is done.
+    pub fn tabulate(&mut self, program: &Program, features: &Features) -> Result<()> {
+        let runs = [
+            (features.specular, ALBEDO_GLOSS..ALBEDO_SHEEN),
+            (features.coats, ALBEDO_SHEEN..ALBEDO_GLASS),
+            (features.glass, ALBEDO_GLASS..ALBEDO_SHEETS),
+        ];
+        for (wanted, sheets) in runs {
+            if wanted && !self.tabulated.contains(&sheets.start) {
+                let entries = sheets.len() * (ALBEDO_SIDE * ALBEDO_SIDE) as usize;
+                // One size of group, because PoCL compiles a kernel again for each.
+                let mut kernel = program.kernel("tabulate_albedos")?;
+                let group = 1 << kernel.max_group_size().min(64).ilog2();
+                kernel.launch(
+                    &[&*self.albedos, &Value(sheets.start)],
+                    &[entries],
+                    Some(&[group]),
+                )?;
+                self.tabulated.push(sheets.start);
+            }
+        }
+        Ok(())
+    }
+
+    /// A kernel's `SCENE_PARAMETERS`.
+    pub fn arguments(&self) -> [&dyn Arg; 15] {
+        [
+            &*self.nodes,
+            &*self.primitives,
+            &*self.attributes,
+            &*self.instances,
+            &*self.materials,
+            &*self.textures,
+            &*self.texels,
+            &*self.lamps,
+            &*self.lamp_nodes,
+            &*self.lamp_of_primitive,
+            &*self.sky_texels,
+            &*self.sky_cdf,
+            &*self.albedos,
+            &*self.sequence,
+            &self.lighting,
+        ]
+    }
+}
+
+fn upload<T: Pod>(device: &Device, table: &[T]) -> Result<Arc<Buffer<T>>> {
+    Ok(Arc::new(device.upload(table)?))
+}

@@ -1,0 +1,106 @@
+//! What to render of a scene, and how.
+
+use super::{Error, Filter, Result};
+
+/// Kernels keep each coordinate of a pixel in 16 bits.
+const LONGEST_SIDE: u32 = 0xffff;
+/// They keep a pixel's number in 31, with room for the tiles that overhang.
+const MOST_PIXELS: u64 = 1 << 30;
+
+/// Everything but the scene and the camera that decides a render's samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// The whole picture's width and height.
+    pub size: [u32; 2],
+    /// The part to render. Its pixels are those of the whole.
+    pub region: Option<Region>,
+    /// Scattering events: 0 shows only lamps and sky, and 1 is direct light.
+    pub max_bounces: u32,
+    pub seed: u64,
+    pub filter: Filter,
+    /// No channel of a sample is brighter than this.
+    pub clamp: Option<f32>,
+    /// Camera rays pass through the backs of single-sided surfaces.
+    pub cull: bool,
+    pub first_sample: u32,
+    /// Keep [`Layers`](super::Layers) too. Whatever else needs them switches them on.
+    pub layers: bool,
+    /// The camera sees no sky.
+    pub transparent: bool,
+    /// Stop each part of the picture at this relative error.
+    pub noise: Option<f32>,
+    /// Someone is watching, and may pick, move and change things.
+    pub editing: bool,
+}
+
+/// A rectangle of pixels, from the picture's top left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region {
+    pub origin: [u32; 2],
+    pub size: [u32; 2],
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            region: None,
+            max_bounces: 16,
+            seed: 0,
+            filter: Filter::default(),
+            clamp: None,
+            cull: false,
+            first_sample: 0,
+            layers: false,
+            transparent: false,
+            noise: None,
+            editing: false,
+        }
+    }
+}
+
+impl Settings {
+    /// The region, or else the whole picture.
+    pub fn area(&self) -> Region {
+        self.region.unwrap_or(Region {
+            origin: [0; 2],
+            size: self.size,
+        })
+    }
+
+    pub(super) fn wants_layers(&self) -> bool {
+        self.layers || self.transparent || self.editing || self.noise.is_some()
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let (
+            Region {
+                origin: [x, y],
+                size: [width, height],
+            },
+            [whole_width, whole_height],
+        ) = (self.area(), self.size);
+        let within =
+            |start: u32, length: u32, whole| length > 0 && start.saturating_add(length) <= whole;
+        let why = if !self
+            .size
+            .iter()
+            .all(|side| (1..=LONGEST_SIDE).contains(side))
+        {
+            format!(
+                "a picture of {whole_width}x{whole_height} pixels is not possible: each side is from 1 to {LONGEST_SIDE}"
+            )
+        } else if !(within(x, width, whole_width) && within(y, height, whole_height)) {
+            format!(
+                "the region of {width}x{height} pixels at {x},{y} is empty or not within the picture"
+            )
+        } else if u64::from(width) * u64::from(height) > MOST_PIXELS {
+            format!(
+                "a region of {width}x{height} pixels is past the limit of {MOST_PIXELS} at once: render it in parts"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::Settings(why))
+    }
+}

@@ -1,0 +1,133 @@
+//! The text of the kernels, and the options that specialise it.
+
+use super::records;
+use crate::device::Info;
+use crate::pack::{self, Features};
+
+/// Files of `kernels/`, each with a line that makes the compiler's messages name it.
+macro_rules! kernel_files {
+    ($($name:literal),* $(,)?) => {
+        concat!($("#line 1 \"", $name, ".cl\"\n", include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name, ".cl"))),*)
+    };
+}
+pub(super) use kernel_files;
+
+/// The generated declarations, and what every program has.
+pub fn prelude() -> String {
+    let layouts = pack::records::layouts()
+        .into_iter()
+        .chain(records::layouts());
+    let typedefs: String = layouts.map(|layout| layout.typedef()).collect();
+    let files = kernel_files!("common", "lanes", "sample/hash", "film/sums", "film/tone");
+    [
+        &pack::records::defines(),
+        &records::defines(),
+        &typedefs,
+        files,
+    ]
+    .concat()
+}
+
+/// The path tracer, short of its kernel. A file uses only those before it.
+pub fn library() -> String {
+    prelude()
+        + kernel_files!(
+            "tables",
+            "sample/sequence",
+            "sample/warp",
+            "bvh/primitive",
+            "bvh/node",
+            "bvh/walk",
+            "surface/attributes",
+            "surface/texture",
+            "surface/surface",
+            "bsdf/lobe",
+            "bsdf/diffuse",
+            "bsdf/ggx",
+            "bsdf/fresnel",
+            "bsdf/thin_film",
+            "bsdf/gloss",
+            "bsdf/glass",
+            "bsdf/sheen",
+            "bsdf/albedo",
+            "bsdf/bsdf",
+            "bsdf/material",
+            "bsdf/media",
+            "surface/cutout",
+            "light/light",
+            "light/sky",
+            "light/lamp",
+            "light/tree",
+            "light/choose",
+            "path/camera",
+            "path/scatter",
+        )
+}
+
+pub fn tracer() -> String {
+    if let Ok(path) = std::env::var("T_SOURCE") {
+        return std::fs::read_to_string(path).unwrap();
+    }
+    library() + kernel_files!("film/layers", "path/work", "path/trace")
+}
+
+/// Which twin of the inner loops a device runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialect {
+    /// One ray at a time, against eight boxes in a vector.
+    Cpu,
+    Gpu,
+    /// With inline PTX.
+    Nvidia,
+}
+
+impl Dialect {
+    /// `CLARO_KERNELS=gpu` or `cpu` chooses a portable one on any device.
+    pub fn of(info: &Info) -> Self {
+        match std::env::var("CLARO_KERNELS").as_deref() {
+            Ok("cpu") => Self::Cpu,
+            Ok("gpu") => Self::Gpu,
+            _ if info.platform == "NVIDIA CUDA" => Self::Nvidia,
+            _ if info.is_gpu => Self::Gpu,
+            _ => Self::Cpu,
+        }
+    }
+
+    pub fn options(self) -> String {
+        format!(
+            "-DCPU={} -DNVIDIA={}",
+            u8::from(self == Self::Cpu),
+            u8::from(self == Self::Nvidia)
+        )
+    }
+}
+
+/// One build of the path tracer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Variant {
+    pub dialect: Dialect,
+    pub features: Features,
+    pub layers: bool,
+    pub stack: u32,
+}
+
+impl Variant {
+    /// Deep enough for nearly any scene, so that compiling can start before the BVH is built.
+    pub const USUAL_STACK: u32 = 32;
+
+    pub fn options(&self) -> String {
+        let (dialect, features) = (self.dialect.options(), self.features.options());
+        format!(
+            "{dialect} {features} -DLAYERS={} -DSTACK_SIZE={} {}",
+            u8::from(self.layers),
+            self.stack,
+            std::env::var("T_OPTIONS").unwrap_or_default()
+        )
+    }
+
+    pub fn can_run(&self, wanted: &Self) -> bool {
+        self.features.covers(&wanted.features)
+            && self.layers == wanted.layers
+            && self.stack >= wanted.stack
+    }
+}

@@ -1,0 +1,36 @@
+//! A camera as kernels see it.
+
+use super::records::View;
+use crate::scene::{Camera, Projection};
+use glam::{Vec2, Vec3};
+
+impl View {
+    pub fn of(camera: &Camera, [width, height]: [u32; 2]) -> Self {
+        let [right, up, ahead] = camera.axes();
+        let half_height = match camera.projection {
+            Projection::Perspective { fov } => (0.5 * fov.to_radians()).tan(),
+            Projection::Orthographic { height } => 0.5 * height,
+        };
+        Self {
+            eye: camera.eye.extend(camera.aperture),
+            right: right.extend(half_height * width as f32 / height as f32),
+            up: up.extend(half_height),
+            ahead: ahead.extend(camera.focus_distance()),
+        }
+    }
+
+    /// The point at a depth behind a place on the picture, which runs from 0 to 1 from its top left.
+    pub fn point(&self, at: Vec2, depth: f32, orthographic: bool) -> Vec3 {
+        let at = (at - 0.5)
+            * Vec2::new(2.0 * self.right.w, -2.0 * self.up.w)
+            * if orthographic { 1.0 } else { depth };
+        self.eye.truncate()
+            + at.x * self.right.truncate()
+            + at.y * self.up.truncate()
+            + depth * self.ahead.truncate()
+    }
+}
+
+pub fn is_orthographic(camera: &Camera) -> bool {
+    matches!(camera.projection, Projection::Orthographic { .. })
+}
