@@ -123,7 +123,7 @@ FN void walk_a_step(const Scene *scene, const Shot *shot, Lane *lane, Stack stac
     TALLY(0, walking(lane) && !walk->untested);
     if (walking(lane) && !walk->untested) walk_node(scene, walk, stack);
     uint testing = lanes_where(walk->untested);
-    if (testing >= min((uint)LANES, (uint)MANY_FIRST) || (MANY_FIRST > 1 && testing > 0 && 2 * testing >= lanes_where(walking(lane)))) do {
+    if ((testing >= min((uint)LANES, (uint)MANY_FIRST)) | (MANY_FIRST > 1 ? testing > 0 && 2 * testing >= lanes_where(walking(lane)) : 0)) do {
         TALLY(2, walk->untested != 0);
         if (walk->untested) walk_primitive(scene, walk, errand, &lane->light);
     } while (lanes_where(walk->untested) >= min((uint)LANES, (uint)MANY_TESTING));

@@ -69,6 +69,10 @@ impl Renderer {
         })
     }
 
+    pub fn compile_only(device: &Device, scene: &Scene, settings: &Settings) -> Result<()> {
+        Stage::compile_only(device, scene, settings)
+    }
+
     /// The device memory that each pixel of a large region takes. A shadow catcher counts as layers.
     pub fn bytes_per_pixel(settings: &Settings) -> u64 {
         (size_of::<Sum>() + usize::from(settings.wants_layers()) * size_of::<Layers>()) as u64
@@ -235,10 +239,10 @@ impl Renderer {
             clamp: settings.clamp.unwrap_or(f32::INFINITY),
             strands: self.film.strands,
             first_sample: settings.first_sample + slice.passes.start,
-            end_sample: settings.first_sample + slice.passes.end,
+            end_sample: settings.first_sample + if crate::tune("WAVE", 0.0) > 0.0 { 512 } else { slice.passes.end },
             runs,
             first_item: slice.places.start * runs,
-            end_item: slice.places.end * runs,
+            end_item: if crate::tune("WAVE", 0.0) > 0.0 { self.tiles.places() } else { slice.places.end * runs },
             gain: self.look.exposure.exp2(),
             tone_map: self.look.tone_map as u32,
             padding: 0,

@@ -65,10 +65,21 @@ pub fn library() -> String {
 }
 
 pub fn tracer() -> String {
-    if let Ok(path) = std::env::var("T_SOURCE") {
-        return std::fs::read_to_string(path).unwrap();
+    live(library() + kernel_files!("film/layers", "path/work", "path/trace"))
+}
+
+pub fn live(source: String) -> String {
+    let Ok(dir) = std::env::var("T_KERNELS") else {
+        return source;
+    };
+    let mut parts = source.split("#line 1 \"");
+    let mut all = parts.next().unwrap().to_owned();
+    let extra = std::env::var("T_EXTRA").ok();
+    for name in parts.map(|part| part.split('"').next().unwrap()).chain(extra.as_deref()) {
+        all += &format!("#line 1 \"{name}\"\n");
+        all += &std::fs::read_to_string(format!("{dir}/{name}")).unwrap();
     }
-    library() + kernel_files!("film/layers", "path/work", "path/trace")
+    all
 }
 
 /// Which twin of the inner loops a device runs.

@@ -113,6 +113,36 @@ impl Launcher {
         ];
         self.items_taken.clear()?;
         let arguments = [&own[..], &scene.arguments()].concat();
+        if crate::tune("WAVE", 0.0) > 0.0 {
+            let device = self.items_taken.device();
+            let pool = crate::tune("WAVE", 0.0) as usize * 1024;
+            let state = device.zeroed::<[u32; 4]>(pool * 16)?;
+            let taken = device.zeroed::<u32>(2)?;
+            let mut advance = compiled.program.kernel("wave_advance")?;
+            let mut walk = compiled.program.kernel("wave_walk")?;
+            let size = Value(pool as u32);
+            let more: [&dyn Arg; 3] = [&state, &taken, &size];
+            let arguments = [&arguments[..], &more].concat();
+            let rounds = crate::tune("ROUNDS", 100.0) as usize;
+            for stage in 0..2 {
+                device.finish()?;
+                let (t0, before) = (std::time::Instant::now(), film.counted(4)?);
+                let mut events = Vec::new();
+                for _ in 0..[12, rounds][stage] {
+                    taken.clear()?;
+                    let a = advance.launch(&arguments, &[pool], Some(&[group]))?;
+                    events.push((a, walk.launch(&arguments, &[lanes.next_multiple_of(group)], Some(&[group]))?));
+                }
+                device.finish()?;
+                let secs = t0.elapsed().as_secs_f64();
+                let (a, w) = events.iter().fold((0.0, 0.0), |s, e| (s.0 + e.0.seconds().unwrap(), s.1 + e.1.seconds().unwrap()));
+                if stage == 1 {
+                    let n = (film.counted(4)? - before) as f64 * 1e-6;
+                    println!("wave {:.1} Ms/s, in kernels {:.1}; shade {:.0}%", n / secs, n / (a + w), 100.0 * a / (a + w));
+                }
+            }
+            return Err(super::Error::Settings("wave".into()));
+        }
         Ok(compiled
             .kernel
             .launch(&arguments, &[lanes.next_multiple_of(group)], Some(&[group]))?)

@@ -42,7 +42,7 @@ impl Kernels {
         );
         Ok(Self {
             device: device.clone(),
-            program: device.program(&source(), &options)?,
+            program: device.program(&source::live(source()), &options)?,
             made: HashMap::new(),
             tile,
         })
