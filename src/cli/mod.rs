@@ -1,16 +1,30 @@
 //! The command line: one file for each subcommand, and what they share.
 
+mod bench;
 mod devices;
+mod farm;
+mod finish;
+mod info;
+mod look;
+mod manual;
+mod merge;
+mod post;
+mod render;
 pub mod scene_args;
+mod shared;
 mod terminal;
+mod values;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 use std::time::Instant;
 
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Result<T> = std::result::Result<T, Error>;
+
+/// The exit status after a signal, by the shells' convention for Ctrl-C.
+const INTERRUPTED: u8 = 130;
 
 /// An interactive progressive path tracer for any OpenCL device.
 #[derive(Parser)]
@@ -22,8 +36,24 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Render a picture or a film, without a window
+    Render(Box<render::Args>),
+    /// Split a render into Slurm jobs
+    Farm(Box<farm::Args>),
+    /// Add up the parts of a render, or join frames into a film
+    Merge(merge::Args),
+    /// Denoise and tone-map a saved EXR
+    Post(post::Args),
+    /// Say what a scene holds
+    Info(Box<info::Args>),
+    /// Measure speed, start times and memory
+    Bench(Box<bench::Args>),
     /// List the OpenCL devices
     Devices(devices::Args),
+    /// Print a script that completes claro's flags in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a folder
+    Manual { folder: std::path::PathBuf },
 }
 
 /// An end other than success or failure, with its own exit status.
@@ -50,10 +80,21 @@ fn started() -> Instant {
 pub fn main() -> ExitCode {
     started();
     terminal::log_to_stderr();
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let typed = matches.subcommand().map_or(&matches, |(_, typed)| typed);
     let result = match cli.command {
         None => Err(usage("give a subcommand; `claro --help` lists them")),
+        // A device that was not needed may still be compiling.
+        Some(Command::Render(args)) => crate::device::exit(report(render::run(&args, typed))),
+        Some(Command::Farm(args)) => farm::run(&args, typed),
+        Some(Command::Merge(args)) => merge::run(&args),
+        Some(Command::Post(args)) => post::run(&args),
+        Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
+        Some(Command::Completions { shell }) => manual::completions(shell, Cli::command()),
+        Some(Command::Manual { folder }) => manual::pages(&folder, Cli::command()),
     };
     ExitCode::from(report(result))
 }
@@ -63,7 +104,7 @@ fn report(result: Result<()>) -> u8 {
     let Err(error) = result else { return 0 };
     let (level, status) = match error.downcast_ref() {
         Some(Exit::Usage(_)) => (log::Level::Error, 2),
-        Some(Exit::Interrupted(_)) => (log::Level::Info, 130),
+        Some(Exit::Interrupted(_)) => (log::Level::Info, INTERRUPTED),
         None => (log::Level::Error, 1),
     };
     log::log!(level, "{error}");

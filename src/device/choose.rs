@@ -12,7 +12,7 @@ pub fn choose(wanted: Option<&str>, gl_renderer: Option<&str>) -> Result<Info> {
     pick(&list()?, wanted, gl_renderer)
 }
 
-/// The devices of `all` or of a list with commas, fastest first and each once.
+/// The devices of `all`, of `gpus` or of a list with commas, fastest first and each once.
 pub fn choose_many(wanted: Option<&str>) -> Result<Vec<Info>> {
     pick_many(list()?, wanted)
 }
@@ -21,6 +21,10 @@ fn pick_many(all: Vec<Info>, wanted: Option<&str>) -> Result<Vec<Info>> {
     let mut chosen = match wanted {
         None => vec![pick(&all, None, None)?],
         Some(text) if text.eq_ignore_ascii_case("all") => all,
+        Some(text) if text.eq_ignore_ascii_case("gpus") => {
+            pick(&all, Some("gpu"), None)?;
+            all.into_iter().filter(|info| info.is_gpu).collect()
+        }
         // Some names have commas of their own.
         Some(text) => pick(&all, wanted, None).map(|one| vec![one]).or_else(|_| {
             let each = text.split(',').map(|one| pick(&all, Some(one), None));
@@ -119,6 +123,7 @@ mod tests {
         assert_eq!(chosen("cpu, gpu,0"), [2, 0]);
         assert_eq!(chosen("Radeon (navi23, LLVM 15)"), [4]);
         assert_eq!(chosen("all"), [2, 3, 4, 1, 0]);
+        assert_eq!(chosen("gpus"), [2, 3, 4, 1]);
         let message = pick_many(machine(), Some("0,8")).unwrap_err().to_string();
         assert!(message.contains("`8`") && message.contains("3: NVIDIA"));
     }

@@ -139,6 +139,16 @@ impl std::fmt::Debug for Device {
     }
 }
 
+/// Ends the process without the drivers' exit handlers. They are slow, and they crash when another
+/// thread is still compiling. Nothing is dropped or flushed.
+pub fn exit(status: u8) -> ! {
+    // SAFETY: every C library has this function with this signature, and it has no preconditions.
+    unsafe extern "C" {
+        safe fn _exit(status: std::ffi::c_int) -> !;
+    }
+    _exit(status.into())
+}
+
 /// A share of a device's memory, which also keeps the device open.
 struct Reservation {
     device: Device,

@@ -12,12 +12,18 @@ pub enum Error {
     /// The reason continues the sentence that the file's name begins.
     #[error("{} {reason}", path.display())]
     Refused { path: PathBuf, reason: String },
+    #[error("there are no parts to merge")]
+    NoParts,
 }
 
 impl Error {
     pub(super) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
         |cause| Self::Write { path, cause }
+    }
+
+    pub(super) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::refused(path, format!("cannot be read: {cause}"))
     }
 
     pub(super) fn refused(path: &Path, reason: impl Into<String>) -> Self {

@@ -35,3 +35,18 @@ impl Format {
         matches!(self, Self::Exr | Self::Hdr)
     }
 }
+
+/// JPEG's limit, which serves for all.
+const LONGEST_SIDE: u64 = 65_535;
+const MOST_PIXELS: u64 = 1 << 29;
+
+/// Refuses an empty picture, and one past the limits.
+pub fn check_size([width, height]: [u64; 2]) -> std::result::Result<(), String> {
+    let sides = 1..=LONGEST_SIDE;
+    if sides.contains(&width) && sides.contains(&height) && width * height <= MOST_PIXELS {
+        return Ok(());
+    }
+    Err(format!(
+        "{width}x{height} is no possible size: a side has 1 to {LONGEST_SIDE} pixels, and a picture at most {MOST_PIXELS}"
+    ))
+}

@@ -1,11 +1,37 @@
 //! Pictures, films and checkpoints on disk. Every file is replaced whole or not at all.
 
+mod channels;
+pub mod checkpoint;
 mod error;
+mod fingerprint;
 mod format;
+mod numbered;
+mod part;
 mod pixels;
+mod radiance;
 mod safe;
+mod samples;
+mod tally;
+mod video;
 
+pub use channels::Content;
 pub use error::{Error, Result};
-pub use format::Format;
+pub use fingerprint::Fingerprint;
+pub use format::{Format, check_size};
+pub use numbered::{numbered, placeholders};
+pub use part::{Part, Parts};
 pub use pixels::{read_pixels, write_pixels};
+pub use radiance::{Radiance, Within, read_radiance, write_radiance};
 pub use safe::{check, replace, write_json};
+pub use samples::Samples;
+pub use tally::{Tally, Tile, traced};
+pub use video::Video;
+
+/// The length of a file that is to be read. A pipe or a device might never end, and is refused.
+fn ordinary_length(path: &std::path::Path) -> Result<u64> {
+    match path.metadata() {
+        Ok(about) if about.is_file() => Ok(about.len()),
+        Ok(_) => Err(Error::refused(path, "is not an ordinary file")),
+        Err(cause) => Err(Error::unreadable(path, cause)),
+    }
+}

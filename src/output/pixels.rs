@@ -30,15 +30,12 @@ pub fn write_pixels(path: &Path, [width, height]: [u32; 2], pixels: &[[u8; 4]]) 
     })
 }
 
-/// Reads back what [`write_pixels`] saved, which must have this size.
-pub fn read_pixels(path: &Path, size: [u32; 2]) -> Result<Vec<[u8; 4]>> {
-    let image =
-        image::open(path).map_err(|e| Error::refused(path, format!("is unreadable: {e}")))?;
-    if [image.width(), image.height()] != size {
-        let reason = format!("is not {}x{} pixels. Delete it", size[0], size[1]);
-        return Err(Error::refused(path, reason));
-    }
-    Ok(bytemuck::cast_vec(image.into_rgba8().into_raw()))
+/// Reads back what [`write_pixels`] saved: the size and the pixels.
+pub fn read_pixels(path: &Path) -> Result<([u32; 2], Vec<[u8; 4]>)> {
+    super::ordinary_length(path)?;
+    let image = image::open(path).map_err(|cause| Error::unreadable(path, cause))?;
+    let size = [image.width(), image.height()];
+    Ok((size, image.into_rgba8().as_chunks().0.to_vec()))
 }
 
 pub(super) fn io_error(error: ImageError) -> std::io::Error {

@@ -12,4 +12,6 @@ pub enum Error {
     Scene(#[from] pack::Error),
     #[error("{0}")]
     Settings(String),
+    #[error("Open Image Denoise {0}")]
+    Denoiser(String),
 }

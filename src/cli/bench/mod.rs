@@ -1,0 +1,202 @@
+//! `claro bench`: rates, start times and memory, for built-in scenes or for files.
+
+mod scenes;
+
+use super::scene_args::SceneArgs;
+use super::shared::SamplingArgs;
+use super::terminal::{print, print_json};
+use super::{Result, info, values};
+use crate::device::{self, Bytes, Device};
+use crate::render::Renderer;
+use crate::scene::Scene;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// The work enqueued at a time.
+const STEP: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, `cornell`, or the generated `triangles`, `instances` and `lamps`, which take a count
+    /// as in triangles=1e7 [default: those four]
+    #[arg(value_name = "SCENE", value_parser = PathBufValueParser::new().try_map(Subject::parse))]
+    scenes: Vec<Subject>,
+    /// The picture's size; a list measures each
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_delimiter = ',', value_parser = values::size)]
+    size: Vec<[u32; 2]>,
+    /// How long to trace each scene, after its first picture
+    #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = values::duration)]
+    time: Duration,
+    /// An index or part of a name from `claro devices` [default: the fastest GPU]
+    #[arg(long, value_name = "INDEX|NAME")]
+    device: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sampling: SamplingArgs,
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+#[derive(Clone)]
+enum Subject {
+    Cornell,
+    Generated(scenes::Recipe, u32),
+    File(PathBuf),
+}
+
+impl Subject {
+    fn parse(path: PathBuf) -> std::result::Result<Self, String> {
+        let text = path.to_str().unwrap_or_default();
+        let (name, count) = text
+            .split_once('=')
+            .map_or((text, None), |(name, n)| (name, Some(n)));
+        let Some(recipe @ (_, usual, most, _)) =
+            scenes::RECIPES.into_iter().find(|it| it.0 == name)
+        else {
+            return Ok(if text == "cornell" {
+                Self::Cornell
+            } else {
+                Self::File(path)
+            });
+        };
+        let count = count.map_or(Some(usual.into()), |count| count.parse::<f64>().ok());
+        let count = count.filter(|count| (1.0..=most.into()).contains(count));
+        Ok(Self::Generated(
+            recipe,
+            count.ok_or(format!("expected a count from 1 to {most}"))? as u32,
+        ))
+    }
+
+    fn load(&self, args: &SceneArgs, aspect: f32) -> Result<(String, Scene)> {
+        Ok(match self {
+            Self::Cornell => ("cornell".into(), args.load(None, aspect)?.scene),
+            Self::Generated((name, .., make), count) => (format!("{name}={count}"), make(*count)),
+            Self::File(path) => (
+                path.display().to_string(),
+                args.load(Some(path), aspect)?.scene,
+            ),
+        })
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Measurement {
+    scene: String,
+    size: [u32; 2],
+    triangles: u64,
+    distinct_triangles: u64,
+    instances: usize,
+    /// Reading the file, or generating the scene.
+    load_seconds: f64,
+    /// Loading, building, compiling and the first sample of every pixel.
+    first_image_seconds: f64,
+    spp: f64,
+    samples_per_second: f64,
+    rays_per_second: f64,
+    peak_memory_bytes: u64,
+    /// The share of it that grows with the picture.
+    film_bytes: u64,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let starting = Instant::now();
+    let info = device::choose(args.device.as_deref(), None)?;
+    // It stays open, so that the driver does not start again for each scene.
+    let _first = Device::open(&info)?;
+    let driver_seconds = starting.elapsed().as_secs_f64();
+    if !args.json {
+        print(format_args!(
+            "{}: the driver started in {driver_seconds:.2} s",
+            info.name
+        ))?;
+        print(row([
+            "scene",
+            "size",
+            "Msamples/s",
+            "Mrays/s",
+            "load s",
+            "first s",
+            "memory",
+        ]
+        .map(String::from)))?;
+    }
+    let built_in = scenes::RECIPES.map(|recipe| Subject::Generated(recipe, recipe.1));
+    let built_in = [&[Subject::Cornell], built_in.as_slice()].concat();
+    let mut results = Vec::new();
+    for subject in if args.scenes.is_empty() {
+        &built_in
+    } else {
+        &args.scenes
+    } {
+        for &size in &args.size {
+            let it = measure(args, &Device::open(&info)?, subject, size)?;
+            if !args.json {
+                print(row([
+                    it.scene.clone(),
+                    format!("{}x{}", size[0], size[1]),
+                    format!("{:.2}", it.samples_per_second / 1e6),
+                    format!("{:.2}", it.rays_per_second / 1e6),
+                    format!("{:.2}", it.load_seconds),
+                    format!("{:.2}", it.first_image_seconds),
+                    Bytes(it.peak_memory_bytes).to_string(),
+                ]))?;
+            }
+            results.push(it);
+        }
+    }
+    if args.json {
+        print_json(
+            &serde_json::json!({ "device": info.name, "driver_seconds": driver_seconds, "results": results }),
+        )?;
+    }
+    Ok(())
+}
+
+fn row([name, figures @ ..]: [String; 7]) -> String {
+    figures.iter().fold(format!("{name:20}"), |line, figure| {
+        format!("{line} {figure:>11}")
+    })
+}
+
+fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> Result<Measurement> {
+    let start = Instant::now();
+    let (name, scene) = subject.load(&args.scene, size[0] as f32 / size[1] as f32)?;
+    let load_seconds = start.elapsed().as_secs_f64();
+    let (settings, pixels) = (args.sampling.settings(size), u64::from(size[0] * size[1]));
+    let film_bytes = Renderer::bytes_per_pixel(&settings) * pixels;
+    let mut renderer = Renderer::new(device, &scene, settings)?;
+    while renderer.samples() == 0 {
+        renderer.advance(STEP, 1, None)?;
+    }
+    let (rays_before, traced_before) = (renderer.rays()?, renderer.traced());
+    let first_image_seconds = start.elapsed().as_secs_f64();
+
+    // Whole passes, because some rows of a picture cost more than others.
+    let start = Instant::now();
+    while start.elapsed() < args.time && !renderer.is_converged() {
+        renderer.advance(STEP, u32::MAX, None)?;
+    }
+    let spp = renderer.traced().ceil() as u32;
+    while renderer.samples() < spp && !renderer.is_converged() {
+        renderer.advance(STEP, spp, None)?;
+    }
+    let rays = renderer.rays()? - rays_before;
+    let seconds = start.elapsed().as_secs_f64();
+    Ok(Measurement {
+        scene: name,
+        size,
+        triangles: scene.triangles(),
+        distinct_triangles: info::distinct_triangles(&scene).iter().sum(),
+        instances: scene.instances.len(),
+        load_seconds,
+        first_image_seconds,
+        spp: renderer.traced(),
+        samples_per_second: (renderer.traced() - traced_before) * pixels as f64 / seconds,
+        rays_per_second: rays as f64 / seconds,
+        peak_memory_bytes: device.peak_memory(),
+        film_bytes,
+    })
+}

@@ -1,0 +1,137 @@
+//! `claro farm`: a render as a Slurm job array, and a job that merges what its tasks made.
+
+mod plan;
+mod scripts;
+mod slurm;
+
+use super::terminal::{Bar, print};
+use super::{Result, render, values};
+use crate::output;
+use plan::Plan;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// How often the scheduler is asked about the jobs. It serves many users.
+const POLL: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+#[group(id = "farm")]
+pub struct Args {
+    #[command(flatten)]
+    render: render::Args,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Slurm")]
+struct ClusterArgs {
+    /// How many tasks share the frames, or the samples of one picture
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    tasks: u32,
+    /// The partition to run in
+    #[arg(long, value_name = "NAME", value_parser = word)]
+    partition: Option<String>,
+    /// The GPUs of each task, such as 1 or h100:2. A task uses all that it gets
+    #[arg(long, value_name = "[TYPE:]N", value_parser = word)]
+    gpus: Option<String>,
+    /// Each task's limit, as a duration such as 2h, or as Slurm writes it
+    #[arg(long, value_name = "DURATION", value_parser = time_limit)]
+    time_limit: Option<String>,
+    /// Any other option of sbatch, such as --sbatch=--account=lab
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+    /// A folder that all nodes see, for scripts, logs, parts and checkpoints [default: FILE.farm]
+    #[arg(long, value_name = "FOLDER")]
+    work_dir: Option<PathBuf>,
+    /// Print the scripts, and submit nothing
+    #[arg(long, visible_alias = "print", conflicts_with = "wait")]
+    dry_run: bool,
+    /// Show the progress until the jobs end. Ctrl-C leaves them running
+    #[arg(long)]
+    wait: bool,
+}
+
+/// A value that may stand in an `#SBATCH` line as it is.
+fn word(text: &str) -> std::result::Result<String, String> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:+".contains(c);
+    let is_word = !text.is_empty() && text.chars().all(is_plain);
+    is_word
+        .then(|| text.into())
+        .ok_or("expected letters, digits and _-.,:+".into())
+}
+
+/// In Slurm's form, where a bare number is minutes.
+fn time_limit(text: &str) -> std::result::Result<String, String> {
+    if text.starts_with(|c: char| c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_digit() || ":-".contains(c))
+    {
+        return Ok(text.into());
+    }
+    Ok(values::duration(text)?
+        .as_secs()
+        .div_ceil(60)
+        .max(1)
+        .to_string())
+}
+
+pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
+    let plan = Plan::new(args, matches)?;
+    let scripts = [
+        ("render.sh", scripts::render(args, &plan, matches)?),
+        ("merge.sh", scripts::merge(args, &plan, matches)?),
+    ];
+    let [render, merge] = scripts.each_ref().map(|(name, _)| plan.folder.join(name));
+    if args.cluster.dry_run {
+        return scripts.iter().try_for_each(|(_, text)| print(text));
+    }
+    slurm::refuse_duplicate(&plan.name)?;
+    let made = std::fs::create_dir_all(&plan.folder);
+    made.map_err(|cause| format!("cannot create {}: {cause}", plan.folder.display()))?;
+    let _ = std::fs::remove_file(plan.folder.join(scripts::DONE));
+    for (name, text) in &scripts {
+        output::replace(&plan.folder.join(name), |file| writeln!(file, "{text}"))?;
+    }
+    let array = slurm::submit(&render, None, &args.cluster.sbatch)?;
+    let last = slurm::submit(&merge, Some(&array), &args.cluster.sbatch)
+        .inspect_err(|_| slurm::cancel(&array))?;
+    print(format_args!(
+        "submitted job {array} with {} tasks, and job {last} to finish",
+        plan.shares.len()
+    ))?;
+    log::info!("their logs are in {}", plan.folder.display());
+    if args.cluster.wait {
+        wait(args, &plan)?;
+    }
+    Ok(())
+}
+
+fn wait(args: &Args, plan: &Plan) -> Result<()> {
+    let bar = Bar::new();
+    loop {
+        let states = slurm::states(&plan.name)?;
+        if states.is_empty() {
+            break;
+        }
+        let running = states.iter().filter(|state| *state == "RUNNING").count();
+        bar.show(
+            plan.progress(),
+            format!("{running} running, {} waiting", states.len() - running),
+        );
+        std::thread::sleep(POLL);
+    }
+    if !plan.folder.join(scripts::DONE).exists() {
+        let (folder, said) = (
+            plan.folder.display(),
+            plan.first_error().unwrap_or_default(),
+        );
+        let advice = "The same command goes on from the checkpoints";
+        return Err(format!(
+            "the jobs ended without finishing: see the logs in {folder}. {advice}{said}"
+        )
+        .into());
+    }
+    log::info!("saved {}", args.render.output.display());
+    Ok(())
+}

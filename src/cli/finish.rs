@@ -1,0 +1,110 @@
+//! The last steps of a picture, which `render`, `merge` and `post` share: denoise, develop, save.
+
+use super::Result;
+use super::look::LookArgs;
+use crate::device::{self, Device};
+use crate::output::{self, Content, Format, Radiance, Samples};
+use crate::render::{self, Look, Oidn};
+use std::path::Path;
+
+pub struct Finish {
+    pub look: Look,
+    oidn: Option<Oidn>,
+}
+
+impl Finish {
+    /// `exposure` is the scene's. It fails now if a denoiser would be missing later.
+    pub fn new(args: &LookArgs, exposure: Option<f32>) -> Result<Self> {
+        Ok(Self {
+            look: args.look(exposure, false),
+            oidn: args.oidn()?,
+        })
+    }
+
+    /// The pixels that the window would show.
+    pub fn develop(&self, mut radiance: Radiance, device: &Device) -> Result<Vec<[u8; 4]>> {
+        self.apply_oidn(&mut radiance)?;
+        Ok(render::develop(device, &radiance.picture, &self.look)?)
+    }
+
+    /// Saves a picture in the format that its name asks for. Plain radiance needs no device.
+    pub fn save(
+        &self,
+        path: &Path,
+        mut radiance: Radiance,
+        device: impl FnOnce() -> Result<Device>,
+    ) -> Result<()> {
+        if !Format::of(path)?.holds_radiance() {
+            let size = radiance.picture.size;
+            return Ok(output::write_pixels(
+                path,
+                size,
+                &self.develop(radiance, &device()?)?,
+            )?);
+        }
+        self.apply_oidn(&mut radiance)?;
+        if self.look.denoise {
+            radiance.picture.pixels = render::denoise(&device()?, &radiance.picture)?.pixels;
+        }
+        if let Some(part) = radiance
+            .part
+            .as_mut()
+            .filter(|_| self.look.denoise || self.oidn.is_some())
+        {
+            part.samples = Samples::default();
+        }
+        Ok(output::write_radiance(path, &radiance)?)
+    }
+
+    fn apply_oidn(&self, radiance: &mut Radiance) -> Result<()> {
+        Ok(self
+            .oidn
+            .iter()
+            .try_for_each(|oidn| oidn.denoise(&mut radiance.picture))?)
+    }
+}
+
+/// The flags of the commands that finish a picture from files.
+#[derive(clap::Args)]
+pub struct FinishArgs {
+    /// The device that applies the look [default: the fastest GPU]
+    #[arg(long, value_name = "INDEX|NAME")]
+    device: Option<String>,
+    #[command(flatten)]
+    look: LookArgs,
+}
+
+impl FinishArgs {
+    /// Saves what was read from the file `source`.
+    pub fn save(&self, path: &Path, radiance: Radiance, source: &Path) -> Result<()> {
+        let finish = Finish::new(
+            &self.look,
+            radiance.part.as_ref().and_then(|part| part.exposure),
+        )?;
+        if self.look.uses_layers() && radiance.content < Content::Layers {
+            let lack = format!("{} has no layers", source.display());
+            let Look {
+                denoise,
+                outlines,
+                view,
+                ..
+            } = finish.look;
+            let shows_alpha = view == render::Layer::Alpha && radiance.content == Content::Alpha;
+            if denoise || outlines || (view != render::Layer::Color && !shows_alpha) {
+                let advice =
+                    "which --denoise fast, --outlines and --view need. Render it with --layers";
+                return Err(format!("{lack}, {advice}").into());
+            } else if finish.oidn.is_some() {
+                log::warn!(
+                    "{lack}, so the denoiser has no guides. --layers gives a sharper result"
+                );
+            }
+        }
+        finish.save(path, radiance, || {
+            Ok(Device::open(&device::choose(
+                self.device.as_deref(),
+                None,
+            )?)?)
+        })
+    }
+}

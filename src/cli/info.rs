@@ -1,0 +1,139 @@
+//! `claro info`: what a scene holds. It needs no device.
+
+use super::Result;
+use super::scene_args::SceneArgs;
+use super::terminal::{print, print_json};
+use crate::import::Loaded;
+use crate::scene::{Projection, Scene};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A RON scene, or a glTF, GLB, OBJ, PLY or STL model [default: the built-in Cornell box]
+    #[arg(value_name = "SCENE")]
+    path: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let [width, height] = super::shared::DEFAULT_SIZE;
+    let loaded = args
+        .scene
+        .load(args.path.as_deref(), width as f32 / height as f32)?;
+    let facts = facts(&loaded);
+    if args.json {
+        let warnings = ("warnings", json!(loaded.warnings));
+        let all = facts
+            .into_iter()
+            .chain([warnings])
+            .map(|(name, value)| (name.into(), value));
+        return print_json(&Value::Object(all.collect()));
+    }
+    let said = facts
+        .into_iter()
+        .filter(|(_, value)| !value.is_null() && *value != json!([]));
+    said.into_iter().try_for_each(|(name, value)| {
+        print(format_args!(
+            "{:20}{}",
+            name.replace('_', " "),
+            plain(&value)
+        ))
+    })
+}
+
+/// The triangles of each mesh, counted once however many instances it has.
+pub fn distinct_triangles(scene: &Scene) -> Vec<u64> {
+    let meshes = scene
+        .instances
+        .iter()
+        .filter_map(|instance| instance.shape.mesh());
+    let counts: HashMap<_, _> = meshes
+        .map(|m| (Arc::as_ptr(m), m.triangles.len() as u64))
+        .collect();
+    counts.into_values().collect()
+}
+
+fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
+    let Loaded {
+        scene,
+        files,
+        animation,
+        cameras,
+        variants,
+        animations,
+        ..
+    } = loaded;
+    let (bounds, meshes, camera) = (scene.bounds(), distinct_triangles(scene), &scene.camera);
+    let bounds = (!bounds.is_empty()).then(|| [bounds.min, bounds.max].map(point));
+    let spheres = scene
+        .instances
+        .iter()
+        .filter(|it| it.shape.mesh().is_none());
+    let glowing = scene
+        .instances
+        .iter()
+        .filter(|it| scene.materials[it.material].emits());
+    let fov = match camera.projection {
+        Projection::Perspective { fov } => Some(short(fov)),
+        Projection::Orthographic { .. } => None,
+    };
+    vec![
+        ("triangles", json!(scene.triangles())),
+        ("distinct_triangles", json!(meshes.iter().sum::<u64>())),
+        ("meshes", json!(meshes.len())),
+        ("spheres", json!(spheres.count())),
+        ("instances", json!(scene.instances.len())),
+        ("materials", json!(scene.materials.len())),
+        ("emitters", json!(glowing.count())),
+        ("lamps", json!(scene.lamps.len())),
+        ("bounds", json!(bounds)),
+        ("eye", json!(point(camera.eye))),
+        ("target", json!(point(camera.target))),
+        ("fov", json!(fov)),
+        (
+            "cameras",
+            cameras.iter().map(|(name, _)| name.as_str()).collect(),
+        ),
+        ("variants", json!(variants)),
+        ("animations", json!(animations)),
+        (
+            "animation_seconds",
+            json!(animation.as_ref().map(|it| short(it.duration()))),
+        ),
+        (
+            "files",
+            files.iter().map(|path| path.to_string_lossy()).collect(),
+        ),
+    ]
+}
+
+/// The number with no more digits than it has as an `f32`.
+fn short(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(f64::NAN)
+}
+
+fn point(point: glam::Vec3) -> [f64; 3] {
+    point.to_array().map(short)
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.replace(char::is_control, " "),
+        Value::Array(items) => {
+            let between = match items.first() {
+                Some(Value::Array(_)) => " to ",
+                Some(Value::Number(_)) => ",",
+                _ => &format!("\n{:20}", ""),
+            };
+            items.iter().map(plain).collect::<Vec<_>>().join(between)
+        }
+        other => other.to_string(),
+    }
+}

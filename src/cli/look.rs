@@ -1,0 +1,108 @@
+//! The flags that turn radiance into pixels.
+
+use super::{Result, values};
+use crate::render::{Layer, Look, Oidn, ToneMap};
+
+const TONE_MAPS: &[(&str, ToneMap)] = &[
+    ("agx", ToneMap::Agx),
+    ("neutral", ToneMap::Neutral),
+    ("aces", ToneMap::Aces),
+    ("none", ToneMap::None),
+];
+
+const VIEWS: &[(&str, Layer)] = &[
+    ("color", Layer::Color),
+    ("alpha", Layer::Alpha),
+    ("albedo", Layer::Albedo),
+    ("normal", Layer::Normal),
+    ("depth", Layer::Depth),
+    ("id", Layer::Id),
+    ("direct", Layer::Direct),
+    ("indirect", Layer::Indirect),
+    ("samples", Layer::Samples),
+];
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Denoise {
+    Off,
+    Fast,
+    Oidn,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Look (EXR and HDR take only --denoise)")]
+pub struct LookArgs {
+    /// `oidn` is Intel Open Image Denoise, for saved pictures [default: fast in the window, else off]
+    #[arg(long, value_name = "HOW")]
+    pub denoise: Option<Denoise>,
+    /// Stops of exposure [default: the scene's, or else taken from the picture]
+    #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = values::within(-64.0..=64.0))]
+    exposure: Option<f32>,
+    /// Take the exposure from the picture, and add --exposure to it
+    #[arg(long)]
+    auto_exposure: bool,
+    /// How bright light is brought into the screen's range [default: neutral]
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(TONE_MAPS))]
+    tone_map: Option<ToneMap>,
+    /// The share of light that glows around bright things, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = values::within(0.0..=1.0))]
+    bloom: Option<f32>,
+    /// Show light of this colour temperature as white
+    #[arg(long, value_name = "KELVIN", value_parser = values::within(1000.0..=15000.0))]
+    white_balance: Option<f32>,
+    /// Hide the steps of 8-bit colour with a little noise
+    #[arg(long)]
+    dither: bool,
+    /// Show the exposure in false colours
+    #[arg(long)]
+    false_color: bool,
+    /// Draw edges as lines
+    #[arg(long)]
+    outlines: bool,
+    /// Show a layer in place of the picture
+    #[arg(long, value_name = "LAYER", value_parser = values::one_of(VIEWS))]
+    view: Option<Layer>,
+}
+
+impl LookArgs {
+    /// The look for a scene that asks for this exposure, where the fast denoiser is the default
+    /// or is not.
+    pub fn look(&self, scene_exposure: Option<f32>, denoises_by_default: bool) -> Look {
+        let default = Look::default();
+        let exposure = self
+            .exposure
+            .or(scene_exposure.filter(|_| !self.auto_exposure));
+        Look {
+            exposure: exposure.unwrap_or(0.0),
+            auto_exposure: self.auto_exposure || exposure.is_none(),
+            tone_map: self.tone_map.unwrap_or(default.tone_map),
+            denoise: match self.denoise {
+                Some(Denoise::Off) => false,
+                Some(Denoise::Fast) => true,
+                Some(Denoise::Oidn) | None => denoises_by_default,
+            },
+            bloom: self.bloom.unwrap_or(default.bloom),
+            white_balance: self.white_balance,
+            dither: self.dither,
+            false_color: self.false_color,
+            outlines: self.outlines,
+            view: self.view.unwrap_or(default.view),
+            ..default
+        }
+    }
+
+    /// Open Image Denoise, if it was asked for.
+    pub fn oidn(&self) -> Result<Option<Oidn>> {
+        let wanted = self.denoise == Some(Denoise::Oidn);
+        Ok(wanted.then(Oidn::load).transpose()?)
+    }
+
+    pub fn denoises(&self) -> bool {
+        self.denoise.is_some_and(|how| how != Denoise::Off)
+    }
+
+    /// Whether it draws on more than the colour.
+    pub fn uses_layers(&self) -> bool {
+        self.denoises() || self.outlines || self.view.is_some_and(|view| view != Layer::Color)
+    }
+}

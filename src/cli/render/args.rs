@@ -1,0 +1,193 @@
+//! The flags of `claro render`, which `claro farm` takes too, and what they ask for together.
+
+use crate::cli::shared::{DEFAULT_SIZE, SharedArgs};
+use crate::cli::{Result, usage, values};
+use crate::output::{self, Content, Format};
+use crate::render::{Region, Settings};
+use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const DEFAULT_SPP: u32 = 256;
+/// Where --noise gives up on pixels that never settle.
+const ADAPTIVE_SPP: u32 = 16_384;
+/// Eleven hours at 24 frames a second.
+const MOST_FRAMES: u32 = 1_000_000;
+
+#[derive(Clone, clap::Args)]
+#[group(id = "render")]
+pub struct Args {
+    /// A picture (.exr, .hdr, .png, .jpg), numbered frames (frame_####.png) or a film (.mp4, .mov, .mkv, .webm)
+    #[arg(short, long, value_name = "FILE", value_parser = values::output())]
+    pub output: PathBuf,
+    /// Stop each picture after this long, such as 30s; with --spp, at whichever comes first
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    pub time: Option<Duration>,
+    /// Render only this part of the picture: its size, then its left and top edges
+    #[arg(long, value_name = "WxH+X+Y", value_parser = values::region)]
+    pub region: Option<Region>,
+    /// Add alpha, depth, albedo, normal, object id, direct and indirect light and sample count to an EXR
+    #[arg(long)]
+    pub layers: bool,
+    #[command(flatten)]
+    pub shared: SharedArgs,
+    #[command(flatten)]
+    pub long: LongArgs,
+    #[command(flatten)]
+    pub film: FilmArgs,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Long renders")]
+pub struct LongArgs {
+    /// Begin at this sample, to make a part for `claro merge`
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub first_sample: u32,
+    /// Save the sums in this file as the render goes, and resume from it
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// The time between checkpoints
+    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = values::duration)]
+    pub checkpoint_every: Duration,
+    /// Trace at most this many rows at once, to use less device memory
+    #[arg(long, value_name = "N", value_parser = values::positive())]
+    pub tile_rows: Option<u32>,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Animation")]
+pub struct FilmArgs {
+    /// Circle the camera once around its target
+    #[arg(long)]
+    pub turntable: bool,
+    /// The film's length [default: the animation's, or 5 seconds for a turntable]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
+    pub frames: Option<u32>,
+    /// Render only these frames, or this one. The first is 1
+    #[arg(long, value_name = "FIRST-LAST", value_parser = frame_range)]
+    pub frame_range: Option<RangeInclusive<u32>>,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = values::within(0.01..=1000.0))]
+    pub fps: f32,
+    /// Blur the camera's motion over this share of a frame; film cameras use 0.5
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = values::within(0.0..=1.0))]
+    pub shutter: f32,
+    /// Render frames again even if their files exist
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+fn frame_range(text: &str) -> std::result::Result<RangeInclusive<u32>, String> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first @ 1..), Ok(last @ ..=MOST_FRAMES)) if first <= last => Ok(first..=last),
+        _ => Err(format!(
+            "expected frames from 1 to {MOST_FRAMES}, such as 25-48 or 7"
+        )),
+    }
+}
+
+/// What the output's name asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Product {
+    Picture,
+    Frames,
+    Video,
+}
+
+impl Args {
+    pub fn size(&self) -> [u32; 2] {
+        self.shared.size.unwrap_or(DEFAULT_SIZE)
+    }
+
+    pub fn aspect(&self) -> f32 {
+        self.size()[0] as f32 / self.size()[1] as f32
+    }
+
+    pub fn content(&self) -> Content {
+        match (self.layers, self.shared.sampling.transparent) {
+            (true, _) => Content::Layers,
+            (false, true) => Content::Alpha,
+            (false, false) => Content::Color,
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings {
+            region: self.region,
+            layers: self.content() > Content::Color || self.shared.look.uses_layers(),
+            ..self.shared.settings(self.size())
+        }
+    }
+
+    /// Refuses flags that do not go together.
+    pub fn check(&self) -> Result<Product> {
+        let [width, height] = self.size();
+        let sticks_out =
+            |it: Region| it.origin[0] + it.size[0] > width || it.origin[1] + it.size[1] > height;
+        if self.region.is_some_and(sticks_out) {
+            return Err(usage(format!(
+                "--region does not lie within the picture, which is {width}x{height}"
+            )));
+        }
+        if self.layers && Format::of(&self.output)? != Format::Exr {
+            return Err(usage(
+                "only an EXR holds --layers. --view shows one of them in a PNG",
+            ));
+        }
+        self.samples()?;
+        self.product()
+    }
+
+    pub fn samples(&self) -> Result<Range<u32>> {
+        let first = self.long.first_sample;
+        let end = match (self.shared.spp, self.time) {
+            (None, Some(_)) => Some(u32::MAX),
+            (None, None) if self.shared.sampling.noise.is_some() => first.checked_add(ADAPTIVE_SPP),
+            (spp, _) => first.checked_add(spp.unwrap_or(DEFAULT_SPP)),
+        };
+        let too_far = || {
+            usage(format!(
+                "--first-sample and --spp go past sample {}",
+                u32::MAX - 1
+            ))
+        };
+        Ok(first..end.filter(|&end| end > first).ok_or_else(too_far)?)
+    }
+
+    fn product(&self) -> Result<Product> {
+        let format = Format::of(&self.output)?;
+        let FilmArgs {
+            turntable,
+            frames,
+            frame_range,
+            ..
+        } = &self.film;
+        let is_film = *turntable || frames.is_some() || frame_range.is_some();
+        let one_frame = frame_range.as_ref().is_some_and(|r| r.start() == r.end());
+        match (format, output::placeholders(&self.output)) {
+            (Format::Video, _) if self.long.checkpoint.is_some() => Err(usage(
+                "a film cannot be resumed. Save frames with -o frame_####.png, then join them with `claro merge`",
+            )),
+            (Format::Video, _) => Ok(Product::Video),
+            (_, 2..) => Ok(Product::Frames),
+            // A still may well be called take#2.png.
+            (_, 1) if is_film => Ok(Product::Frames),
+            _ if is_film && !one_frame => Err(usage(
+                "several frames need -o frame_####.png or -o film.mp4; or choose one with --frame-range N",
+            )),
+            _ => Ok(Product::Picture),
+        }
+    }
+
+    /// The files that are written.
+    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
+        let others = [&self.long.checkpoint, &self.shared.stats]
+            .into_iter()
+            .flatten();
+        [&self.output]
+            .into_iter()
+            .chain(others)
+            .map(PathBuf::as_path)
+    }
+}

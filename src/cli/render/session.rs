@@ -1,0 +1,246 @@
+//! One run of `claro render`: its scene and devices, and the steps that each picture takes.
+
+use super::Args;
+use crate::cli::finish::Finish;
+use crate::cli::scene_args::SceneArgs;
+use crate::cli::terminal::Bar;
+use crate::cli::{Result, shared, started, values};
+use crate::device;
+use crate::import::{self, Loaded};
+use crate::job::{Checkpoint, Crew, Member, Progress, Task, Timeline};
+use crate::output::{self, Fingerprint, Part, Radiance, Tally, Within};
+use clap::ArgMatches;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub struct Session<'a> {
+    pub args: &'a Args,
+    pub crew: Crew,
+    pub timeline: Timeline,
+    pub finish: Finish,
+    /// The scene's own.
+    exposure: Option<f32>,
+    fingerprint: Fingerprint,
+    load_seconds: f64,
+    pictures: u32,
+    dropped: u64,
+    /// Of the last picture.
+    spp: f64,
+    tiles: usize,
+}
+
+impl<'a> Session<'a> {
+    /// Starts the drivers while the scene loads. Each takes up to a second.
+    pub fn start(args: &'a Args, matches: &ArgMatches) -> Result<Self> {
+        let options = args.shared.scene.options(args.aspect());
+        let path = args.shared.path.clone();
+        let loader = std::thread::spawn(move || -> Result<_> {
+            let loaded = import::load(path.as_deref(), &options)?;
+            let files = Fingerprint::of_files(&loaded.files)?;
+            log::debug!("loaded the scene");
+            Ok((loaded, files, started().elapsed().as_secs_f64()))
+        });
+        let crew = Crew::start(device::choose_many(args.shared.device.as_deref())?);
+        log::debug!("chose the devices");
+        let (loaded, files, load_seconds) =
+            loader.join().map_err(|_| "the scene's loader stopped")??;
+        loaded
+            .warnings
+            .iter()
+            .for_each(|warning| log::warn!("{warning}"));
+        values::distinct(&loaded.files, args.outputs())?;
+        // Until here there is nothing to save, and a signal may end the process.
+        ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Relaxed) {
+                device::exit(crate::cli::INTERRUPTED);
+            }
+        })?;
+        Ok(Self {
+            args,
+            crew,
+            finish: Finish::new(&args.shared.look, loaded.scene.exposure)?,
+            exposure: loaded.scene.exposure,
+            fingerprint: fingerprint(files, args, matches, &loaded),
+            timeline: super::timeline(args, loaded),
+            load_seconds,
+            pictures: 0,
+            dropped: 0,
+            spp: 0.0,
+            tiles: 0,
+        })
+    }
+
+    pub fn is_interrupted() -> bool {
+        INTERRUPTED.load(Relaxed)
+    }
+
+    /// Whether a signal kept this tally from its goal.
+    pub fn was_cut_short(&self, tally: &Tally) -> Result<bool> {
+        Ok(Self::is_interrupted() && tally.lacks(&self.args.samples()?) > 0)
+    }
+
+    /// Renders a frame, or with `None` the scene at rest. The bar shows it as one of several.
+    pub fn render(
+        &mut self,
+        frame: Option<u32>,
+        checkpoint: Option<PathBuf>,
+        bar: &Bar,
+        (done, of): (usize, usize),
+    ) -> Result<Tally> {
+        let args = self.args;
+        let task = Task {
+            shot: self.timeline.shot(frame, args.settings()),
+            samples: args.samples()?,
+            time: args.time,
+            tile_rows: args.long.tile_rows,
+            checkpoint: checkpoint.map(|path| Checkpoint {
+                path,
+                every: args.long.checkpoint_every,
+                render: (self.fingerprint(frame))
+                    .with("first-sample", args.long.first_sample)
+                    .with("layers", args.settings().layers),
+            }),
+        };
+        let label = frame
+            .map(|frame| format!("frame {frame}, "))
+            .unwrap_or_default();
+        let tally =
+            self.crew.render(&task, &mut |&Progress {
+                                               fraction,
+                                               spp,
+                                               rate,
+                                           }| {
+                let message = match rate {
+                    Some(rate) => format!("{label}{spp:.0} samples, {:.1} M/s", rate / 1e6),
+                    None => format!("{label}preparing"),
+                };
+                bar.show((done as f64 + fraction) / of as f64, message);
+                !Self::is_interrupted()
+            })?;
+        log::debug!("traced the picture");
+        (self.spp, self.tiles) = (tally.mean_count(), tally.tiles.len());
+        self.pictures += 1;
+        self.dropped += tally.dropped();
+        Ok(tally)
+    }
+
+    /// The picture of a tally, and what its file is to say of it.
+    pub fn radiance(&self, frame: Option<u32>, tally: Tally) -> Radiance {
+        let args = self.args;
+        let samples = tally
+            .samples()
+            .filter(|_| args.shared.sampling.noise.is_none());
+        let part = Part::new(
+            self.fingerprint(frame),
+            samples.cloned().unwrap_or_default(),
+            self.exposure,
+        );
+        let within = args.region.map(|it| Within {
+            origin: it.origin.map(|n| n as i32),
+            whole: args.size(),
+        });
+        Radiance {
+            picture: tally.into_picture(),
+            content: args.content(),
+            within,
+            part: Some(part),
+        }
+    }
+
+    pub fn save(&mut self, path: &Path, frame: Option<u32>, tally: Tally) -> Result<()> {
+        let radiance = self.radiance(frame, tally);
+        self.finish.save(path, radiance, || Ok(self.crew.device()?))
+    }
+
+    fn fingerprint(&self, frame: Option<u32>) -> Fingerprint {
+        let moment = frame.map(|frame| self.timeline.moment(frame));
+        self.fingerprint.clone().with("frame", moment)
+    }
+
+    fn rate(&self) -> f64 {
+        let traced: u64 = self.crew.members.iter().map(|member| member.traced).sum();
+        traced as f64 / self.crew.busy.as_secs_f64().max(1e-9)
+    }
+
+    fn device_names(&self) -> String {
+        let names = self
+            .crew
+            .members
+            .iter()
+            .map(|member| member.info.name.as_str());
+        names.collect::<Vec<_>>().join(" + ")
+    }
+
+    /// The end of a sentence about what was saved.
+    pub fn pace(&self) -> String {
+        let (seconds, millions) = (started().elapsed().as_secs_f64(), self.rate() / 1e6);
+        format!(
+            " in {seconds:.1} s, {millions:.1} million samples a second on {}",
+            self.device_names()
+        )
+    }
+
+    pub fn save_stats(&self) -> Result<()> {
+        if self.dropped > 0 {
+            log::warn!(
+                "{} samples were not finite, and were left out",
+                self.dropped
+            );
+        }
+        let Some(path) = &self.args.shared.stats else {
+            return Ok(());
+        };
+        let peak = |member: &Member| {
+            member
+                .device
+                .as_ref()
+                .map_or(0, device::Device::peak_memory)
+        };
+        let members = &self.crew.members;
+        let devices = members.iter().map(|member| {
+            json!({
+                "index": member.info.index,
+                "name": member.info.name,
+                "samples": member.traced,
+                "failed": member.failed,
+                "peak_memory_bytes": peak(member),
+            })
+        });
+        let stats = json!({
+            "device": self.device_names(),
+            "devices": devices.collect::<Vec<_>>(),
+            "size": self.args.size(),
+            "spp": self.spp.round() as u32,
+        "mean_spp": self.spp,
+            "tiles": self.tiles,
+            "frames": self.pictures,
+            "samples_per_second": self.rate(),
+            "dropped_samples": self.dropped,
+            "load_seconds": self.load_seconds,
+            "first_image_seconds": self.crew.first_image.map(|at| (at - started()).as_secs_f64()),
+            "render_seconds": self.crew.busy.as_secs_f64(),
+            "total_seconds": started().elapsed().as_secs_f64(),
+            "peak_memory_bytes": members.iter().map(peak).max(),
+        });
+        Ok(output::write_json(path, &stats)?)
+    }
+}
+
+/// Adds the flags that change a sample to the fingerprint of the scene's files.
+pub fn fingerprint(
+    files: Fingerprint,
+    args: &Args,
+    matches: &ArgMatches,
+    loaded: &Loaded,
+) -> Fingerprint {
+    let all = shared::fingerprint(files, &args.settings());
+    let flags = values::typed::<SceneArgs>(matches).into_iter();
+    flags.fold(all, |all, (name, value)| match value.unwrap_or_default() {
+        // Its contents are in the hash already, and its path may differ between machines.
+        path if loaded.files.iter().any(|file| *file == path) => all.with(&name, "a file"),
+        text => all.with(&name, text.to_string_lossy()),
+    })
+}

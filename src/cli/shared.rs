@@ -1,0 +1,108 @@
+//! The flags that the window and `claro render` have in common.
+
+use super::look::LookArgs;
+use super::scene_args::SceneArgs;
+use super::values;
+use crate::output::Fingerprint;
+use crate::render::{Filter, Settings};
+use std::path::PathBuf;
+
+pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+const FILTERS: &[(&str, Filter)] = &[
+    ("box", Filter::Box),
+    ("tent", Filter::Tent),
+    ("gaussian", Filter::Gaussian),
+    ("blackman-harris", Filter::BlackmanHarris),
+];
+
+#[derive(Clone, clap::Args)]
+pub struct SharedArgs {
+    /// A RON scene, or a glTF, GLB, OBJ, PLY or STL model [default: the built-in Cornell box]
+    #[arg(value_name = "SCENE")]
+    pub path: Option<PathBuf>,
+    /// The picture's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// Samples for each pixel [default: no end in the window or with --time, otherwise 256]
+    #[arg(long, value_name = "N", value_parser = values::positive())]
+    pub spp: Option<u32>,
+    /// An index or part of a name from `claro devices`; `render` also takes a list, `gpus` or `all` [default: the fastest GPU]
+    #[arg(long, value_name = "INDEX|NAME")]
+    pub device: Option<String>,
+    /// Save rates and times as JSON at the end
+    #[arg(long, value_name = "FILE.json")]
+    pub stats: Option<PathBuf>,
+    #[command(flatten)]
+    pub sampling: SamplingArgs,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub look: LookArgs,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Sampling")]
+pub struct SamplingArgs {
+    /// Scattering events on a path: 0 shows only lamps and sky, 1 is direct light
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_bounces, value_parser = clap::value_parser!(u32).range(..=1024))]
+    max_bounces: u32,
+    /// Different seeds give independent noise
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+    /// The pixel filter
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(FILTERS))]
+    filter: Option<Filter>,
+    /// Limit the radiance of a sample. It removes fireflies, and some light with them
+    #[arg(long, value_name = "X", value_parser = values::within(0.000001..=1e12))]
+    clamp: Option<f32>,
+    /// Let the camera see through the backs of one-sided surfaces
+    #[arg(long)]
+    cull: bool,
+    /// Stop each part of the picture at this relative error, such as 0.01
+    #[arg(long, value_name = "ERROR", value_parser = values::within(0.00001..=1.0))]
+    pub noise: Option<f32>,
+    /// Leave the background out, for PNG and EXR. It still lights the scene
+    #[arg(long)]
+    pub transparent: bool,
+}
+
+impl SamplingArgs {
+    pub fn settings(&self, size: [u32; 2]) -> Settings {
+        let default = Settings::default();
+        Settings {
+            size,
+            max_bounces: self.max_bounces,
+            seed: self.seed,
+            filter: self.filter.unwrap_or(default.filter),
+            clamp: self.clamp,
+            cull: self.cull,
+            noise: self.noise,
+            transparent: self.transparent,
+            ..default
+        }
+    }
+}
+
+impl SharedArgs {
+    pub fn settings(&self, size: [u32; 2]) -> Settings {
+        self.sampling.settings(size)
+    }
+}
+
+/// Adds the settings that change a sample. The names are part of the files' format.
+pub fn fingerprint(files: Fingerprint, settings: &Settings) -> Fingerprint {
+    let filter = FILTERS
+        .iter()
+        .find(|(_, filter)| *filter == settings.filter);
+    files
+        .with("size", settings.size)
+        .with("region", settings.region.map(|it| [it.size, it.origin]))
+        .with("max-bounces", settings.max_bounces)
+        .with("seed", settings.seed)
+        .with("filter", filter.map(|(name, _)| name))
+        .with("clamp", settings.clamp)
+        .with("cull", settings.cull)
+        .with("noise", settings.noise)
+        .with("transparent", settings.transparent)
+}

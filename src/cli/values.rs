@@ -1,0 +1,122 @@
+//! Reading the values of flags, with messages that show a good one.
+
+use crate::render::Region;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{ArgMatches, parser::ValueSource};
+use std::ffi::{OsStr, OsString};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// "1920x1080".
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let sides = text.split_once(['x', 'X', '×']);
+    let sides = sides.and_then(|(w, h)| Some([w.trim().parse().ok()?, h.trim().parse().ok()?]));
+    let sides = sides.ok_or("expected a width and a height, such as 1920x1080")?;
+    crate::output::check_size(sides)?;
+    Ok(sides.map(|n| n as u32))
+}
+
+/// "640x360+100+50": a size, then its left and top edges.
+pub fn region(text: &str) -> Result<Region, String> {
+    let expected = "expected a size, a left edge and a top edge, such as 640x360+100+50";
+    let [sides, left, top] = text
+        .split('+')
+        .collect::<Vec<_>>()
+        .try_into()
+        .or(Err(expected))?;
+    let edge = |text: &str| text.trim().parse::<u16>().map(u32::from).or(Err(expected));
+    Ok(Region {
+        origin: [edge(left)?, edge(top)?],
+        size: size(sides)?,
+    })
+}
+
+/// The name of a picture or a film that is to be written.
+pub fn output() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| crate::output::Format::of(&path).map(|_| path))
+}
+
+/// Refuses to write one file twice, or over one that is read.
+pub fn distinct<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    outputs: impl IntoIterator<Item = &'a Path>,
+) -> super::Result<()> {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
+    let mut taken: Vec<_> = inputs
+        .into_iter()
+        .filter_map(|path| real(path).ok())
+        .collect();
+    for path in outputs {
+        if taken.contains(&real(path)?) {
+            let message = format!(
+                "{} is also an input or another output. Choose another name",
+                path.display()
+            );
+            return Err(super::usage(message));
+        }
+        taken.push(real(path)?);
+    }
+    Ok(())
+}
+
+/// "30s", "1h 30m", or a number of seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    let expected = "expected a duration above zero, such as 500ms, 30s, 5m or 2h";
+    parsed.filter(|time| !time.is_zero()).ok_or(expected.into())
+}
+
+/// A count that is at least 1.
+pub fn positive() -> impl TypedValueParser<Value = u32> {
+    clap::value_parser!(u32).range(1..)
+}
+
+/// A number in a range, which also keeps out NaN.
+pub fn within(range: RangeInclusive<f32>) -> impl TypedValueParser<Value = f32> {
+    move |text: &str| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| {
+            format!(
+                "expected a number from {} to {}",
+                range.start(),
+                range.end()
+            )
+        })
+    }
+}
+
+/// One of some named values. It keeps clap out of the layers that own the types.
+pub fn one_of<T>(names: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync,
+{
+    PossibleValuesParser::new(names.iter().map(|(name, _)| name)).try_map(|given| {
+        let known = names.iter().find(|(name, _)| *name == given);
+        known.map(|(_, value)| *value).ok_or("unknown name")
+    })
+}
+
+/// A flag's long name, and its value as typed.
+pub type Flag = (String, Option<OsString>);
+
+/// Those flags of `A` that the user typed.
+pub fn typed<A: clap::Args>(matches: &ArgMatches) -> Vec<Flag> {
+    let command = A::augment_args(clap::Command::new("flags"));
+    let each = command.get_arguments().filter_map(|arg| {
+        let (id, name) = (arg.get_id().as_str(), arg.get_long()?);
+        let value = matches
+            .get_raw(id)?
+            .collect::<Vec<_>>()
+            .join(OsStr::new(","));
+        let flag = (
+            name.to_owned(),
+            arg.get_action().takes_values().then_some(value),
+        );
+        (matches.value_source(id) == Some(ValueSource::CommandLine)).then_some(flag)
+    });
+    each.collect()
+}

@@ -1,0 +1,120 @@
+//! The scene and the camera at each frame of a film. Frames count from 1.
+
+use super::Shot;
+use crate::import::{Animation, Loaded};
+use crate::render::Settings;
+use crate::scene::{Camera, Projection, Scene};
+use glam::Quat;
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+const TURNTABLE_SECONDS: f32 = 5.0;
+
+pub struct Timeline {
+    at_rest: Arc<Scene>,
+    animation: Option<Animation>,
+    fps: f32,
+    /// The share of a frame for which the shutter is open.
+    shutter: f32,
+    length: Option<u32>,
+    /// The camera that a turntable starts from.
+    turning: Option<Camera>,
+}
+
+impl Timeline {
+    /// `length` is in frames, and replaces the animation's own.
+    pub fn new(loaded: Loaded, fps: f32, shutter: f32, length: Option<u32>) -> Self {
+        let Loaded {
+            scene, animation, ..
+        } = loaded;
+        let own = animation.as_ref().map(|it| frames_in(it.duration(), fps));
+        Self {
+            at_rest: Arc::new(scene),
+            animation,
+            fps,
+            shutter,
+            length: length.or(own),
+            turning: None,
+        }
+    }
+
+    /// Makes the camera circle its target once, in a picture of this width over height.
+    pub fn turn(&mut self, aspect: f32) {
+        const VIEWS: u32 = 72;
+        self.length
+            .get_or_insert(frames_in(TURNTABLE_SECONDS, self.fps));
+        let (bounds, start) = (self.at_rest.bounds(), self.at_rest.camera);
+        let distance = |camera: &Camera| camera.eye.distance(camera.target);
+        let reach = |camera: &Camera| match camera.projection {
+            Projection::Orthographic { height } => height,
+            Projection::Perspective { .. } => distance(camera),
+        };
+        // A camera that frames the model backs off until it does so from every side.
+        let frames_it = start.target.distance(bounds.center()) < 1e-3 * bounds.radius()
+            && reach(&start) > 0.99 * reach(&start.framing(&bounds, aspect));
+        let views = (0..VIEWS).filter(|_| frames_it).map(|view| {
+            let turns = view as f32 / VIEWS as f32;
+            turned(&turned(&start, turns).framing(&bounds, aspect), -turns)
+        });
+        let widest = views.fold(start, |a, b| if reach(&b) > reach(&a) { b } else { a });
+        self.turning = Some(widest);
+    }
+
+    /// The number of frames, unless nothing moves.
+    pub fn length(&self) -> Option<u32> {
+        self.length
+    }
+
+    /// All that places a frame in time: seconds and turns, as the shutter opens and as it closes.
+    pub fn moment(&self, frame: u32) -> [(f32, Option<f32>); 2] {
+        let turn = self.turning.and(self.length).map(|length| length as f32);
+        [0.0, self.shutter].map(|open| {
+            let frames = (frame - 1) as f32 + open;
+            (frames / self.fps, turn.map(|turn| frames / turn))
+        })
+    }
+
+    /// A frame, or with `None` the scene at rest.
+    pub fn shot(&self, frame: Option<u32>, settings: Settings) -> Shot {
+        let Some(moment) = frame.map(|frame| self.moment(frame)) else {
+            return Shot {
+                scene: self.at_rest.clone(),
+                shutter: [self.at_rest.camera; 2],
+                settings,
+            };
+        };
+        let shutter =
+            moment.map(
+                |(seconds, turns)| match (self.turning.zip(turns), &self.animation) {
+                    (Some((start, turns)), _) => turned(&start, turns),
+                    (None, Some(animation)) => animation.camera_at(seconds),
+                    (None, None) => self.at_rest.camera,
+                },
+            );
+        let scene = match &self.animation {
+            Some(animation) => Arc::new(animation.scene_at(moment[0].0)),
+            None => self.at_rest.clone(),
+        };
+        Shot {
+            scene,
+            shutter,
+            settings,
+        }
+    }
+}
+
+/// The end is left out, so that a loop repeats without a stutter.
+fn frames_in(seconds: f32, fps: f32) -> u32 {
+    ((seconds * fps).round() as u32).max(1)
+}
+
+/// The camera, carried about the upright line through its target.
+fn turned(camera: &Camera, turns: f32) -> Camera {
+    let rotation = Quat::from_rotation_y(TAU * turns);
+    let eye = camera.target + rotation * (camera.eye - camera.target);
+    Camera {
+        eye,
+        up: rotation * camera.up,
+        ..*camera
+    }
+}

@@ -1,0 +1,61 @@
+//! What makes two runs parts of one render.
+
+use super::{Error, Result};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+const FILES: &str = "files";
+
+/// A hash of the scene's files, and the settings that change a sample, by the names of their flags.
+/// Those that are off are left out, so that a setting added in a later release spoils no older file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Fingerprint(BTreeMap<String, Value>);
+
+impl Fingerprint {
+    /// Only the files' contents count, so a scene may be moved to another folder or machine.
+    pub fn of_files(paths: &[PathBuf]) -> Result<Self> {
+        let hash = |path: &PathBuf| {
+            let mut hasher = blake3::Hasher::new();
+            let read = std::fs::File::open(path).and_then(|file| hasher.update_reader(file));
+            let read = read.map_err(|cause| Error::unreadable(path, cause))?;
+            Ok(*read.finalize().as_bytes())
+        };
+        let mut hashes = paths.par_iter().map(hash).collect::<Result<Vec<_>>>()?;
+        hashes.sort_unstable();
+        hashes.dedup();
+        let all = blake3::hash(hashes.as_flattened());
+        Ok(Self::default().with(FILES, all.to_string()))
+    }
+
+    /// Adds a setting, unless it is `None` or `false`.
+    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        // Through text, so that numbers equal those read back from a file.
+        let text = serde_json::to_string(&value).unwrap_or_default();
+        match serde_json::from_str(&text).unwrap_or_default() {
+            Value::Null | Value::Bool(false) => self.0.remove(name),
+            value => self.0.insert(name.to_owned(), value),
+        };
+        self
+    }
+
+    /// A few letters that stand for it in a file's name.
+    pub fn digest(&self) -> String {
+        let text = serde_json::to_string(self).unwrap_or_default();
+        blake3::hash(text.as_bytes()).to_hex()[..12].into()
+    }
+
+    /// How this one, found in a file, differs from the one expected.
+    pub fn difference(&self, expected: &Self) -> Option<String> {
+        let mut names = self.0.keys().chain(expected.0.keys());
+        let name = names.find(|name| self.0.get(*name) != expected.0.get(*name))?;
+        let show = |of: &Self| of.0.get(name).map_or("unset".into(), Value::to_string);
+        Some(match name.as_str() {
+            FILES => "its scene's files are not the same".into(),
+            _ => format!("its {name} is {}, not {}", show(self), show(expected)),
+        })
+    }
+}

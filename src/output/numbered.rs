@@ -1,0 +1,44 @@
+//! The names of an animation's frames.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+/// The file's name around its last run of `#`, and the length of that run.
+fn split(path: &Path) -> Option<(&str, usize, &str)> {
+    let name = path.file_name()?.to_str()?;
+    let (head, after) = name.split_at(name.rfind('#')? + 1);
+    let before = head.trim_end_matches('#');
+    Some((before, head.len() - before.len(), after))
+}
+
+/// How many `#` the file's name has in the place of a frame's number.
+pub fn placeholders(path: &Path) -> usize {
+    split(path).map_or(0, |(_, digits, _)| digits)
+}
+
+/// The path with the frame's number in the place of its `#`, or else at its end.
+pub fn numbered(path: &Path, frame: u32) -> PathBuf {
+    match split(path) {
+        Some((before, digits, after)) => {
+            path.with_file_name(format!("{before}{frame:0digits$}{after}"))
+        }
+        None => {
+            let mut name = OsString::from(path);
+            name.push(format!(".{frame:04}"));
+            name.into()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_run_in_the_files_name_is_a_number() {
+        let name = |path, frame| numbered(Path::new(path), frame);
+        assert_eq!(name("c#/take#2_###.png", 7), Path::new("c#/take#2_007.png"));
+        assert_eq!(name("f#.exr", 123), Path::new("f123.exr"));
+        assert_eq!(name("##/sums", 5), Path::new("##/sums.0005"));
+    }
+}

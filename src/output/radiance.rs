@@ -1,0 +1,237 @@
+//! Pictures of light as it was traced: OpenEXR and Radiance HDR.
+
+use super::channels::{self, Content};
+use super::pixels::io_error;
+use super::{Error, Format, Part, Result, replace};
+use crate::render::{Layers, Picture};
+use exr::block::{UncompressedBlock, writer::ChunksWriter};
+use exr::meta::attribute::{
+    AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text,
+};
+use exr::meta::{BlockDescription, MetaData, header::Header};
+use exr::prelude::{Compression, ReadChannels, ReadLayers};
+use image::codecs::hdr::HdrEncoder;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+/// The EXR attribute that holds a [`Part`], as JSON.
+const ATTRIBUTE: &str = "claro";
+const COLORS: [&str; 3] = ["R", "G", "B"];
+
+/// A picture, and what an EXR says about it.
+pub struct Radiance {
+    pub picture: Picture,
+    /// Which of the picture's layers are in the file.
+    pub content: Content,
+    /// Where it lies, if it is a region of a larger picture.
+    pub within: Option<Within>,
+    pub part: Option<Part>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Within {
+    /// From the top left of the whole picture.
+    pub origin: [i32; 2],
+    pub whole: [u32; 2],
+}
+
+impl From<Picture> for Radiance {
+    fn from(picture: Picture) -> Self {
+        Self {
+            picture,
+            content: Content::Color,
+            within: None,
+            part: None,
+        }
+    }
+}
+
+/// Saves a picture as EXR or HDR. An HDR holds only the colour.
+pub fn write_radiance(path: &Path, radiance: &Radiance) -> Result<()> {
+    let Picture { size, pixels, .. } = &radiance.picture;
+    match Format::of(path)? {
+        Format::Exr => replace(path, |file| {
+            write_exr(file, radiance).map_err(|error| match error {
+                exr::error::Error::Io(cause) => cause,
+                other => io::Error::other(other),
+            })
+        }),
+        Format::Hdr => replace(path, |file| {
+            let pixels: Vec<_> = pixels.iter().map(|&p| image::Rgb(p)).collect();
+            let written = HdrEncoder::new(file).encode(&pixels, size[0] as usize, size[1] as usize);
+            written.map_err(io_error)
+        }),
+        _ => Err(Error::refused(path, "must end in .exr or .hdr")),
+    }
+}
+
+/// A channel's name, and its value at the index of a pixel.
+type Source<'a> = (String, Box<dyn Fn(usize) -> f32 + Sync + 'a>);
+
+/// In the alphabetical order that the format demands.
+fn sources(
+    Radiance {
+        picture, content, ..
+    }: &Radiance,
+) -> Vec<Source<'_>> {
+    let (pixels, mut all) = (&picture.pixels, Vec::<Source>::new());
+    for (c, name) in COLORS.into_iter().enumerate() {
+        all.push((name.into(), Box::new(move |i| pixels[i][c])));
+        if let (Some(layers), Content::Layers) = (&picture.layers, content) {
+            let rest = move |i: usize| (pixels[i][c] - layers[i].direct[c]).max(0.0);
+            all.push((format!("indirect.{name}"), Box::new(rest)));
+        }
+    }
+    if let Some(layers) = &picture.layers {
+        for channel in content.channels() {
+            all.push((channel.name.into(), Box::new(|i| (channel.get)(&layers[i]))));
+        }
+    }
+    all.sort_by(|a, b| a.0.cmp(&b.0));
+    all
+}
+
+/// Plain scan lines, a row at a time. Noise barely compresses, and trying takes longer than a GPU
+/// takes to render.
+fn write_exr(file: impl Write + Seek, radiance: &Radiance) -> exr::error::UnitResult {
+    let [width, height] = radiance.picture.size.map(|n| n as usize);
+    let sources = sources(radiance);
+    let describe =
+        |(name, _): &Source| ChannelDescription::new(name.as_str(), SampleType::F32, false);
+    let header = Header::new(
+        Text::from(ATTRIBUTE),
+        (width, height),
+        sources.iter().map(describe).collect(),
+    );
+    let mut header = header.with_encoding(
+        Compression::Uncompressed,
+        BlockDescription::ScanLines,
+        LineOrder::Increasing,
+    );
+    header.own_attributes.layer_name = None;
+    if let Some(Within {
+        origin: [x, y],
+        whole,
+    }) = radiance.within
+    {
+        header.own_attributes.layer_position = (x, y).into();
+        header.shared_attributes.display_window =
+            IntegerBounds::from_dimensions((whole[0] as usize, whole[1] as usize));
+    }
+    if let Some(part) = &radiance.part {
+        let json = serde_json::to_vec(part).map_err(io::Error::from)?;
+        let json = AttributeValue::Text(Text::from_slice_unchecked(&json));
+        header.own_attributes.other.insert(ATTRIBUTE.into(), json);
+    }
+    exr::block::write(file, vec![header].into(), true, |meta, chunks| {
+        let mut blocks = meta.collect_ordered_blocks(|index| {
+            UncompressedBlock::from_lines(&meta.headers[0].channels, index, |line| {
+                let (_, value) = &sources[line.location.channel];
+                let row = line.location.position.y() * width..;
+                for (bytes, pixel) in line.value.as_chunks_mut().0.iter_mut().zip(row) {
+                    *bytes = value(pixel).to_ne_bytes();
+                }
+            })
+        });
+        let mut writer = chunks.sequential_blocks_compressor(&meta);
+        blocks.try_for_each(|(index, block)| writer.compress_block(index, block))
+    })
+}
+
+/// What an EXR says of itself, from its header alone.
+pub(super) fn read_part(path: &Path) -> Result<Option<Part>> {
+    let header = read_header(path)?;
+    let Some(AttributeValue::Text(json)) = header.own_attributes.other.get(&Text::from(ATTRIBUTE))
+    else {
+        return Ok(None);
+    };
+    let part = Part::parse(json.bytes()).map_err(|reason| Error::refused(path, reason));
+    part.map(Some)
+}
+
+/// The first header. It refuses a size that the file cannot hold, before anything is allocated.
+fn read_header(path: &Path) -> Result<Header> {
+    /// No compression of the format comes near this.
+    const MOST_SAMPLES_A_BYTE: u64 = 1 << 12;
+    let length = super::ordinary_length(path)?;
+    let meta = MetaData::read_from_file(path, false);
+    let meta =
+        meta.map_err(|cause| Error::refused(path, format!("cannot be read as an EXR: {cause}")))?;
+    let header = meta.headers.into_iter().next();
+    let header = header.ok_or_else(|| Error::refused(path, "holds no picture"))?;
+    let size = header.layer_size;
+    super::check_size([size.0 as u64, size.1 as u64])
+        .map_err(|why| Error::unreadable(path, why))?;
+    let samples = size.area() as u64 * header.channels.list.len() as u64;
+    let most = match header.compression {
+        Compression::Uncompressed => length / 2,
+        _ => length.saturating_mul(MOST_SAMPLES_A_BYTE),
+    };
+    if samples > most {
+        return Err(Error::unreadable(path, "it is too short for its size"));
+    }
+    Ok(header)
+}
+
+/// Reads the R, G and B of an EXR, and the layers that it has under claro's names.
+pub fn read_radiance(path: &Path) -> Result<Radiance> {
+    let part = read_part(path)?;
+    let reader = exr::prelude::read()
+        .no_deep_data()
+        .largest_resolution_level();
+    let reader = reader.all_channels().first_valid_layer().all_attributes();
+    let image = reader
+        .pedantic()
+        .from_file(path)
+        .map_err(|cause| Error::unreadable(path, cause))?;
+    let (layer, window) = (image.layer_data, image.attributes.display_window);
+    let values = |name: &str| {
+        let channel = layer.channel_data.list.iter().find(|c| c.name.eq(name))?;
+        Some(
+            channel
+                .sample_data
+                .values_as_f32()
+                .map(|x| if x.is_finite() { x } else { 0.0 }),
+        )
+    };
+    let mut pixels = vec![[0.0; 3]; layer.size.area()];
+    for (c, name) in COLORS.into_iter().enumerate() {
+        // Y alone is the format's grey picture.
+        let values = values(name).or_else(|| values("Y").filter(|_| values("RY").is_none()));
+        let values =
+            values.ok_or_else(|| Error::refused(path, format!("has no channel {name}")))?;
+        pixels
+            .iter_mut()
+            .zip(values)
+            .for_each(|(pixel, value)| pixel[c] = value);
+    }
+    let has = |content: &Content| content.channels().iter().all(|c| values(c.name).is_some());
+    let content = [Content::Layers, Content::Alpha]
+        .into_iter()
+        .find(has)
+        .unwrap_or(Content::Color);
+    let layers = (content > Content::Color).then(|| {
+        let mut layers = bytemuck::zeroed_vec::<Layers>(pixels.len());
+        for channels::Channel { name, set, .. } in content.channels() {
+            let pairs = layers.iter_mut().zip(values(name).into_iter().flatten());
+            pairs.for_each(|(pixel, value)| set(pixel, value));
+        }
+        layers
+    });
+    let at = layer.attributes.layer_position - window.position;
+    let within = Within {
+        origin: [at.0, at.1],
+        whole: [window.size.0 as u32, window.size.1 as u32],
+    };
+    let size = [layer.size.0 as u32, layer.size.1 as u32];
+    Ok(Radiance {
+        picture: Picture {
+            size,
+            pixels,
+            layers,
+        },
+        content,
+        within: Some(within),
+        part,
+    })
+}

@@ -1,0 +1,97 @@
+//! Films, which ffmpeg encodes from pixels on a pipe.
+
+use super::safe::Draft;
+use super::{Error, Result};
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+/// Players want even sizes and subsampled Rec. 709 colour.
+const FILTERS: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p";
+
+/// A film being written. It replaces the file only when it is finished.
+pub struct Video {
+    path: PathBuf,
+    ffmpeg: Child,
+    messages: std::fs::File,
+    draft: Option<Draft>,
+}
+
+impl Video {
+    pub fn start(path: &Path, [width, height]: [u32; 2], fps: f32) -> Result<Self> {
+        let draft = Draft::new(path).map_err(Error::writing(path))?;
+        let messages = tempfile::tempfile().map_err(Error::writing(path))?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let encoding = match extension.to_str() {
+            Some("webm") => "-f webm -crf 24 -b:v 0",
+            Some("mkv") => "-f matroska -crf 17",
+            Some("mov") => "-f mov -crf 17 -movflags +faststart",
+            _ => "-f mp4 -crf 17 -movflags +faststart",
+        };
+        // The prefix keeps any name from being read as a flag or an address.
+        let mut target = OsString::from("file:");
+        target.push(draft.file.path());
+        let flags = format!(
+            "-y -v error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i - -vf {FILTERS} \
+             -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 {encoding}"
+        );
+        let mut command = Command::new("ffmpeg");
+        command
+            .args(flags.split(' '))
+            .arg(target)
+            .stdin(Stdio::piped());
+        command.stderr(messages.try_clone().map_err(Error::writing(path))?);
+        // Ctrl-C is for claro, which then ends the film properly.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let ffmpeg = command.spawn().map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => Error::refused(
+                path,
+                "needs ffmpeg. Install it, or save frames with -o frame_####.png",
+            ),
+            _ => Error::writing(path)(cause),
+        })?;
+        Ok(Self {
+            path: path.to_owned(),
+            ffmpeg,
+            messages,
+            draft: Some(draft),
+        })
+    }
+
+    /// Adds a frame of sRGB pixels, top row first.
+    pub fn add(&mut self, pixels: &[[u8; 4]]) -> Result<()> {
+        let pipe = self.ffmpeg.stdin.as_mut();
+        match pipe.map(|pipe| pipe.write_all(pixels.as_flattened())) {
+            Some(Ok(())) => Ok(()),
+            _ => Err(self.failure()),
+        }
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        match (self.ffmpeg.wait(), self.draft.take()) {
+            (Ok(status), Some(draft)) if status.success() => {
+                draft.finish().map_err(Error::writing(&self.path))
+            }
+            _ => Err(self.failure()),
+        }
+    }
+
+    fn failure(&mut self) -> Error {
+        let mut said = String::new();
+        let _ = self.ffmpeg.wait();
+        let _ = self
+            .messages
+            .rewind()
+            .and_then(|()| self.messages.read_to_string(&mut said));
+        Error::writing(&self.path)(io::Error::other(format!("ffmpeg failed: {}", said.trim())))
+    }
+}
+
+impl Drop for Video {
+    fn drop(&mut self) {
+        let _ = self.ffmpeg.kill();
+        let _ = self.ffmpeg.wait();
+    }
+}
