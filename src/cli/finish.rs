@@ -4,12 +4,14 @@ use super::Result;
 use super::look::LookArgs;
 use crate::device::{self, Device};
 use crate::output::{self, Content, Format, Radiance, Samples};
-use crate::render::{self, Look, Oidn};
+use crate::render::{self, Look, Oidn, Picture};
 use std::path::Path;
+use std::thread::JoinHandle;
 
 pub struct Finish {
     pub look: Look,
     oidn: Option<Oidn>,
+    compiling: Option<JoinHandle<()>>,
 }
 
 impl Finish {
@@ -18,18 +20,32 @@ impl Finish {
         Ok(Self {
             look: args.look(exposure, false),
             oidn: args.oidn()?,
+            compiling: None,
         })
     }
 
+    /// Compiles the post chain while the picture is traced, by developing one pixel.
+    pub fn compile_ahead(&mut self, device: Device) {
+        let pixel = Picture {
+            size: [1, 1],
+            pixels: vec![[0.0; 3]],
+            layers: None,
+        };
+        // A failure will show again in the real picture.
+        let develop = move || drop(render::develop(&device, &pixel, &Look::default()));
+        self.compiling = Some(std::thread::spawn(develop));
+    }
+
     /// The pixels that the window would show.
-    pub fn develop(&self, mut radiance: Radiance, device: &Device) -> Result<Vec<[u8; 4]>> {
+    pub fn develop(&mut self, mut radiance: Radiance, device: &Device) -> Result<Vec<[u8; 4]>> {
         self.apply_oidn(&mut radiance)?;
+        self.compiling.take().map(JoinHandle::join);
         Ok(render::develop(device, &radiance.picture, &self.look)?)
     }
 
     /// Saves a picture in the format that its name asks for. Plain radiance needs no device.
     pub fn save(
-        &self,
+        &mut self,
         path: &Path,
         mut radiance: Radiance,
         device: impl FnOnce() -> Result<Device>,
@@ -77,7 +93,7 @@ pub struct FinishArgs {
 impl FinishArgs {
     /// Saves what was read from the file `source`.
     pub fn save(&self, path: &Path, radiance: Radiance, source: &Path) -> Result<()> {
-        let finish = Finish::new(
+        let mut finish = Finish::new(
             &self.look,
             radiance.part.as_ref().and_then(|part| part.exposure),
         )?;

@@ -1,4 +1,12 @@
 //! The tests that run real kernels or the real program. They are one binary, because linking is slow.
 
+mod batch;
 mod common;
 mod device;
+mod docs;
+mod farm;
+mod faults;
+mod film;
+mod finish;
+mod long;
+mod packaging;

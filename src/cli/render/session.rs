@@ -8,7 +8,7 @@ use crate::cli::{Result, shared, started, values};
 use crate::device;
 use crate::import::{self, Loaded};
 use crate::job::{Checkpoint, Crew, Member, Progress, Task, Timeline};
-use crate::output::{self, Fingerprint, Part, Radiance, Tally, Within};
+use crate::output::{self, Fingerprint, Format, Part, Radiance, Tally, Within};
 use clap::ArgMatches;
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ impl<'a> Session<'a> {
             log::debug!("loaded the scene");
             Ok((loaded, files, started().elapsed().as_secs_f64()))
         });
-        let crew = Crew::start(device::choose_many(args.shared.device.as_deref())?);
+        let mut crew = Crew::start(device::choose_many(args.shared.device.as_deref())?);
         log::debug!("chose the devices");
         let (loaded, files, load_seconds) =
             loader.join().map_err(|_| "the scene's loader stopped")??;
@@ -52,6 +52,11 @@ impl<'a> Session<'a> {
             .iter()
             .for_each(|warning| log::warn!("{warning}"));
         values::distinct(&loaded.files, args.outputs())?;
+        let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure)?;
+        // A CPU has no cores to spare for it.
+        if crew.members[0].info.is_gpu && !Format::of(&args.output)?.holds_radiance() {
+            finish.compile_ahead(crew.device()?);
+        }
         // Until here there is nothing to save, and a signal may end the process.
         ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Relaxed) {
@@ -61,7 +66,7 @@ impl<'a> Session<'a> {
         Ok(Self {
             args,
             crew,
-            finish: Finish::new(&args.shared.look, loaded.scene.exposure)?,
+            finish,
             exposure: loaded.scene.exposure,
             fingerprint: fingerprint(files, args, matches, &loaded),
             timeline: super::timeline(args, loaded),

@@ -1,5 +1,9 @@
 //! What the tests share: the program, a device, and ways to run and wait for things.
 
+mod folder;
+
+pub use folder::{Folder, assert_close};
+
 use claro::device::Device;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};

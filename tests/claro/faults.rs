@@ -1,0 +1,72 @@
+//! Renders on devices that are too small, or that fail.
+
+use crate::common::{assert_close, assert_contains};
+use claro::device::{self, Info};
+use claro::job::{Crew, Task, Timeline};
+use claro::output::Tally;
+use claro::render::Settings;
+
+/// The default device, as if it had other limits.
+fn limited(change: impl FnOnce(&mut Info)) -> Info {
+    let mut info = device::choose(None, None).unwrap();
+    change(&mut info);
+    info
+}
+
+fn render(crew: &mut Crew, size: [u32; 2]) -> claro::job::Result<Tally> {
+    let cornell = claro::import::load(None, &Default::default()).unwrap();
+    let settings = Settings {
+        size,
+        max_bounces: 1,
+        ..Settings::default()
+    };
+    let task = Task {
+        shot: Timeline::new(cornell, 24.0, 0.0, None).shot(None, settings),
+        samples: 0..2,
+        time: None,
+        tile_rows: None,
+        checkpoint: None,
+    };
+    crew.render(&task, &mut |_| true)
+}
+
+#[track_caller]
+fn assert_plain(tally: Tally) {
+    let picture = tally.into_picture();
+    let plain = render(&mut Crew::start(vec![limited(|_| ())]), picture.size);
+    let plain = plain.unwrap().into_picture();
+    assert_close(picture.pixels.as_flattened(), plain.pixels.as_flattened());
+}
+
+#[test]
+fn a_picture_past_the_largest_allocation_is_traced_in_tiles() {
+    let (size, most) = ([400, 300], 2 << 20);
+    assert!(claro::render::Renderer::bytes_per_pixel(&Settings::default()) * 400 * 300 > most);
+    let tally = render(
+        &mut Crew::start(vec![limited(|it| it.max_alloc = most)]),
+        size,
+    )
+    .unwrap();
+    assert!(tally.tiles.len() > 1);
+    assert_plain(tally);
+}
+
+#[test]
+fn a_scene_that_does_not_fit_says_how_much_there_is() {
+    let mut crew = Crew::start(vec![limited(|it| it.memory = 2048)]);
+    let message = render(&mut crew, [8, 6]).err().unwrap().to_string();
+    assert_contains(&message, &["this needs", "has 2.00 KiB", "--device"]);
+}
+
+#[test]
+fn the_other_devices_take_over_from_one_that_fails() {
+    let mut crew = Crew::start(vec![limited(|it| it.memory = 2048), limited(|_| ())]);
+    let tally = render(&mut crew, [8, 6]).unwrap();
+    let outcomes: Vec<_> = crew
+        .members
+        .iter()
+        .map(|it| (it.failed, it.traced))
+        .collect();
+    assert_eq!(outcomes, [(true, 0), (false, 8 * 6 * 2)]);
+    assert_plain(tally);
+}

@@ -1,0 +1,132 @@
+//! Frames, turntables, motion blur and films.
+
+use crate::common::{Folder, assert_contains, repository, succeed};
+use std::process::Command;
+
+const VIEW: &str = "--size 24x16 --spp 4 --target 0,1,0";
+
+#[test]
+fn a_turntable_circles_its_target_and_skips_finished_frames() {
+    let folder = Folder::new();
+    let turn = format!("render {VIEW} --eye 0,1,0.5 --turntable --frames 4 -o f_##.exr");
+    folder.run(&format!("{turn} --frame-range 2-3"));
+    folder.write("f_03.exr", "finished");
+    assert_contains(&folder.run(&turn), &["skipping 2 frames"]);
+    assert_eq!(folder.bytes("f_03.exr"), b"finished");
+    folder.run(&format!("render {VIEW} --eye 0,1,0.5 -o front.exr"));
+    folder.run(&format!("render {VIEW} --eye 0.5,1,0 -o side.exr"));
+    folder.assert_same("f_01.exr", "front.exr");
+    assert!(
+        difference(&folder, "f_02.exr", "side.exr")
+            < 0.05 * difference(&folder, "f_04.exr", "side.exr")
+    );
+    assert_contains(
+        &folder.fail("merge f_01.exr f_02.exr -o a.exr", 1),
+        &["its frame is"],
+    );
+}
+
+#[test]
+fn an_open_shutter_shows_the_mean_of_the_views_that_it_passes() {
+    let folder = Folder::new();
+    let turn = "render --size 24x16 --spp 256 --max-bounces 0 --turntable";
+    folder.run(&format!(
+        "{turn} --frames 40 --frame-range 1 --shutter 1 -o blurred.exr"
+    ));
+    folder.run(&format!(
+        "{turn} --frames 80 --frame-range 1-3 -o sharp#.exr"
+    ));
+    let pixels = |name| folder.exr(name).picture.pixels;
+    let lit = |name| pixels(name).iter().filter(|pixel| pixel[0] > 0.0).count();
+    assert!(lit("blurred.exr") >= lit("sharp1.exr"));
+    let from = |name| difference(&folder, "blurred.exr", name);
+    assert!(
+        0.0 < from("sharp2.exr")
+            && from("sharp2.exr") < 0.7 * from("sharp1.exr").min(from("sharp3.exr"))
+    );
+}
+
+/// The Cornell box with another camera, and more objects.
+fn cornell_with(camera: &str, objects: &str) -> String {
+    let text = std::fs::read_to_string(repository("scenes/cornell.ron")).unwrap();
+    let own = text
+        .lines()
+        .find(|line| line.trim().starts_with("camera:"))
+        .unwrap();
+    let text = text.replace(own, &format!("camera: ({camera}),"));
+    text.replace("objects: [", &format!("objects: [{objects}"))
+}
+
+#[test]
+fn each_frame_shows_the_nodes_and_the_camera_where_their_keys_put_them() {
+    // A triangle whose node moves by 0.5 along X in a second.
+    const MODEL: &str = r#"{
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "buffers": [{"uri": "moving.bin", "byteLength": 68}],
+        "bufferViews": [{"buffer": 0, "byteLength": 68}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"},
+            {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 2, "type": "SCALAR"},
+            {"bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 2, "type": "VEC3"}],
+        "animations": [{
+            "samplers": [{"input": 1, "output": 2}],
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]
+    }"#;
+    let corners = [-0.5f32, 1.0, 0.75, 0.0, 1.0, 0.75, -0.5, 1.5, 0.75];
+    let numbers = [&corners[..], &[0.0, 1.0], &[0.0, 0.0, 0.0, 0.5, 0.0, 0.0]].concat();
+    let folder = Folder::new();
+    folder.write("moving.gltf", MODEL);
+    folder.write("moving.bin", bytemuck::cast_slice(&numbers));
+    let keys = "target: (0, 1, 0), keys: [(time: 0, eye: (0, 1, 3)), (time: 1, eye: (0, 1, 4))]";
+    let model = r#"(shape: Model(file: "moving.gltf"), material: "red""#;
+    folder.write("film.ron", cornell_with(keys, &format!("{model}),")));
+    let render = "render --size 32x24 --spp 16 --max-bounces 1";
+    folder.run(&format!("{render} film.ron --fps 4 -o f_##.exr"));
+    assert!(folder.path("f_04.exr").exists() && !folder.path("f_05.exr").exists());
+
+    // A frame is the same whichever came before it, and is the still scene of its moment.
+    folder.run(&format!(
+        "{render} film.ron --fps 4 --frame-range 3 -o alone.exr"
+    ));
+    let camera = "target: (0, 1, 0), eye: (0, 1, 3.5)";
+    folder.write(
+        "still.ron",
+        cornell_with(camera, &format!("{model}, position: (0.25, 0, 0)),")),
+    );
+    folder.run(&format!("{render} still.ron -o still.exr"));
+    folder.assert_same("f_03.exr", "alone.exr");
+    let from = |name| difference(&folder, name, "still.exr");
+    assert!(from("f_03.exr") < 0.01 * from("f_02.exr"));
+}
+
+#[test]
+fn a_film_without_ffmpeg_says_what_to_do() {
+    let folder = Folder::new();
+    let mut command = folder.claro("render --turntable -o film.mp4");
+    let message = crate::common::fail(command.env("PATH", folder.path("")), 1);
+    assert_contains(&message, &["needs ffmpeg", "frame_####.png"]);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn ffmpeg_gets_every_frame_whatever_the_films_name() {
+    let folder = Folder::new();
+    let turn = "render --size 33x21 --spp 2 --turntable --frames 5 --fps 10";
+    folder.run(&format!("{turn} --output='-a:b $(c) %d.mp4'"));
+    folder.run(&format!("{turn} -o f#.png"));
+    folder.run("merge f1.png f2.png f3.png f4.png f5.png --fps 10 -o joined.mp4");
+    assert_eq!(folder.bytes("joined.mp4"), folder.bytes("-a:b $(c) %d.mp4"));
+    let flags = "-v error -count_frames -of csv -show_entries stream=width,height,r_frame_rate,nb_read_frames";
+    let said = succeed(
+        Command::new("ffprobe")
+            .args(flags.split(' '))
+            .arg(folder.path("joined.mp4")),
+    );
+    assert_eq!(said.trim(), "stream,34,22,10/1,5");
+}
+
+fn difference(folder: &Folder, a: &str, b: &str) -> f32 {
+    let [a, b] = [a, b].map(|name| folder.exr(name).picture.pixels.into_flattened());
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum()
+}

@@ -1,0 +1,94 @@
+//! Layers, transparency, the denoisers and `claro post`, through the command line.
+
+use crate::common::{Folder, assert_contains, repository, succeed};
+use std::process::Command;
+
+#[test]
+fn layers_have_the_names_that_compositors_know_and_light_adds_up() {
+    let folder = Folder::new();
+    folder.run("render --size 16x12 --spp 8 --layers -o a.exr");
+    let image = exr::prelude::read_first_flat_layer_from_file(folder.path("a.exr")).unwrap();
+    let channel = |name: &str| -> Vec<f32> {
+        let found = image
+            .layer_data
+            .channel_data
+            .list
+            .iter()
+            .find(|it| it.name.eq(name));
+        found.expect(name).sample_data.values_as_f32().collect()
+    };
+    for name in [
+        "A",
+        "Z",
+        "albedo.G",
+        "normal.Z",
+        "id.V",
+        "direct.R",
+        "indirect.R",
+    ] {
+        assert!(channel(name).iter().any(|&x| x > 0.0), "{name} is empty");
+    }
+    assert_eq!(channel("samples.V"), [8.0; 16 * 12]);
+    let sum = channel("direct.R")
+        .into_iter()
+        .zip(channel("indirect.R"))
+        .map(|(a, b)| a + b);
+    crate::common::assert_close(&sum.collect::<Vec<_>>(), &channel("R"));
+}
+
+#[test]
+fn a_transparent_background_survives_an_exr() {
+    let folder = Folder::new();
+    let render = "render --size 40x10 --spp 8 --transparent";
+    folder.run(&format!("{render} -o a.png"));
+    folder.run(&format!("{render} -o a.exr"));
+    folder.run("post a.exr -o posted.png");
+    let pixels = folder.pixels("a.png");
+    assert_eq!((pixels[0][3], pixels[5 * 40 + 20][3]), (0, 255));
+    folder.assert_same_pixels("posted.png", "a.png");
+    assert_contains(
+        &folder.fail("post a.exr -o b.png --denoise fast", 1),
+        &["a.exr has no layers", "--layers"],
+    );
+    assert_contains(&folder.fail("post a.exr -o a.exr", 2), &["another name"]);
+}
+
+/// How many times a denoiser cuts the relative squared error of a few samples.
+fn gain(denoiser: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> f32 {
+    let folder = Folder::new();
+    folder.run("render --size 64x64 --spp 512 --seed 1 -o reference.exr");
+    folder.run("render --size 64x64 --spp 4 --layers -o noisy.exr");
+    for line in [
+        "render --size 64x64 --spp 4 -o clean.exr",
+        "post noisy.exr -o posted.exr",
+    ] {
+        succeed(prepare(
+            &mut folder.claro(&format!("{line} --denoise {denoiser}")),
+        ));
+    }
+    folder.assert_same("posted.exr", "clean.exr");
+    assert_contains(&folder.fail("merge clean.exr -o a.exr", 1), &["--denoise"]);
+    let numbers = |name| folder.exr(name).picture.pixels.into_flattened();
+    let error = |name| -> f32 {
+        let pairs = numbers(name).into_iter().zip(numbers("reference.exr"));
+        // The few pixels on the lamp's edge would outweigh all the rest.
+        pairs
+            .map(|(ours, right)| ((ours - right).powi(2) / (right * right + 0.01)).min(1.0))
+            .sum()
+    };
+    error("noisy.exr") / error("clean.exr")
+}
+
+#[test]
+fn the_fast_denoiser_cleans_an_exr() {
+    let gain = gain("fast", |command| command);
+    assert!(gain > 2.0, "{gain}");
+}
+
+#[test]
+#[ignore = "installs Open Image Denoise"]
+fn open_image_denoise_cleans_an_exr() {
+    let library = succeed(&mut Command::new(repository("scripts/install-oidn")));
+    let gain = gain("oidn", |command| command.env("CLARO_OIDN", library.trim()));
+    assert!(gain > 3.0, "{gain}");
+}
