@@ -1,6 +1,5 @@
 //! A scene at any moment.
 
-use super::assemble::Piece;
 use super::check;
 use super::geometry::{Tangents, place_camera, place_lamp};
 use super::gltf::Rig;
@@ -27,7 +26,8 @@ pub struct Rigged {
     pub rig: Arc<Rig>,
     pub transform: Affine3A,
     pub first: usize,
-    pub pieces: Vec<Piece>,
+    /// For each instance from `first` on: the model's part, and what takes that to the world.
+    pub parts: Vec<(usize, Affine3A)>,
     pub lamps: Range<usize>,
     pub cameras: Range<usize>,
 }
@@ -74,12 +74,10 @@ impl Animation {
             let Ok(pose) = rigged.rig.pose(Some(seconds)) else {
                 continue;
             };
-            for (instance, piece) in scene.instances[rigged.first..]
-                .iter_mut()
-                .zip(&rigged.pieces)
-            {
-                let (mesh, transform) = &pose.instances[piece.part];
-                let transform = piece.moved * rigged.transform * *transform;
+            let instances = scene.instances[rigged.first..].iter_mut();
+            for (instance, (part, placed)) in instances.zip(&rigged.parts) {
+                let (mesh, transform) = &pose.instances[*part];
+                let transform = *placed * *transform;
                 if check::is_tame(&transform.to_cols_array()) {
                     (instance.shape, instance.transform) = (Shape::Mesh(mesh.clone()), transform);
                 }

@@ -56,6 +56,10 @@ pub fn mesh(mesh: &mut Mesh) -> Result<()> {
     Ok(())
 }
 
+pub fn positions(positions: &[Vec3]) -> Result<()> {
+    numbers("a vertex's position", bytemuck::cast_slice(positions))
+}
+
 pub fn indices(indices: &[u32], count: usize) -> Result<()> {
     match indices.par_iter().max() {
         Some(&i) if i as usize >= count => {

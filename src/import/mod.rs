@@ -14,17 +14,23 @@ mod lighting;
 mod limits;
 mod load;
 mod model;
+mod obj;
 mod options;
 mod picture;
+mod ply;
+mod save;
 mod scene_file;
 mod session;
+mod stl;
 mod view;
+mod words;
 
 pub use animation::Animation;
 pub use error::{Error, Result};
 pub use lighting::{ENVIRONMENT_EXTENSIONS, Lighting, Sky, environment, is_environment};
 pub use load::{load, reload};
 pub use options::{Options, Up};
+pub use save::{save, to_ron};
 
 use crate::scene::{Camera, Scene};
 use std::path::{Path, PathBuf};
@@ -55,5 +61,16 @@ impl Loaded {
     /// The file that was opened; `None` for the built-in scene.
     pub fn path(&self) -> Option<&Path> {
         self.origin.path.as_deref()
+    }
+}
+
+/// Property tests that try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
     }
 }

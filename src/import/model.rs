@@ -1,9 +1,9 @@
 //! What a model file holds, whatever its format.
 
-use super::error::{Result, bail};
+use super::error::{Result, bail, unknown};
 use super::session::{Session, extension};
-use super::{check, gltf};
-use crate::scene::{Camera, Instance, Lamp, Material};
+use super::{check, gltf, obj, ply, stl};
+use crate::scene::{Camera, Instance, Lamp, Material, Mesh, Shape};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -21,6 +21,34 @@ pub struct Model {
     pub rig: Option<Arc<gltf::Rig>>,
 }
 
+impl Model {
+    /// A model of meshes that stay where they are, each with a name and the index of its material.
+    pub fn of_parts(
+        parts: impl IntoIterator<Item = (String, Mesh, usize)>,
+        materials: Vec<Material>,
+    ) -> Self {
+        let instance = |(name, mesh, material)| Instance {
+            name,
+            shape: Shape::Mesh(Arc::new(mesh)),
+            material,
+            transform: glam::Affine3A::IDENTITY,
+        };
+        Self {
+            instances: parts.into_iter().map(instance).collect(),
+            materials,
+            ..Self::default()
+        }
+    }
+}
+
+/// The name of a part that has none of its own.
+pub fn stem(path: &Path) -> String {
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
+}
+
 /// The choices that a glTF file offers, each by name or number.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Choices {
@@ -34,10 +62,18 @@ pub fn read(path: &Path, choices: &Choices, session: &Session) -> Result<Model> 
     let read = || {
         let mut model = match extension(path).as_str() {
             "gltf" | "glb" | "vrm" => gltf::read(&bytes, path, choices, session)?,
+            "obj" => obj::read(&bytes, path, session)?,
+            "ply" => ply::read(&bytes, path, session)?,
+            "stl" => stl::read(&bytes, path, session)?,
             _ => bail!(
                 "unknown kind of file; expected a model (.gltf, .glb, .obj, .ply, .stl) or, on the command line, a scene (.ron)"
             ),
         };
+        if let (Some(name), true) = (&choices.variant, model.variants.is_empty()) {
+            return Err(unknown("variant", name, []));
+        } else if let (Some(name), true) = (&choices.animation, model.animations.is_empty()) {
+            return Err(unknown("animation", name, []));
+        }
         make_unique(model.instances.iter_mut().map(|i| &mut i.name), "part");
         make_unique(model.materials.iter_mut().map(|m| &mut m.name), "material");
         model.materials.iter_mut().try_for_each(check::material)?;

@@ -205,3 +205,12 @@ pub fn has_alpha(image: &Image) -> bool {
         Texels::Floats(texels) => texels.iter().any(|texel| texel[3] < 1.0),
     }
 }
+
+/// Makes linear the sRGB colours of an OBJ's or a PLY's vertices, which count to 1 or to 255.
+pub fn vertex_colors(colors: &mut [glam::Vec4]) {
+    let is_bytes = colors.iter().any(|color| color.max_element() > 2.0);
+    let white = if is_bytes { 255.0 } else { 1.0 };
+    let decode =
+        |color: &mut glam::Vec4| *color = (color.truncate() / white).map(linear).extend(1.0);
+    colors.par_iter_mut().for_each(decode);
+}

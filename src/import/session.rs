@@ -65,6 +65,7 @@ impl Session {
     pub fn texture(&self, model: &Path, name: &str) -> Result<Option<Arc<Image>>> {
         let problem = match find(folder(model), name) {
             None => "is missing",
+            Some(path) if path.is_dir() => "is missing",
             Some(path) if picture::is_foreign(&extension(&path)) => "is in an unsupported format",
             Some(path) => return self.image(&path).map(Some),
         };
@@ -94,13 +95,6 @@ impl Session {
     pub fn warnings(&self) -> Vec<String> {
         lock(&self.warnings).iter().cloned().collect()
     }
-
-    /// The images that came from files of their own.
-    pub fn image_files(&self) -> Vec<(PathBuf, Arc<Image>)> {
-        let decoded =
-            |(path, slot): (&PathBuf, &Slot)| Some((path.clone(), slot.get()?.clone().ok()?));
-        lock(&self.images).iter().filter_map(decoded).collect()
-    }
 }
 
 fn read_plain_file(path: &Path) -> Result<Vec<u8>> {
@@ -123,6 +117,9 @@ fn read_plain_file(path: &Path) -> Result<Vec<u8>> {
     file.take(about.len())
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
+    if bytes.starts_with(b"version https://git-lfs") {
+        bail!("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
+    }
     Ok(bytes)
 }
 

@@ -82,6 +82,22 @@ impl Mesh {
             .extend([[i, i + 1, i + 2], [i, i + 2, i + 3]]);
     }
 
+    /// A mesh of copies of these vertices, without triangles.
+    pub fn gather(&self, vertices: &[u32]) -> Self {
+        fn pick<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
+            let picked = vertices.iter().filter_map(|&i| values.get(i as usize));
+            picked.copied().collect()
+        }
+        Self {
+            positions: pick(&self.positions, vertices),
+            triangles: Vec::new(),
+            normals: pick(&self.normals, vertices),
+            tangents: pick(&self.tangents, vertices),
+            uvs: self.uvs.each_ref().map(|uvs| pick(uvs, vertices)),
+            colors: pick(&self.colors, vertices),
+        }
+    }
+
     /// The positions of a triangle's corners.
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
         self.triangles[triangle].map(|i| self.positions[i as usize])

@@ -69,4 +69,10 @@ impl Texture {
             nearest: false,
         }
     }
+
+    /// The same, for colours: bytes are sRGB, and floats are linear.
+    pub fn of_color(image: Arc<Image>) -> Self {
+        let srgb = matches!(image.texels, Texels::Bytes(_));
+        Self::new(image, srgb)
+    }
 }

@@ -8,5 +8,6 @@ mod farm;
 mod faults;
 mod film;
 mod finish;
+mod import;
 mod long;
 mod packaging;

@@ -101,42 +101,28 @@ fn with_tangents(mesh: &Mesh, set: usize) -> Mesh {
     if bevy_mikktspace::generate_tangents(&mut corners).is_err() {
         return mesh.clone();
     }
-    let mut out = Mesh {
-        triangles: mesh.triangles.clone(),
-        ..Mesh::default()
-    };
-    let mut sources = Vec::new();
+    let mut triangles = mesh.triangles.clone();
+    let (mut sources, mut tangents) = (Vec::new(), Vec::new());
     let mut made = HashMap::with_capacity(mesh.positions.len());
-    for (index, tangent) in out
-        .triangles
+    for (index, tangent) in triangles
         .as_flattened_mut()
         .iter_mut()
         .zip(corners.tangents)
     {
-        let source = *index as usize;
-        let any = || Vec3::any_orthonormal_vector(mesh.normals[source]);
-        let tangent = tangent
-            .truncate()
-            .try_normalize()
-            .unwrap_or_else(any)
-            .extend(tangent.w.signum());
-        *index = *made
-            .entry((*index, tangent.to_array().map(f32::to_bits)))
-            .or_insert_with(|| {
-                sources.push(source);
-                out.tangents.push(tangent);
-                sources.len() as u32 - 1
-            });
+        let source = *index;
+        let any = || Vec3::any_orthonormal_vector(mesh.normals[source as usize]);
+        let along = tangent.truncate().try_normalize().unwrap_or_else(any);
+        let tangent = along.extend(tangent.w.signum());
+        let key = (source, tangent.to_array().map(f32::to_bits));
+        *index = *made.entry(key).or_insert_with(|| {
+            sources.push(source);
+            tangents.push(tangent);
+            sources.len() as u32 - 1
+        });
     }
-    fn gather<T: Copy>(values: &[T], sources: &[usize]) -> Vec<T> {
-        sources
-            .iter()
-            .filter_map(|&i| values.get(i).copied())
-            .collect()
+    Mesh {
+        triangles,
+        tangents,
+        ..mesh.gather(&sources)
     }
-    out.positions = gather(&mesh.positions, &sources);
-    out.normals = gather(&mesh.normals, &sources);
-    out.colors = gather(&mesh.colors, &sources);
-    out.uvs = mesh.uvs.each_ref().map(|uvs| gather(uvs, &sources));
-    out
 }

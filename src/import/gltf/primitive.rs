@@ -127,13 +127,15 @@ impl Vertices<'_> {
             // The positions are read first, to prove that the count is real.
             None => (0..self.attribute::<[f32; 3], 3>("POSITION")?.len() as u32).collect(),
         };
-        let threes = indices.windows(3).enumerate();
         Ok(match primitive.mode.unwrap_or(TRIANGLES) {
             TRIANGLES => indices.as_chunks().0.to_vec(),
-            STRIP => threes
+            STRIP => (indices.windows(3).enumerate())
                 .map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]])
                 .collect(),
-            FAN => threes.map(|(_, w)| [w[1], w[2], indices[0]]).collect(),
+            FAN => indices
+                .windows(3)
+                .map(|w| [w[1], w[2], indices[0]])
+                .collect(),
             mode => bail!("unknown primitive mode {mode}"),
         })
     }

@@ -82,11 +82,14 @@ impl Role {
             Self::Brushing => 2,
             _ => 0,
         };
-        let srgb = self == Self::Color && matches!(image.texels, Texels::Bytes(_));
+        let plain = match self {
+            Self::Color => Texture::of_color(image),
+            _ => Texture::new(image, false),
+        };
         Texture {
             channel,
             nearest: picture.checker.is_some(),
-            ..Texture::new(image, srgb)
+            ..plain
         }
     }
 }
@@ -215,7 +218,10 @@ impl Map {
             wrap: unless(plain.wrap, texture.wrap).map(|wraps| wraps.map(wrap)),
             nearest: unless(plain.nearest, texture.nearest),
             srgb: unless(plain.srgb, texture.srgb),
-            channel: unless(plain.channel, texture.channel).map(channel),
+            channel: match picture.bump {
+                Some((_, height)) => unless(Channel::R, height),
+                None => unless(plain.channel, texture.channel).map(channel),
+            },
             uv_set: unless(0, u32::from(texture.uv_set)).map(UvSet),
         }))
     }

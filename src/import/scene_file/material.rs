@@ -70,6 +70,11 @@ macro_rules! settings {
                 Ok(())
             }
 
+            fn files(&mut self) -> impl Iterator<Item = &mut Text> {
+                let maps = [$(&mut self.$map,)* $(&mut self.$normal,)*].into_iter().flatten();
+                maps.flat_map(|map| &mut map.0.file).chain(&mut self.file)
+            }
+
             /// The settings that turn `start` into `wanted`, and how many they are. `None` if
             /// `describe` cannot name one of the textures.
             pub fn between(
@@ -93,7 +98,7 @@ macro_rules! settings {
                     written.0.strength = normal.map(|n| Number(n.scale)).filter(|scale| scale.0 != 1.0);
                     count += 1;
                 })*
-                if fields.opacity.is_some() || fields.opacity_map.is_some() {
+                if wanted.opacity != 1.0.into() && wanted.alpha == scene::Alpha::Opaque {
                     fields.alpha = Some(wanted.alpha.into());
                 }
                 Some((fields, count))
@@ -200,6 +205,18 @@ impl From<Alpha> for scene::Alpha {
 }
 
 impl Material {
+    /// The paths that it holds.
+    pub fn files(&mut self) -> impl Iterator<Item = &mut Text> {
+        let (Self::Diffuse(fields)
+        | Self::Plastic(fields)
+        | Self::Metal(fields)
+        | Self::Glass(fields)
+        | Self::Light(fields)
+        | Self::ShadowCatcher(fields)
+        | Self::Imported(fields)) = self;
+        fields.files()
+    }
+
     /// The material before its settings, and those. A textured one starts white, so that the
     /// texture shows as it is.
     pub fn start(&self, is_textured: bool) -> (scene::Material, &Fields) {

@@ -5,6 +5,7 @@ pub mod map;
 pub mod material;
 pub mod schema;
 pub mod shapes;
+mod transform;
 pub mod values;
 
 pub use lights::{environment, lamp};

@@ -1,12 +1,14 @@
 //! The layout of a scene file, for reading and writing alike. `docs/scene-format.md` describes it.
 
 use super::material::Material;
+use super::transform::{Matrix, compose, decompose};
+pub use super::values::Named;
 use super::values::*;
 use crate::import::Up;
 use crate::import::model::Choices;
 use crate::import::view::Wishes;
 use crate::scene::Projection;
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// Declares records: the fields in square brackets are required, and those in braces optional.
@@ -29,7 +31,12 @@ macro_rules! placed {
 
         impl $name {
             pub fn transform(&self) -> Affine3A {
-                compose(self.position, self.rotation, self.scale, self.matrix)
+                compose((self.position, self.rotation, self.scale, self.matrix))
+            }
+
+            #[allow(dead_code, reason = "a repeat is never placed")]
+            pub fn place(&mut self, transform: &Affine3A) {
+                (self.position, self.rotation, self.scale, self.matrix) = decompose(transform);
             }
         }
     )*};
@@ -75,9 +82,6 @@ macro_rules! viewing {
         }
     )*};
 }
-
-/// The images of the X, Y and Z axes, and of the origin.
-pub type Matrix = [Vector; 4];
 
 records! {
     Scene [version: Version] {
@@ -178,27 +182,6 @@ impl Model {
             animation: self.animation.clone(),
         }
     }
-}
-
-/// Scales, turns about X, then Y, then Z, moves, and last applies the matrix.
-pub fn compose(
-    position: Option<Vector>,
-    rotation: Option<Vector>,
-    scale: Option<Size>,
-    matrix: Option<Matrix>,
-) -> Affine3A {
-    let [x, y, z] = rotation
-        .unwrap_or_default()
-        .0
-        .to_array()
-        .map(f32::to_radians);
-    let rotation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
-    let scale = scale.map_or(Vec3::ONE, Vec3::from);
-    let placed =
-        Affine3A::from_scale_rotation_translation(scale, rotation, position.unwrap_or_default().0);
-    matrix.map_or(placed, |m| {
-        Affine3A::from_cols_array_2d(&m.map(|column| column.0.to_array())) * placed
-    })
 }
 
 /// How many instances the objects make, given how many each model has. Nothing counts as less than

@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Runs `claro info` on damaged copies of real files. Each must be read, or refused by name.
+
+The damaged file may be the model, or a buffer, material file or texture that it uses.
+"""
+
+import argparse
+import collections
+import json
+import random
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+MODELS = {".gltf", ".glb", ".obj", ".ply", ".stl", ".ron"}
+MAPS = {".hdr", ".exr"}
+MEMORY = 4 << 30
+SECONDS = 10
+NUMBERS = b"0 -1 1e38 1e-40 1e999 nan inf 65535 2147483648 4294967295 99999999999999999999".split()
+WORDS = [b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\0\0\xc0\x7f", b"\0\0\x80\x7f", b"\0\0\0\x10"]
+
+
+def damage(whole: bytes, dice: random.Random) -> bytes:
+    data = bytearray(whole)
+    for _ in range(dice.choice([1, 1, 2, 8])):
+        # Headers are at the start, and a blow there does most.
+        at = dice.randrange(min(len(data), dice.choice([200, 4000, len(data)])) or 1)
+        span = dice.choice([1, 7, 100, 5000])
+        match dice.randrange(8):
+            case 0:
+                del data[at:]
+            case 1:
+                del data[at : at + span]
+            case 2:
+                data[at:at] = data[at : at + span]
+            case 3:
+                data[at : at + span] = dice.randbytes(span)
+            case 4:
+                data[at & ~3 : (at & ~3) + 4] = dice.choice(WORDS)
+            case 5:
+                data[at : at + 1] = bytes(byte ^ 1 << dice.randrange(8) for byte in data[at : at + 1])
+            case kind:
+                if number := re.compile(rb"\d[\d.]*").search(data, at):
+                    digits = bytes(dice.choices(b"0123456789", k=len(number[0])))
+                    data[number.start() : number.end()] = digits if kind == 6 else dice.choice(NUMBERS)
+    return bytes(data)
+
+
+def info(claro: Path, file: Path) -> subprocess.CompletedProcess[str]:
+    flags = ["--environment", file] if file.suffix in MAPS else [file, "--environment", "none"]
+    command = [claro, "info", "--json", *flags]
+    return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=SECONDS)
+
+
+def judge(claro: Path, file: Path) -> str:
+    try:
+        result = info(claro, file)
+    except subprocess.TimeoutExpired:
+        return "FAULT: timed out"
+    if "panicked" in result.stderr or result.returncode not in (0, 1):
+        return f"FAULT: status {result.returncode}: {result.stderr[:300]}"
+    if result.returncode == 1 and file.name not in result.stderr:
+        return f"FAULT: no name in {result.stderr[:300]}"
+    return "refused" if result.returncode else "read"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("claro", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--copies", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    counts: collections.Counter[str] = collections.Counter()
+    slowest = 0.0
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(args.folder, Path(scratch, "files"), copy_function=shutil.copyfile)
+        files = sorted(path for path in copy.rglob("*") if path.suffix.lower() in MODELS | MAPS)
+        used = {file: json.loads(info(args.claro, file).stdout)["files"] for file in files}
+        for number in range(args.copies):
+            dice = random.Random(f"{args.seed} {number}")
+            file = dice.choice(files)
+            victim = dice.choice([file, Path(dice.choice(used[file]))])
+            whole = victim.read_bytes()
+            victim.write_bytes(damage(whole, dice))
+            start = time.monotonic()
+            verdict = judge(args.claro, file)
+            slowest = max(slowest, time.monotonic() - start)
+            if verdict.startswith("FAULT"):
+                kept = shutil.copy(victim, f"damaged-{args.seed}-{number}-{victim.name}")
+                print(f"{kept}, in place of {victim.relative_to(copy)}: {verdict}", flush=True)
+            counts[verdict.split(":")[0]] += 1
+            victim.write_bytes(whole)
+    print(f"{len(files)} files: {dict(counts)}; the slowest took {slowest:.1f} s")
+    return 1 if counts["FAULT"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

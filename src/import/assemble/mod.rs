@@ -1,0 +1,228 @@
+//! Places a scene file's objects, and the parts of models, and remembers where each came from.
+
+mod models;
+mod origin;
+
+pub use origin::{Origin, Piece, Placement, Setting};
+
+use super::animation::Rigged;
+use super::error::{Result, unknown};
+use super::geometry::extent;
+use super::limits;
+use super::model::Model;
+use super::scene_file::{self, Source, Text, schema, shapes};
+use super::session::Session;
+use crate::scene::{Camera, Environment, Instance, Material, Scene, Shape};
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub struct Assembly<'a> {
+    /// Hidden instances too, since an animation may show them.
+    pub scene: Scene,
+    pub environment: Option<Environment>,
+    pub cameras: Vec<(String, Camera)>,
+    pub variants: Vec<String>,
+    pub animations: Vec<String>,
+    pub rigs: Vec<Rigged>,
+    pub origin: Origin,
+    pub session: &'a Session,
+    /// In the order of `origin.models`.
+    models: Vec<Arc<Model>>,
+    named: HashMap<String, usize>,
+    /// A shape that is repeated is made once. The key is its address in the file's tree.
+    made: HashMap<usize, (Arc<schema::Shape>, Made)>,
+}
+
+#[derive(Clone)]
+enum Made {
+    /// With the transform that gives it its size.
+    Shape(Shape, Affine3A),
+    Model(usize),
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(path: Option<&Path>, session: &'a Session) -> Self {
+        Self {
+            scene: Scene::default(),
+            environment: None,
+            cameras: Vec::new(),
+            variants: Vec::new(),
+            animations: Vec::new(),
+            rigs: Vec::new(),
+            origin: Origin {
+                path: path.map(Path::to_owned),
+                ..Origin::default()
+            },
+            session,
+            models: Vec::new(),
+            named: HashMap::new(),
+            made: HashMap::new(),
+        }
+    }
+
+    pub fn add_file(&mut self, file: schema::Scene, source: &Source) -> Result<()> {
+        let objects = file.objects.as_deref().unwrap_or_default();
+        limits::INSTANCES.check(schema::count(objects, &|_| 1))?;
+        let session = self.session;
+        let light = |written| scene_file::environment(written, source, session);
+        let (environment, models) = rayon::join(
+            || file.environment.as_ref().map(light).transpose(),
+            || self.read_models(objects, source),
+        );
+        self.environment = environment?;
+        models?;
+        for (name, material) in file.materials.iter().flat_map(|all| &all.0) {
+            let material = scene_file::material(name, material, source, self)?;
+            self.named
+                .insert(name.text.clone(), self.scene.materials.len());
+            self.scene.materials.push(material);
+        }
+        let lamps = file.lamps.iter().flatten().map(scene_file::lamp);
+        self.scene.lamps.extend(lamps);
+        for (top, object) in objects.iter().enumerate() {
+            let setting = Setting {
+                top: Some(top),
+                ..Setting::default()
+            };
+            self.add_object(object, &setting, source)?;
+        }
+        if let Some(name) = file.camera.as_ref().and_then(|camera| camera.name.as_ref()) {
+            super::view::named(&self.cameras, &name.text).map_err(|e| source.at(name, e))?;
+        }
+        self.origin.file = Some(file);
+        Ok(())
+    }
+
+    /// A shadow catcher, just under the subjects and wide enough for a low sun.
+    pub fn add_floor(&mut self, subjects: &[Instance]) {
+        let bounds = extent(subjects);
+        let lowest = subjects.par_iter().map(|subject| subject.bounds().min.y);
+        let height = lowest.reduce(|| f32::INFINITY, f32::min) - 1e-4 * bounds.radius();
+        let setting = Setting {
+            transform: Affine3A::from_translation(bounds.center().with_y(height))
+                * Affine3A::from_scale(Vec3::splat(24.0 * bounds.radius())),
+            material: Some(self.scene.materials.len()),
+            name: Some("floor".into()),
+            top: None,
+        };
+        self.scene.materials.push(Material {
+            name: "floor".into(),
+            shadow_catcher: true,
+            ..Material::default()
+        });
+        let written = Arc::new(schema::Shape::Quad(Default::default()));
+        let tile = shapes::quad(&schema::Quad::default());
+        self.add_shape(written, tile, Affine3A::IDENTITY, setting);
+    }
+
+    fn material(&self, name: &Text, source: &Source) -> Result<usize> {
+        let known = self.scene.materials[..self.named.len()].iter();
+        let known = known.map(|material| material.name.as_str());
+        let missing = || source.at(name, unknown("material", &name.text, known));
+        self.named.get(&name.text).copied().ok_or_else(missing)
+    }
+
+    /// A model's material joins the scene only if it is used.
+    fn adopt(&mut self, which: Option<(usize, usize)>) -> usize {
+        *self.origin.adopted.entry(which).or_insert_with(|| {
+            self.scene.materials.push(match which {
+                Some((model, material)) => self.models[model].materials[material].clone(),
+                None => Material {
+                    name: "default".into(),
+                    ..Material::default()
+                },
+            });
+            self.scene.materials.len() - 1
+        })
+    }
+
+    fn add_object(
+        &mut self,
+        object: &schema::Object,
+        around: &Setting,
+        source: &Source,
+    ) -> Result<()> {
+        let material = object
+            .material
+            .as_ref()
+            .map(|name| self.material(name, source));
+        let mut setting = Setting {
+            material: material.transpose()?.or(around.material),
+            name: object
+                .name
+                .as_deref()
+                .map(Arc::from)
+                .or(around.name.clone()),
+            ..around.clone()
+        };
+        let repeat = object.repeat.as_ref();
+        let (count, step) = repeat.map_or((1, Affine3A::IDENTITY), |r| (r.count, r.transform()));
+        let mut transform = object.transform();
+        for _ in 0..count {
+            setting.transform = around.transform * transform;
+            transform = step * transform;
+            if let schema::Shape::Group(members) = &object.shape {
+                members
+                    .iter()
+                    .try_for_each(|member| self.add_object(member, &setting, source))?;
+                continue;
+            }
+            match self.make(&object.shape, source)? {
+                (written, Made::Shape(shape, size)) => {
+                    self.add_shape(written, shape, size, setting.clone())
+                }
+                (written, Made::Model(index)) => {
+                    self.add_model(written, index, setting.clone(), source)?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn make(
+        &mut self,
+        written: &schema::Shape,
+        source: &Source,
+    ) -> Result<(Arc<schema::Shape>, Made)> {
+        let key = std::ptr::from_ref(written).addr();
+        if !self.made.contains_key(&key) {
+            let made = match written {
+                schema::Shape::Model(wanted) => Made::Model(self.checked_model(wanted, source)?),
+                _ => shapes::make(written, self.session)
+                    .map(|(shape, size)| Made::Shape(shape, size))?,
+            };
+            self.made.insert(key, (Arc::new(written.clone()), made));
+        }
+        Ok(self.made[&key].clone())
+    }
+
+    fn add_shape(
+        &mut self,
+        written: Arc<schema::Shape>,
+        shape: Shape,
+        size: Affine3A,
+        setting: Setting,
+    ) {
+        let material = setting.material.unwrap_or_else(|| self.adopt(None));
+        self.scene.instances.push(Instance {
+            name: setting.name.as_deref().unwrap_or(written.kind()).to_owned(),
+            shape,
+            material,
+            transform: setting.transform * size,
+        });
+        self.origin.pieces.push(Piece {
+            placement: self.origin.placements.len(),
+            part: 0,
+            moved: Affine3A::IDENTITY,
+        });
+        self.origin.placements.push(Placement {
+            shape: written,
+            setting,
+            model: None,
+            lamps: 0..0,
+        });
+    }
+}

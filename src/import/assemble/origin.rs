@@ -1,0 +1,70 @@
+//! Where each thing in a scene came from, so that edits can be saved in terms of the same files.
+
+use crate::import::geometry::is_hidden;
+use crate::import::model::Choices;
+use crate::import::scene_file::{Picture, schema};
+use crate::scene::{Camera, Image, Material, Scene};
+use glam::Affine3A;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Origin {
+    pub path: Option<PathBuf>,
+    pub file: Option<schema::Scene>,
+    pub models: Vec<Contents>,
+    pub placements: Vec<Placement>,
+    /// One for each of the scene's instances.
+    pub pieces: Vec<Piece>,
+    /// From a model and one of its materials, or from none, to the scene's material.
+    pub adopted: HashMap<Option<(usize, usize)>, usize>,
+    /// The images that the scene file asked for.
+    pub images: Vec<(Picture, Arc<Image>)>,
+    pub camera_name: Option<String>,
+    pub keys: Vec<(f32, Camera)>,
+}
+
+/// A model, less its geometry.
+pub struct Contents {
+    pub path: PathBuf,
+    pub choices: Choices,
+    pub materials: Vec<Material>,
+    /// Each part's name and material.
+    pub parts: Vec<(String, usize)>,
+}
+
+/// What an object takes from the groups around it.
+#[derive(Clone, Default)]
+pub struct Setting {
+    pub transform: Affine3A,
+    pub material: Option<usize>,
+    pub name: Option<Arc<str>>,
+    /// The object at the file's top level that it belongs to.
+    pub top: Option<usize>,
+}
+
+/// One shape or model, once groups and repeats are undone.
+pub struct Placement {
+    pub shape: Arc<schema::Shape>,
+    pub setting: Setting,
+    pub model: Option<usize>,
+    pub lamps: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub placement: usize,
+    pub part: usize,
+    /// How the scene file moved a model's part, within the upright model.
+    pub moved: Affine3A,
+}
+
+impl Origin {
+    pub fn keep_shown(&mut self, scene: &Scene) {
+        let mut instances = scene.instances.iter();
+        self.pieces
+            .retain(|_| instances.next().is_some_and(|i| !is_hidden(i)));
+    }
+}

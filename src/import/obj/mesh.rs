@@ -1,0 +1,126 @@
+//! An OBJ's faces index positions, texture coordinates and normals apart; a mesh has one index.
+
+use super::parse::{Corner, NONE, Piece};
+use crate::import::check;
+use crate::import::error::Result;
+use crate::import::geometry::triangulate;
+use crate::import::picture::vertex_colors;
+use crate::scene::Mesh;
+use foldhash::fast::RandomState;
+use glam::{Vec2, Vec3, Vec4};
+use std::collections::HashMap;
+use std::mem::take;
+
+pub struct Face<'a> {
+    pub corners: &'a [Corner],
+    /// Faces of one group share normals where the file gives none. 0 is flat.
+    pub smoothing: u32,
+}
+
+/// The lists that a whole file's faces index.
+#[derive(Default)]
+pub struct Vertices {
+    positions: Vec<Vec3>,
+    /// None, or one for each position.
+    pub colors: Vec<Vec4>,
+    uvs: Vec<Vec2>,
+    normals: Vec<Vec3>,
+}
+
+impl Vertices {
+    pub fn take(pieces: &mut [Piece]) -> Self {
+        let has_colors = pieces.iter().any(|piece| !piece.colors.is_empty());
+        let (mut all, mut colors) = (Self::default(), Vec::new());
+        for piece in pieces {
+            all.positions.extend(take(&mut piece.positions));
+            all.uvs.extend(take(&mut piece.uvs));
+            all.normals.extend(take(&mut piece.normals));
+            if has_colors {
+                colors.extend(take(&mut piece.colors));
+                colors.resize(all.positions.len(), None);
+            }
+        }
+        all.colors = colors
+            .iter()
+            .map(|color| color.unwrap_or_default())
+            .collect();
+        vertex_colors(&mut all.colors);
+        for (color, _) in all
+            .colors
+            .iter_mut()
+            .zip(colors)
+            .filter(|(_, c)| c.is_none())
+        {
+            *color = Vec4::ONE;
+        }
+        all
+    }
+
+    pub fn mesh(&self, faces: &[Face]) -> Result<Mesh> {
+        let any = |list: usize| {
+            let mut corners = faces.iter().flat_map(|face| face.corners);
+            corners.any(|corner| corner[list] != NONE)
+        };
+        let has_uvs = any(1);
+        let has_normals = any(2) || faces.iter().any(|face| face.smoothing != 0);
+        let smoothed = self.smoothed(faces);
+        let mut mesh = Mesh::default();
+        let mut known = HashMap::with_capacity_and_hasher(faces.len(), RandomState::default());
+        let mut polygon = Vec::new();
+        for face in faces {
+            polygon.clear();
+            let flat = std::cell::LazyCell::new(|| self.normal(face));
+            for &corner @ [position, uv, normal] in face.corners {
+                let mut add = || {
+                    mesh.positions.push(self.positions[position as usize]);
+                    mesh.colors.extend(self.colors.get(position as usize));
+                    if has_uvs {
+                        mesh.uvs[0].push(*self.uvs.get(uv as usize).unwrap_or(&Vec2::Y));
+                    }
+                    if has_normals {
+                        let given = self.normals.get(normal as usize);
+                        let shared = || smoothed.get(&(position, face.smoothing));
+                        mesh.normals
+                            .push(given.or_else(shared).map_or_else(|| *flat, |&n| n));
+                    }
+                    mesh.positions.len() as u32 - 1
+                };
+                polygon.push(match (normal, face.smoothing) {
+                    (NONE, 0) if has_normals => add(),
+                    (NONE, group) => *known.entry((corner, group)).or_insert_with(add),
+                    _ => *known.entry((corner, 0)).or_insert_with(add),
+                });
+            }
+            let add = |triangle: [usize; 3]| mesh.triangles.push(triangle.map(|i| polygon[i]));
+            triangulate(polygon.len(), |i| mesh.positions[polygon[i] as usize], add);
+        }
+        check::mesh(&mut mesh)?;
+        Ok(mesh)
+    }
+
+    /// A face's corner, counted round and round.
+    fn point(&self, face: &Face, corner: usize) -> Vec3 {
+        self.positions[face.corners[corner % face.corners.len()][0] as usize]
+    }
+
+    fn normal(&self, face: &Face) -> Vec3 {
+        let spoke = |i| (self.point(face, i) - self.point(face, 0)).as_dvec3();
+        let areas = (2..face.corners.len()).map(|i| spoke(i - 1).cross(spoke(i)));
+        areas.sum::<glam::DVec3>().normalize_or_zero().as_vec3()
+    }
+
+    /// The normal at each position in each smoothing group: its faces', weighted by their angles.
+    fn smoothed(&self, faces: &[Face]) -> HashMap<(u32, u32), Vec3, RandomState> {
+        let mut sums = HashMap::default();
+        let lacks = |face: &&Face| face.smoothing != 0 && face.corners.iter().any(|c| c[2] == NONE);
+        for face in faces.iter().filter(lacks) {
+            let (normal, count) = (self.normal(face), face.corners.len());
+            for (i, corner) in face.corners.iter().enumerate() {
+                let edge = |to| (self.point(face, to) - self.point(face, i)).normalize_or_zero();
+                let angle = edge(i + 1).dot(edge(i + count - 1)).clamp(-1.0, 1.0).acos();
+                *sums.entry((corner[0], face.smoothing)).or_default() += angle * normal;
+            }
+        }
+        sums
+    }
+}

@@ -1,0 +1,215 @@
+//! The statements of an OBJ file. Its text is cut into pieces, which are read at the same time.
+
+use crate::import::error::{Result, fault};
+use crate::import::limits;
+use crate::import::words::{Misread, Read, blame, numbers, statements, unpadded, words};
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+const PIECE_BYTES: usize = 1 << 20;
+
+/// Stands for a texture coordinate or a normal that a corner does not have.
+pub const NONE: u32 = u32::MAX;
+
+/// The indices of a corner's position, texture coordinate and normal, from 0.
+pub type Corner = [u32; 3];
+
+/// A statement that holds for the faces after it.
+pub enum Change {
+    Object(String),
+    Group(String),
+    Material(String),
+    /// 0 is flat.
+    Smoothing(u32),
+    Library(String),
+    /// Something that is not read, in words for the user.
+    Skipped(String),
+}
+
+#[derive(Default)]
+pub struct Piece {
+    pub positions: Vec<Vec3>,
+    /// Up to the last position that has a colour.
+    pub colors: Vec<Option<Vec4>>,
+    pub uvs: Vec<Vec2>,
+    pub normals: Vec<Vec3>,
+    pub corners: Vec<Corner>,
+    /// Where in `corners` each face ends.
+    pub ends: Vec<usize>,
+    /// Each with the number of faces before it.
+    pub changes: Vec<(usize, Change)>,
+}
+
+pub fn parse(original: &str) -> Result<Vec<Piece>> {
+    let text = joined(unpadded(original));
+    let pieces = cut(&text);
+    // An index may count back from the end of what came before its piece.
+    let counts: Vec<_> = pieces.par_iter().map(|piece| count(piece)).collect();
+    let mut total = [0; 3];
+    let advance = |count: [usize; 3]| {
+        let before = total;
+        total = [0, 1, 2].map(|i| before[i] + count[i]);
+        before
+    };
+    let starts: Vec<_> = counts.into_iter().map(advance).collect();
+    total.iter().try_for_each(|&n| limits::VERTICES.check(n))?;
+    let read = |(text, before)| {
+        let mut reader = Reader {
+            piece: Piece::default(),
+            before,
+            total,
+        };
+        statements(text).try_for_each(|(keyword, rest)| reader.statement(keyword, rest))?;
+        Ok(reader.piece)
+    };
+    let pieces: Vec<Read<_>> = pieces.into_par_iter().zip(starts).map(read).collect();
+    let pieces = pieces.into_iter().collect::<Read<_>>();
+    pieces.map_err(|e| e.at(original, text.as_ptr().addr()))
+}
+
+/// Joins each line that ends in a backslash to the next. Spaces keep every word in its place.
+fn joined(text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
+    let mut whole = String::with_capacity(text.len());
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    for line in text.split_inclusive(end) {
+        let continued = line.trim_end().strip_suffix('\\');
+        let kept = continued.filter(|kept| !kept.contains('#')).unwrap_or(line);
+        whole += kept;
+        whole.extend(std::iter::repeat_n(' ', line.len() - kept.len()));
+    }
+    whole.into()
+}
+
+fn cut(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let beyond = text.as_bytes().get(PIECE_BYTES..).unwrap_or_default();
+        let end = beyond.iter().position(|byte| b"\r\n".contains(byte));
+        let piece;
+        (piece, text) = text.split_at(end.map_or(text.len(), |end| PIECE_BYTES + end));
+        pieces.push(piece);
+    }
+    pieces
+}
+
+/// Which of a corner's three lists a statement adds to.
+fn list(keyword: &str) -> Option<usize> {
+    ["v", "vt", "vn"]
+        .iter()
+        .position(|known| keyword.eq_ignore_ascii_case(known))
+}
+
+fn count(text: &str) -> [usize; 3] {
+    let mut counts = [0; 3];
+    for list in statements(text).filter_map(|(keyword, _)| list(keyword)) {
+        counts[list] += 1;
+    }
+    counts
+}
+
+struct Reader {
+    piece: Piece,
+    /// The positions, texture coordinates and normals so far, and in the whole file.
+    before: [usize; 3],
+    total: [usize; 3],
+}
+
+impl Reader {
+    fn statement<'a>(&mut self, keyword: &'a str, rest: &'a str) -> Read<'a, ()> {
+        if let Some(list) = list(keyword) {
+            return self.vertex(list, rest);
+        } else if keyword.eq_ignore_ascii_case("f") {
+            return self.face(rest);
+        }
+        let change = match keyword.to_ascii_lowercase().as_str() {
+            "fo" => return self.face(rest),
+            "o" => Change::Object(rest.into()),
+            "g" => Change::Group(rest.into()),
+            "usemtl" => Change::Material(rest.into()),
+            "mtllib" => Change::Library(rest.into()),
+            "s" => Change::Smoothing(match words(rest).next() {
+                Some("on") => 1,
+                word => word.and_then(|word| word.parse().ok()).unwrap_or(0),
+            }),
+            "p" | "l" => Change::Skipped("points and lines have no surface, and are".into()),
+            "curv" | "curv2" | "surf" => {
+                Change::Skipped("free-form curves and surfaces are".into())
+            }
+            "vp" | "cstype" | "deg" | "bmat" | "step" | "parm" | "trim" | "hole" | "scrv"
+            | "sp" | "end" | "con" | "mg" | "bevel" | "c_interp" | "d_interp" | "lod"
+            | "maplib" | "usemap" | "shadow_obj" | "trace_obj" | "ctech" | "stech" => return Ok(()),
+            _ if keyword.contains(|c: char| c.is_control() || c == '\u{fffd}') => {
+                let cause = fault!("it is damaged, or is not OBJ: this line is not text");
+                return Err(Misread(keyword, cause));
+            }
+            _ => {
+                let shown: String = keyword.chars().take(20).collect();
+                Change::Skipped(format!("unknown statements, such as {shown:?}, are"))
+            }
+        };
+        self.piece.changes.push((self.piece.ends.len(), change));
+        Ok(())
+    }
+
+    fn vertex<'a>(&mut self, list: usize, rest: &'a str) -> Read<'a, ()> {
+        let piece = &mut self.piece;
+        self.before[list] += 1;
+        match list {
+            0 => {
+                let ([x, y, z, r, g, b], count) = numbers(rest, 3)?;
+                if count == 6 {
+                    piece.colors.resize(piece.positions.len(), None);
+                    piece.colors.push(Some(Vec4::new(r, g, b, 1.0)));
+                }
+                piece.positions.push(Vec3::new(x, y, z));
+            }
+            1 => {
+                let ([u, v], _) = numbers(rest, 1)?;
+                piece.uvs.push(Vec2::new(u, 1.0 - v));
+            }
+            _ => piece.normals.push(numbers(rest, 3)?.0.into()),
+        }
+        Ok(())
+    }
+
+    fn face<'a>(&mut self, rest: &'a str) -> Read<'a, ()> {
+        let start = self.piece.corners.len();
+        for word in words(rest) {
+            let mut corner = [NONE; 3];
+            for (list, index) in word.splitn(3, '/').enumerate() {
+                // Exporters number texture coordinates and normals that they never wrote.
+                let is_absent = index.is_empty() || index == "0" || self.total[list] == 0;
+                if list == 0 || !is_absent {
+                    corner[list] = self.index(list, index)?;
+                }
+            }
+            self.piece.corners.push(corner);
+        }
+        let count = self.piece.corners.len() - start;
+        if count < 3 {
+            return Err(Misread::expected("a face of 3 or more corners", rest));
+        }
+        self.piece.ends.push(start + count);
+        blame(rest, limits::CORNERS.check(count))
+    }
+
+    fn index<'a>(&self, list: usize, word: &'a str) -> Read<'a, u32> {
+        let number = word.parse::<i64>();
+        let number = number.map_err(|_| Misread::expected("a whole number", word))?;
+        let (index, count) = match number < 0 {
+            true => (self.before[list] as i64 + number, self.before[list]),
+            false => (number - 1, self.total[list]),
+        };
+        if !(0..count as i64).contains(&index) {
+            let kind = ["vertex", "texture coordinate", "normal"][list];
+            let cause =
+                fault!("a face uses {kind} {number}, but there are {count}, counted from 1");
+            return Err(Misread(word, cause));
+        }
+        Ok(index as u32)
+    }
+}

@@ -1,0 +1,197 @@
+//! Saving objects. One that was edited is written out of its group or repeat.
+
+use super::lights::Lamps;
+use super::materials::Materials;
+use super::paths::Paths;
+use crate::import::Loaded;
+use crate::import::assemble::{Piece, Placement};
+use crate::import::error::{Result, bail};
+use crate::import::scene_file::schema::{self, Named, Object, Shape};
+use crate::scene::{Instance, Scene};
+use glam::Affine3A;
+use std::collections::{BTreeMap, HashMap};
+
+/// A loaded instance, and what became of it.
+struct Fate<'a> {
+    piece: &'a Piece,
+    old: &'a Instance,
+    new: Option<&'a Instance>,
+}
+
+impl Fate<'_> {
+    fn has_moved(&self) -> bool {
+        self.new
+            .is_some_and(|new| new.transform != self.old.transform)
+    }
+
+    /// `inner`, changed so that it moves the instance as the user did. `outer` applies after it.
+    fn carry(&self, outer: Affine3A, inner: Affine3A) -> Affine3A {
+        let Some(new) = self.new.filter(|_| self.has_moved()) else {
+            return inner;
+        };
+        let [outer, inner, old, new] =
+            [outer, inner, self.old.transform, new.transform].map(|t| t.as_daffine3());
+        (outer.inverse() * new * old.inverse() * outer * inner).as_affine3a()
+    }
+}
+
+pub fn describe(
+    loaded: &Loaded,
+    edited: &Scene,
+    materials: &mut Materials,
+    lamps: &Lamps,
+    paths: &Paths,
+) -> Result<Vec<Object>> {
+    let origin = &loaded.origin;
+    let mut left: HashMap<_, _> = edited.instances.iter().map(|i| (&i.name, i)).collect();
+    let mut fates: Vec<Vec<Fate>> = origin.placements.iter().map(|_| Vec::new()).collect();
+    for (old, piece) in loaded.scene.instances.iter().zip(&origin.pieces) {
+        let new = left.remove(&old.name);
+        if let Some(new) = new.filter(|new| !materials.is_same(new.material, old.material)) {
+            // Listed before anything is written, so that its other users share the same entry.
+            materials.name(new.material);
+        }
+        fates[piece.placement].push(Fate { piece, old, new });
+    }
+    if let Some(name) = left.keys().min() {
+        bail!("the object {name:?} came from no file");
+    }
+    let written = origin
+        .file
+        .as_ref()
+        .and_then(|file| file.objects.as_deref())
+        .unwrap_or_default();
+    // The placements of each written object, and last those that no scene file gave.
+    let mut families = vec![Vec::new(); written.len() + 1];
+    for (index, placement) in origin.placements.iter().enumerate() {
+        families[placement.setting.top.unwrap_or(written.len())].push(index);
+    }
+    let mut objects = Vec::new();
+    for (top, family) in families.into_iter().enumerate() {
+        let is_kept = |fate: &Fate| {
+            !fate.has_moved()
+                && fate
+                    .new
+                    .is_some_and(|new| materials.follows(new.material, fate.old.material))
+        };
+        let is_whole = |i: &usize| fates[*i].iter().all(is_kept) && !lamps.taken_from.contains(i);
+        if let Some(object) = written.get(top).filter(|_| family.iter().all(is_whole)) {
+            let mut kept = [object.clone()];
+            rebase(&mut kept, paths)?;
+            objects.extend(kept);
+            continue;
+        }
+        for index in family {
+            let (placement, fates) = (&origin.placements[index], &fates[index]);
+            objects.extend(match (&*placement.shape, placement.model) {
+                (Shape::Model(wanted), Some(model)) => {
+                    let mut wanted = wanted.clone();
+                    wanted.file = paths.to(&origin.models[model].path)?;
+                    if lamps.taken_from.contains(&index) {
+                        wanted.lamps = Some(false);
+                    }
+                    model_object(loaded, placement, model, wanted, fates, materials)
+                }
+                _ => fates
+                    .first()
+                    .and_then(|fate| shape_object(placement, fate, materials)),
+            });
+        }
+    }
+    Ok(objects)
+}
+
+fn rebase(objects: &mut [Object], paths: &Paths) -> Result<()> {
+    objects
+        .iter_mut()
+        .try_for_each(|object| match &mut object.shape {
+            Shape::Group(members) => rebase(members, paths),
+            Shape::Model(model) => paths.rebase(&mut model.file),
+            _ => Ok(()),
+        })
+}
+
+fn shape_object(placement: &Placement, fate: &Fate, materials: &mut Materials) -> Option<Object> {
+    let new = fate.new?;
+    let is_plain =
+        placement.setting.material.is_none() && materials.follows(new.material, fate.old.material);
+    let mut object = Object {
+        shape: Shape::clone(&placement.shape),
+        name: Some(new.name.clone()),
+        material: (!is_plain).then(|| materials.name(new.material)),
+        ..Object::default()
+    };
+    object.place(&fate.carry(Affine3A::IDENTITY, placement.setting.transform));
+    Some(object)
+}
+
+fn model_object(
+    loaded: &Loaded,
+    placement: &Placement,
+    model: usize,
+    mut wanted: schema::Model,
+    fates: &[Fate],
+    materials: &mut Materials,
+) -> Option<Object> {
+    fn by_name<T>(map: Option<Named<T>>) -> BTreeMap<String, T> {
+        map.into_iter()
+            .flat_map(|all| all.0)
+            .map(|(name, value)| (name.text, value))
+            .collect()
+    }
+    fn named<T>(map: BTreeMap<String, T>) -> Option<Named<T>> {
+        (!map.is_empty()).then(|| {
+            Named(
+                map.into_iter()
+                    .map(|(name, value)| (name.into(), value))
+                    .collect(),
+            )
+        })
+    }
+    let (contents, setting) = (&loaded.origin.models[model], &placement.setting);
+    // Without lamps or cameras to keep, a model stands and falls with its parts.
+    let is_bare = placement.lamps.is_empty() && loaded.cameras.is_empty();
+    if is_bare && !fates.is_empty() && fates.iter().all(|fate| fate.new.is_none()) {
+        return None;
+    }
+    let moves_whole = is_bare && contents.parts.len() == 1;
+    let (mut parts, mut swaps) = (
+        by_name(wanted.parts.take()),
+        by_name(wanted.materials.take()),
+    );
+    let mut transform = setting.transform;
+    for fate in fates {
+        let (name, own) = &contents.parts[fate.piece.part];
+        let mut part = parts.remove(name).unwrap_or_default();
+        match fate.new {
+            None => part.hidden = Some(true),
+            Some(new) if materials.follows(new.material, fate.old.material) => {}
+            Some(new) if materials.is_same(new.material, fate.old.material) => {
+                swaps.insert(
+                    contents.materials[*own].name.clone(),
+                    materials.name(new.material),
+                );
+            }
+            Some(new) => part.material = Some(materials.name(new.material)),
+        }
+        if moves_whole {
+            transform = fate.carry(Affine3A::IDENTITY, transform);
+        } else if fate.has_moved() {
+            part.place(&fate.carry(transform, fate.piece.moved));
+        }
+        if part != schema::Part::default() {
+            parts.insert(name.clone(), part);
+        }
+    }
+    (wanted.parts, wanted.materials) = (named(parts), named(swaps));
+    let mut object = Object {
+        shape: Shape::Model(wanted),
+        name: setting.name.as_deref().map(Into::into),
+        material: setting
+            .material
+            .map(|i| loaded.scene.materials[i].name.as_str().into()),
+        ..Object::default()
+    };
+    object.place(&transform);
+    Some(object)
+}

@@ -1,0 +1,142 @@
+//! Files become scenes. These tests need no device.
+
+mod assets;
+mod damage;
+mod gltf;
+mod lighting;
+mod meshes;
+mod mtl;
+mod saving;
+mod scene_file;
+
+use crate::common::assert_contains;
+use claro::import::{Loaded, Options};
+use claro::scene::{Instance, Material, Mesh, Scene};
+use glam::Vec3;
+use proptest::test_runner::{Config, RngSeed};
+use std::path::PathBuf;
+
+const TRIANGLE_OBJ: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+/// A scratch folder for a test's files.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    fn read(
+        &self,
+        name: &str,
+        contents: impl AsRef<[u8]>,
+        options: &Options,
+    ) -> claro::import::Result<Loaded> {
+        claro::import::load(Some(&self.write(name, contents)), options)
+    }
+
+    #[track_caller]
+    fn load(&self, name: &str, contents: impl AsRef<[u8]>) -> Loaded {
+        match self.read(name, contents, &unlit()) {
+            Ok(loaded) => loaded,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// The file must be refused with a message that holds its name and these parts.
+    #[track_caller]
+    fn refuses(&self, name: &str, contents: impl AsRef<[u8]>, parts: &[&str]) {
+        let Err(error) = self.read(name, contents, &unlit()) else {
+            panic!("{name} was read; expected {parts:?}");
+        };
+        assert_contains(&error.to_string(), &[&[name], parts].concat());
+        assert!(!error.cause.contains("gave up"), "{error}");
+    }
+}
+
+/// Options that spare a test the baking of the studio light.
+fn unlit() -> Options {
+    Options {
+        environment: Some(claro::import::Lighting::None),
+        ..Options::default()
+    }
+}
+
+/// Property tests try the same cases on every run.
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+fn encoded(format: image::ImageFormat, side: u32, texel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    let picture = image::RgbaImage::from_fn(side, side, |x, y| texel(x, y).into());
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::DynamicImage::from(picture)
+        .write_to(&mut bytes, format)
+        .unwrap();
+    bytes.into_inner()
+}
+
+fn png(color: [u8; 4]) -> Vec<u8> {
+    encoded(image::ImageFormat::Png, 2, |_, _| color)
+}
+
+fn mesh(loaded: &Loaded, instance: usize) -> &Mesh {
+    loaded.scene.instances[instance].shape.mesh().unwrap()
+}
+
+fn material(loaded: &Loaded, instance: usize) -> &Material {
+    &loaded.scene.materials[loaded.scene.instances[instance].material]
+}
+
+fn names(scene: &Scene) -> Vec<&str> {
+    scene.instances.iter().map(|i| i.name.as_str()).collect()
+}
+
+/// The corners of every triangle, in the world.
+fn triangles(scene: &Scene) -> Vec<[Vec3; 3]> {
+    let placed = |instance: &Instance| {
+        let mesh = instance.shape.mesh().unwrap();
+        let place = |i| {
+            mesh.corners(i)
+                .map(|p| instance.transform.transform_point3(p))
+        };
+        (0..mesh.triangles.len()).map(place).collect::<Vec<_>>()
+    };
+    scene.instances.iter().flat_map(placed).collect()
+}
+
+#[track_caller]
+fn assert_near(got: Vec3, wanted: [f32; 3]) {
+    assert!(
+        got.abs_diff_eq(wanted.into(), 1e-3),
+        "{got}, not {wanted:?}"
+    );
+}
+
+#[track_caller]
+fn assert_bounds(scene: &Scene, min: [f32; 3], max: [f32; 3]) {
+    assert_near(scene.bounds().min, min);
+    assert_near(scene.bounds().max, max);
+}
+
+#[track_caller]
+fn assert_warns(loaded: &Loaded, parts: &[&str]) {
+    assert_eq!(loaded.warnings.len(), 1, "{:?}", loaded.warnings);
+    assert_contains(&loaded.warnings[0], parts);
+}
