@@ -42,5 +42,6 @@ need_rust() {
   cpu_driver=(pocl-opencl-icd)
   # winit and glutin load these when the window opens.
   for_x11=(libgl1 libgl1-mesa-dri libglx-mesa0 libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
+  to_drive_x11=(xvfb xkb-data x11-xkb-utils xdotool)
   for_wayland=(libegl1 libegl-mesa0 libgl1-mesa-dri libwayland-client0 libwayland-egl1 libxkbcommon0)
 }

@@ -43,6 +43,9 @@ mod api;
 pub mod display;
 
 #[doc(hidden)]
+pub mod app;
+
+#[doc(hidden)]
 pub mod cli;
 
 #[doc(hidden)]

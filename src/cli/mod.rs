@@ -2,6 +2,7 @@
 
 mod bench;
 mod devices;
+mod doctor;
 mod farm;
 mod finish;
 mod info;
@@ -14,6 +15,7 @@ pub mod scene_args;
 mod shared;
 mod terminal;
 mod values;
+mod view;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::process::ExitCode;
@@ -32,6 +34,8 @@ const INTERRUPTED: u8 = 130;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    window: view::Args,
 }
 
 #[derive(Subcommand)]
@@ -50,6 +54,8 @@ enum Command {
     Bench(Box<bench::Args>),
     /// List the OpenCL devices
     Devices(devices::Args),
+    /// Try the drivers, the window and a known scene, and write a report
+    Doctor(doctor::Args),
     /// Print a script that completes claro's flags in a shell
     Completions { shell: clap_complete::Shell },
     /// Write the manual pages into a folder
@@ -84,7 +90,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let typed = matches.subcommand().map_or(&matches, |(_, typed)| typed);
     let result = match cli.command {
-        None => Err(usage("give a subcommand; `claro --help` lists them")),
+        None => crate::device::exit(report(view::run(&cli.window))),
         // A device that was not needed may still be compiling.
         Some(Command::Render(args)) => crate::device::exit(report(render::run(&args, typed))),
         Some(Command::Farm(args)) => farm::run(&args, typed),
@@ -93,6 +99,7 @@ pub fn main() -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Devices(args)) => devices::run(&args),
+        Some(Command::Doctor(args)) => doctor::run(&args),
         Some(Command::Completions { shell }) => manual::completions(shell, Cli::command()),
         Some(Command::Manual { folder }) => manual::pages(&folder, Cli::command()),
     };

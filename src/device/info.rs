@@ -80,6 +80,12 @@ pub fn list() -> Result<Vec<Info>> {
     Ok(found)
 }
 
+/// The name and version of each installed driver, whether or not it offers a device.
+pub fn drivers() -> Vec<String> {
+    let name = |p: &Platform| Some(format!("{}, {}", p.name().ok()?, p.version().ok()?));
+    get_platforms().iter().flatten().filter_map(name).collect()
+}
+
 fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Result<Option<Info>> {
     let device = Device::new(id);
     if !(device.available()? && device.compiler_available()? && device.image_support()?) {

@@ -17,7 +17,7 @@ pub use buffer::Buffer;
 pub use choose::{choose, choose_many};
 pub use error::{Bytes, Error, Result};
 pub use image::{Format, Image};
-pub use info::{Info, list};
+pub use info::{Info, drivers, list};
 pub use kernel::{Arg, Event, Kernel, Value};
 pub use program::Program;
 

@@ -46,6 +46,12 @@ impl Canvas {
         }
     }
 
+    /// Shows pixels from the host. They go through OpenGL, because OpenCL may see a shared
+    /// texture's bytes as BGRA.
+    pub fn show(&mut self, pixels: &[[u8; 4]]) {
+        self.texture.write(pixels.as_flattened());
+    }
+
     /// How long the last picture took to copy from the device to the texture.
     pub fn transfer_time(&self) -> Duration {
         match &self.backing {

@@ -14,6 +14,10 @@ const GL_EVENT: &str = "cl_khr_gl_event";
 /// Odd on both sides, so that a wrong row pitch shows.
 const PATTERN_SIZE: [u32; 2] = [13, 7];
 
+pub(super) fn may_share(info: &Info) -> bool {
+    SIGNS_OF_SHARING.iter().any(|name| info.has_extension(name))
+}
+
 /// The route that the user asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Interop {
@@ -76,7 +80,7 @@ impl Link {
 
     /// A link that shares, or why there is none.
     fn share(screen: &Screen, info: &Info) -> Result<Self, String> {
-        if !SIGNS_OF_SHARING.iter().any(|name| info.has_extension(name)) {
+        if !may_share(info) {
             return Err("its driver lists no OpenGL extension".into());
         }
         let explain = |error| match error {

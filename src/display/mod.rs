@@ -1,6 +1,7 @@
 //! The window's OpenGL side: the context, the texture that OpenCL paints, and the quad that shows it.
 
 mod canvas;
+mod drawer;
 mod events;
 mod link;
 mod platform;
@@ -11,6 +12,7 @@ mod staging;
 mod texture;
 
 pub use canvas::Canvas;
+pub use drawer::choose_device;
 pub use events::{event_loop, with_hidden_screen};
 pub use link::{Interop, Link, Route};
 pub use screen::Screen;

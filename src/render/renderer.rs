@@ -124,6 +124,11 @@ impl Renderer {
         Ok(())
     }
 
+    /// Keeps the denoiser from reusing the frames before the last restart.
+    pub fn forget(&mut self) {
+        self.presenter.iter_mut().for_each(Presenter::forget);
+    }
+
     fn restart(&mut self, same_light: bool) -> Result<()> {
         (self.progress, self.traced) = Default::default();
         self.tiles.reset();

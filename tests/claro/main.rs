@@ -11,3 +11,4 @@ mod finish;
 mod import;
 mod long;
 mod packaging;
+mod window;

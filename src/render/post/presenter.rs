@@ -61,6 +61,10 @@ impl Presenter {
         self.past.taken = self.past.taken.filter(|_| same_light);
     }
 
+    pub fn forget(&mut self) {
+        self.past.taken = None;
+    }
+
     pub fn present(
         &mut self,
         film: &Sums,

@@ -1,0 +1,241 @@
+//! The open scene and its files: loading off the UI thread, reloading when they change, and saving.
+
+use super::alarm::{Alarm, Job};
+use super::extents::Extents;
+use super::history::History;
+use super::watch::{Change, Watch};
+use crate::import::{self, Lighting, Loaded, Options};
+use crate::scene::{Bounds, Environment, Scene};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+/// A file's time may lag the clock by a tick of the kernel's.
+const TICK: Duration = Duration::from_millis(10);
+
+pub struct Document {
+    pub history: History,
+    pub extents: Extents,
+    /// The scene's size, which sets the pace of controls.
+    pub radius: f32,
+    /// As last read; `None` until the first scene is in.
+    pub loaded: Option<Loaded>,
+    /// Why the files on disk are not the scene on screen.
+    pub broken: Option<String>,
+    source: Source,
+    /// Whether the user chose `source.path` to save to.
+    is_own: bool,
+    loading: Option<Job<Read>>,
+    lighting: Option<Job<import::Result<Environment>>>,
+    watch: Option<Watch>,
+    alarm: Alarm,
+}
+
+#[derive(Clone)]
+struct Source {
+    /// `None` is the built-in scene.
+    path: Option<PathBuf>,
+    options: Options,
+}
+
+/// The end of a load.
+struct Read {
+    /// `None` for a reload.
+    source: Option<Source>,
+    began: SystemTime,
+    result: import::Result<(Loaded, Extents)>,
+}
+
+pub enum News {
+    Opened,
+    Reloaded,
+    Failed(import::Error),
+}
+
+impl Document {
+    pub fn new(path: Option<PathBuf>, options: Options, alarm: &Alarm) -> Self {
+        let source = Source { path, options };
+        let mut document = Self {
+            history: History::new(Scene::default()),
+            extents: Extents::default(),
+            radius: 1.0,
+            loaded: None,
+            broken: None,
+            source: source.clone(),
+            is_own: false,
+            loading: None,
+            lighting: None,
+            watch: None,
+            alarm: alarm.clone(),
+        };
+        document.read(Some(source));
+        document
+    }
+
+    /// The command line's flags were meant for the first file, and do not apply to another.
+    pub fn open(&mut self, path: PathBuf, aspect: f32) {
+        let options = Options {
+            aspect,
+            ..Options::default()
+        };
+        self.read(Some(Source {
+            path: Some(path),
+            options,
+        }));
+    }
+
+    /// How the file is read.
+    pub fn options(&self) -> &Options {
+        &self.source.options
+    }
+
+    /// Reads the file again in another way, and keeps the edits.
+    pub fn reread(&mut self, options: Options) {
+        self.source.options = options;
+        self.read(None);
+    }
+
+    /// Replaces the environment, as an edit.
+    pub fn light(&mut self, lighting: Lighting) {
+        self.lighting = Some(self.alarm.spawn(move || import::environment(&lighting)));
+    }
+
+    fn read(&mut self, source: Option<Source>) {
+        let Source { path, options } = source.clone().unwrap_or_else(|| self.source.clone());
+        let same_file = |old: &&Loaded| source.is_none() && old.path() == path.as_deref();
+        let old = self.loaded.as_ref().filter(same_file).cloned();
+        let began = SystemTime::now() - TICK;
+        self.loading = Some(self.alarm.spawn(move || {
+            let loaded = match old {
+                Some(old) => import::reload(&old, &options),
+                None => import::load(path.as_deref(), &options),
+            };
+            let result = loaded.map(|loaded| {
+                let extents = Extents::new(&loaded.scene);
+                (loaded, extents)
+            });
+            Read {
+                source,
+                began,
+                result,
+            }
+        }));
+    }
+
+    /// Takes in what has been loaded since the last call, and starts a reload if one is due.
+    pub fn poll(&mut self) -> Option<News> {
+        match Job::take(&mut self.lighting, Duration::ZERO) {
+            Some(Ok(environment)) => self.history.edit(|scene| scene.environment = environment),
+            Some(Err(error)) => return Some(News::Failed(error)),
+            None => {}
+        }
+        let news = Job::take(&mut self.loading, Duration::ZERO).and_then(|read| self.take(read));
+        if self.loading.is_none() {
+            match self.watch.as_mut().map(Watch::poll) {
+                Some(Change::Saved) => self.read(None),
+                // The file that is missing may have come.
+                Some(Change::Nearby) if self.broken.is_some() => self.read(None),
+                _ => {}
+            }
+        }
+        news
+    }
+
+    fn take(
+        &mut self,
+        Read {
+            source,
+            began,
+            result,
+        }: Read,
+    ) -> Option<News> {
+        let (loaded, extents) = match result {
+            Ok(both) => both,
+            Err(error) if source.is_some() => return Some(News::Failed(error)),
+            Err(error) => {
+                let message = Some(error.to_string());
+                if self.broken != message {
+                    log::error!("{error}");
+                }
+                self.broken = message;
+                return None;
+            }
+        };
+        let is_new = |warning: &&String| !self.warnings().contains(warning);
+        loaded
+            .warnings
+            .iter()
+            .filter(is_new)
+            .for_each(|warning| log::warn!("{warning}"));
+        let news = match source {
+            Some(source) => {
+                (self.source, self.is_own) = (source, false);
+                self.history = History::new(loaded.scene.clone());
+                News::Opened
+            }
+            None => {
+                self.history.reload(loaded.scene.clone());
+                News::Reloaded
+            }
+        };
+        self.watch = Some(Watch::new(&loaded.files, began, &self.alarm));
+        (self.loaded, self.extents, self.broken) = (Some(loaded), extents, None);
+        let bounds = self.bounds();
+        self.radius = if bounds.is_empty() || bounds.radius() == 0.0 {
+            1.0
+        } else {
+            bounds.radius()
+        };
+        Some(news)
+    }
+
+    /// Saves `scene`, which is the edited one with the window's camera, and follows that file.
+    pub fn save(&mut self, path: &Path, scene: &Scene) -> import::Result<()> {
+        let Some(loaded) = &self.loaded else {
+            return Ok(());
+        };
+        import::save(path, loaded, scene)?;
+        let files = [&loaded.files[..], &[path.to_owned()]].concat();
+        self.watch = Some(Watch::new(&files, SystemTime::now(), &self.alarm));
+        // The file now holds what the flags said.
+        let options = Options {
+            aspect: self.source.options.aspect,
+            ..Options::default()
+        };
+        self.source = Source {
+            path: Some(path.to_owned()),
+            options,
+        };
+        (self.is_own, self.broken) = (true, None);
+        self.history.mark_saved();
+        Ok(())
+    }
+
+    pub fn scene(&self) -> &Scene {
+        self.history.scene()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.extents.all(self.scene())
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        self.loaded.as_ref().map_or(&[], |loaded| &loaded.warnings)
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_some() || self.lighting.is_some()
+    }
+
+    /// The scene's file, or the one that the built-in scene would have.
+    pub fn path(&self) -> &Path {
+        self.source
+            .path
+            .as_deref()
+            .unwrap_or(Path::new("cornell.ron"))
+    }
+
+    /// The file that may be saved to without asking.
+    pub fn own_path(&self) -> Option<&Path> {
+        self.is_own.then(|| self.path())
+    }
+}

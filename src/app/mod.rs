@@ -1,0 +1,111 @@
+//! The window: its event loop, camera controls, panels and live files.
+//!
+//! Each frame, [`studio`] turns input into changes of the [`session`], which says what picture is
+//! wanted, and the [`viewport`] traces towards that picture.
+
+mod alarm;
+mod command;
+mod controls;
+mod darkroom;
+mod document;
+mod event_loop;
+mod extents;
+mod history;
+mod meter;
+mod motion;
+mod names;
+mod pace;
+mod panels;
+mod rebase;
+mod session;
+mod studio;
+mod tracer;
+mod viewport;
+mod watch;
+
+pub use event_loop::run;
+
+use crate::render::{self, Look, Oidn, Settings};
+use crate::{device, display, import};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// How the window starts. The user can change all of it there.
+pub struct Options {
+    /// `None` is the built-in scene.
+    pub scene: Option<PathBuf>,
+    pub import: import::Options,
+    /// Its size is the window's, in points unless `size_in_pixels` is set.
+    pub settings: Settings,
+    pub size_in_pixels: bool,
+    /// The look of a scene that asks for this exposure.
+    pub look_for: Box<dyn Fn(Option<f32>) -> Look>,
+    pub panels: bool,
+}
+
+/// What stays as it is while the window is open.
+pub struct Plan {
+    pub device: Option<String>,
+    pub interop: display::Interop,
+    pub spp: Option<u32>,
+    /// Ends after this many frames of the picture.
+    pub frames: Option<u64>,
+    /// Keeps the camera moving.
+    pub orbit: bool,
+    pub screenshot: bool,
+    /// Takes over from the fast denoiser once a picture is finished.
+    pub oidn: Option<Oidn>,
+}
+
+/// How things stood when the window closed. What was never reached is `None`.
+pub struct Report {
+    pub device: Option<String>,
+    pub interop: Option<&'static str>,
+    pub size: [u32; 2],
+    /// Smaller than `size` while the camera moves.
+    pub traced_size: Option<[u32; 2]>,
+    pub spp: u32,
+    pub frames: u64,
+    pub frames_per_second: f64,
+    pub samples_per_second: f64,
+    pub first_image: Option<Instant>,
+    /// From the device to the texture, for one frame.
+    pub copy_time: Option<Duration>,
+    /// From each edit's input to its picture on screen.
+    pub edits: Vec<Duration>,
+    pub peak_memory: Option<u64>,
+    pub screenshot: Option<Vec<[u8; 4]>>,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Display(#[from] display::Error),
+    #[error(transparent)]
+    Device(#[from] device::Error),
+    #[error(transparent)]
+    Import(#[from] import::Error),
+    #[error(transparent)]
+    Render(#[from] render::Error),
+    #[error("{0}")]
+    Refused(String),
+    #[error("the window's event loop failed: {0}")]
+    Events(String),
+}
+
+impl Error {
+    /// Whether the driver itself failed, so that a smaller scene or window would not help.
+    fn is_fatal(&self) -> bool {
+        match self {
+            Self::Device(error)
+            | Self::Display(display::Error::Device(error))
+            | Self::Render(render::Error::Device(error)) => {
+                matches!(error, device::Error::Call { .. })
+            }
+            Self::Render(_) => false,
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The editor of the camera. A change of lens is an edit; a change of place is not.
+
+use super::command_row;
+use super::form::{Form, form};
+use crate::app::command::Command;
+use crate::app::motion::view_height;
+use crate::app::session::Session;
+use crate::scene::{Camera, Projection};
+use egui::Ui;
+
+pub fn editor(ui: &mut Ui, session: &mut Session) {
+    let (mut camera, radius) = (session.camera, session.document.radius);
+    if form(ui, "lens", |form| lens(form, &mut camera, radius)) {
+        session.document.history.edit(|scene| {
+            scene.camera = Camera {
+                eye: scene.camera.eye,
+                target: scene.camera.target,
+                up: scene.camera.up,
+                ..camera
+            };
+        });
+    }
+    form(ui, "viewpoint", |form| {
+        form.vector("Eye", &mut camera.eye, 0.005 * radius);
+        form.vector("Target", &mut camera.target, 0.005 * radius);
+    });
+    if camera.eye != camera.target {
+        session.camera = camera;
+    }
+    ui.horizontal(|ui| {
+        ui.toggle_value(&mut session.picks_focus, "Click to focus");
+        let buttons = [
+            ("Frame all", true, Command::FrameAll),
+            ("Reset", true, Command::ResetCamera),
+        ];
+        command_row(ui, session, buttons);
+    });
+    let cameras = session
+        .document
+        .loaded
+        .as_ref()
+        .map_or(&[][..], |loaded| &loaded.cameras);
+    if cameras.len() > 1 {
+        let list = egui::ComboBox::from_id_salt("cameras").selected_text("The file's cameras");
+        list.show_ui(ui, |ui| {
+            for (number, (name, camera)) in cameras.iter().enumerate() {
+                ui.selectable_value(&mut session.camera, *camera, format!("{number}. {name}"));
+            }
+        });
+    }
+}
+
+fn lens(form: &mut Form, camera: &mut Camera, radius: f32) {
+    let mut is_flat = matches!(camera.projection, Projection::Orthographic { .. });
+    if form.toggle("Parallel", &mut is_flat) {
+        // The target keeps its size.
+        let height = view_height(camera, camera.target);
+        let fov = 2.0
+            * (0.5 * height)
+                .atan2(camera.eye.distance(camera.target))
+                .to_degrees();
+        camera.projection = match is_flat {
+            true => Projection::Orthographic { height },
+            false => Projection::Perspective {
+                fov: fov.clamp(1.0, 150.0),
+            },
+        };
+    }
+    let least = 1e-4 * radius;
+    match &mut camera.projection {
+        Projection::Perspective { fov } => drop(form.slider("Field of view", fov, 1.0..=150.0)),
+        Projection::Orthographic { height } => {
+            if form.amount("Height", height, least) {
+                *height = height.max(least);
+            }
+        }
+    }
+    form.amount("Aperture", &mut camera.aperture, 0.02 * radius);
+    let mut focus = camera.focus_distance();
+    if form.amount("Focus", &mut focus, least) {
+        camera.focus = Some(focus.max(least));
+    }
+}

@@ -1,0 +1,249 @@
+//! The panels, which float over the picture, and their link to winit and OpenGL.
+
+mod camera;
+mod form;
+mod gizmo;
+mod lights;
+mod material;
+mod model;
+mod notices;
+mod objects;
+mod picture;
+mod prompt;
+
+pub use gizmo::Tool;
+pub use picture::LAYERS;
+
+use super::Result;
+use super::alarm::Alarm;
+use super::command::{Command, KEYS};
+use super::meter::Meter;
+use super::session::Session;
+use crate::display::{self, Screen};
+use egui::{Align2, Button, Context, Pos2, Ui, ViewportId, vec2};
+use egui_glow::{Painter, egui_winit};
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+/// A panel's width, in points.
+const WIDTH: f32 = 256.0;
+/// In a narrower window the panels start folded, and leave the picture free.
+const ROOMY: f32 = 900.0;
+
+pub struct Panels {
+    input: egui_winit::State,
+    painter: Painter,
+    /// What the last run left to paint.
+    output: Option<egui::FullOutput>,
+    parts: Parts,
+}
+
+/// What the panels remember between frames.
+struct Parts {
+    objects: objects::Objects,
+    gizmo: gizmo::Gizmo,
+    lights: lights::Lights,
+    prompter: prompt::Prompter,
+    notices: notices::Notices,
+    plots_noise: bool,
+}
+
+/// What the panels tell of the work behind them.
+pub struct Status {
+    pub waiting_for: Option<&'static str>,
+    /// Why the device cannot show the scene.
+    pub refusal: Option<String>,
+    pub link: Option<String>,
+}
+
+impl Panels {
+    pub fn new(screen: &Screen, alarm: &Alarm) -> Result<Self> {
+        let painter = Painter::new(screen.gl.clone(), "", None, false);
+        let painter = painter.map_err(|error| display::Error::Gl(error.to_string()))?;
+        let context = Context::default();
+        context.set_theme(egui::Theme::Dark);
+        context.global_style_mut(|style| {
+            // An animation would cost frames that the picture can use.
+            style.animation_time = 0.0;
+            style.visuals.text_cursor.blink = false;
+            style.visuals.window_shadow = egui::Shadow::NONE;
+            style.interaction.selectable_labels = false;
+            style.spacing.slider_width = 104.0;
+        });
+        let ringer = alarm.clone();
+        context.set_request_repaint_callback(move |request| ringer.ring_in(request.delay));
+        let (window, side) = (&screen.window, Some(painter.max_texture_side()));
+        let scale = Some(window.scale_factor() as f32);
+        Ok(Self {
+            input: egui_winit::State::new(context, ViewportId::ROOT, window, scale, None, side),
+            painter,
+            output: None,
+            parts: Parts {
+                objects: Default::default(),
+                gizmo: Default::default(),
+                lights: Default::default(),
+                prompter: prompt::Prompter::new(alarm),
+                notices: Default::default(),
+                plots_noise: false,
+            },
+        })
+    }
+
+    /// Says whether the event calls for a frame.
+    pub fn event(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        self.input.on_window_event(window, event).repaint
+    }
+
+    /// Whether a press at this pixel is meant for a panel or the gizmo.
+    pub fn holds_pointer(&self, pixel: glam::Vec2) -> bool {
+        let context = self.input.egui_ctx();
+        let point = Pos2::new(pixel.x, pixel.y) / context.pixels_per_point();
+        covers(context, point) || self.parts.gizmo.handle_at(point).is_some()
+    }
+
+    pub fn holds_keyboard(&self) -> bool {
+        let context = self.input.egui_ctx();
+        context.text_edit_focused() || context.any_popup_open()
+    }
+
+    pub fn plots_noise(&self) -> bool {
+        self.parts.plots_noise
+    }
+
+    /// Lays the panels out, and applies what the user did in them.
+    pub fn run(&mut self, window: &Window, session: &mut Session, meter: &Meter, status: &Status) {
+        let input = self.input.take_egui_input(window);
+        let context = self.input.egui_ctx();
+        let mut output = context.run_ui(input, |ui| self.parts.show(ui, session, meter, status));
+        if !context.input(|input| input.pointer.any_down()) {
+            session.document.history.end_gesture();
+        }
+        let for_winit = std::mem::take(&mut output.platform_output);
+        self.input.handle_platform_output(window, for_winit);
+        self.output = Some(output);
+    }
+
+    pub fn paint(&mut self, window: &Window) {
+        let Some(mut output) = self.output.take() else {
+            return;
+        };
+        let (size, scale) = (window.inner_size().into(), output.pixels_per_point);
+        let meshes = self.input.egui_ctx().tessellate(output.shapes, scale);
+        self.painter
+            .paint_and_update_textures(size, scale, &meshes, &mut output.textures_delta);
+    }
+}
+
+impl Drop for Panels {
+    fn drop(&mut self) {
+        if let Some(output) = &mut self.output {
+            output.textures_delta.clear();
+        }
+        self.painter.destroy();
+    }
+}
+
+/// Whether a panel is at this point.
+fn covers(context: &Context, point: Pos2) -> bool {
+    context
+        .layer_id_at(point)
+        .is_some_and(|layer| layer.order != egui::Order::Background)
+}
+
+impl Parts {
+    fn show(&mut self, ui: &mut Ui, session: &mut Session, meter: &Meter, status: &Status) {
+        self.plots_noise = false;
+        let shows = session.shows_panels && session.document.loaded.is_some();
+        match shows && session.prompt.is_none() {
+            true => objects::handles(ui, &mut self.gizmo, session),
+            false => self.gizmo.hide(),
+        }
+        if shows {
+            panel(ui, "Scene", Align2::LEFT_TOP, |ui| {
+                toolbar(ui, session);
+                section(ui, "Objects", true, |ui| self.objects.list(ui, session));
+                objects::selection(ui, session);
+                section(ui, "Environment", false, |ui| {
+                    self.lights.environment(ui, session)
+                });
+                section(ui, "Lamps", false, |ui| self.lights.lamps(ui, session));
+                model::options(ui, session);
+                notices::warnings(ui, session.document.warnings());
+            });
+            panel(ui, "Picture", Align2::RIGHT_TOP, |ui| {
+                picture::summary(ui, session, meter, status);
+                section(ui, "Look", true, |ui| picture::look(ui, &mut session.look));
+                section(ui, "Camera", false, |ui| camera::editor(ui, session));
+                section(ui, "Sampling", false, |ui| {
+                    picture::sampling(ui, &mut session.settings)
+                });
+                section(ui, "Noise", true, |ui| {
+                    self.plots_noise = true;
+                    picture::noise(ui, &meter.noise);
+                });
+                section(ui, "Keys", false, keys);
+            });
+        }
+        self.notices.show(ui.ctx(), session, status);
+        self.prompter.show(ui.ctx(), session);
+    }
+}
+
+fn panel(ui: &Ui, title: &str, corner: Align2, fill: impl FnOnce(&mut Ui)) {
+    let room = ui.ctx().viewport_rect().size();
+    let is_roomy = room.x >= ROOMY;
+    let window = egui::Window::new(title).anchor(corner, -4.0 * corner.to_sign());
+    let window = window.resizable(false).default_open(is_roomy);
+    window
+        .default_size(vec2(WIDTH, room.y))
+        .show(ui.ctx(), |ui| {
+            ui.set_width(WIDTH);
+            let area = egui::ScrollArea::vertical().max_height(room.y - 56.0);
+            area.min_scrolled_height(room.y - 56.0)
+                .auto_shrink([false, true])
+                .show(ui, fill);
+        });
+}
+
+fn section(ui: &mut Ui, title: &str, open: bool, fill: impl FnOnce(&mut Ui)) {
+    let header = egui::CollapsingHeader::new(egui::RichText::new(title).strong());
+    header.default_open(open).show_unindented(ui, fill);
+}
+
+fn toolbar(ui: &mut Ui, session: &mut Session) {
+    let history = &session.document.history;
+    let buttons = [
+        ("Open", true, Command::AskToOpen),
+        ("Save", true, Command::Save),
+        ("Save as", true, Command::AskToSave),
+        ("Undo", history.can_undo(), Command::Undo),
+        ("Redo", history.can_redo(), Command::Redo),
+    ];
+    command_row(ui, session, buttons);
+}
+
+/// Buttons, each with its label, whether it is enabled, and its command.
+fn command_row<const N: usize>(
+    ui: &mut Ui,
+    session: &mut Session,
+    buttons: [(&str, bool, Command); N],
+) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for (label, enabled, command) in buttons {
+            if ui.add_enabled(enabled, Button::new(label)).clicked() {
+                session.perform(command);
+            }
+        }
+    });
+}
+
+fn keys(ui: &mut Ui) {
+    egui::Grid::new("keys").striped(true).show(ui, |ui| {
+        for (keys, action) in KEYS {
+            ui.strong(keys);
+            ui.label(action);
+            ui.end_row();
+        }
+    });
+}

@@ -1,0 +1,151 @@
+//! The questions that block the window: which file, and what to do with unsaved edits.
+//!
+//! A path can always be typed, because not every desktop has a file dialog to offer.
+
+use crate::app::alarm::{Alarm, Job};
+use crate::app::command::{Command, Leave};
+use crate::app::session::{Prompt, Session};
+use crate::import::{ENVIRONMENT_EXTENSIONS, MODEL_EXTENSIONS};
+use egui::{Context, Key, Modal, Ui};
+use rfd::FileDialog;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub struct Prompter {
+    /// The desktop's own dialog, while it is open.
+    browsing: Option<Job<Option<PathBuf>>>,
+    alarm: Alarm,
+}
+
+enum Answer {
+    Cancel,
+    Do(Command),
+    SaveFirst(Leave),
+}
+
+impl Prompter {
+    pub fn new(alarm: &Alarm) -> Self {
+        Self {
+            browsing: None,
+            alarm: alarm.clone(),
+        }
+    }
+
+    pub fn show(&mut self, context: &Context, session: &mut Session) {
+        let Some(prompt) = &mut session.prompt else {
+            self.browsing = None;
+            return;
+        };
+        let scene = std::path::absolute(session.document.path()).unwrap_or_default();
+        let dialog = FileDialog::new().set_directory(scene.parent().unwrap_or(&scene));
+        let modal = Modal::new(egui::Id::unique("prompt")).show(context, |ui| {
+            ui.set_width(context.viewport_rect().width().min(460.0) - 40.0);
+            match prompt {
+                Prompt::Open(text) => {
+                    ui.heading("Open a scene, a model or an environment map");
+                    let known = [MODEL_EXTENSIONS, ENVIRONMENT_EXTENSIONS].concat();
+                    let dialog = dialog
+                        .add_filter("Scenes and maps", &known)
+                        .add_filter("All files", &["*"]);
+                    self.file(ui, text, "Open", || dialog.pick_file(), Command::Open)
+                }
+                Prompt::Save(text, then) => {
+                    ui.heading("Save the scene as RON");
+                    let target = as_ron(typed(text));
+                    let verb = if target.exists() { "Replace" } else { "Save" };
+                    let name = target.file_name().unwrap_or_default().to_string_lossy();
+                    let dialog = dialog
+                        .add_filter("claro scenes", &["ron"])
+                        .set_file_name(name);
+                    let save = |path| Command::SaveAs(as_ron(path), then.clone());
+                    self.file(ui, text, verb, || dialog.save_file(), save)
+                }
+                Prompt::Unsaved(leave) => unsaved(ui, leave),
+            }
+        });
+        let cancelled = modal.should_close().then_some(Answer::Cancel);
+        if let Some(answer) = modal.inner.or(cancelled) {
+            session.prompt = None;
+            context.request_repaint();
+            match answer {
+                Answer::Cancel => {}
+                Answer::Do(command) => session.perform(command),
+                Answer::SaveFirst(leave) => session.save_then(Some(leave)),
+            }
+        }
+    }
+
+    fn file(
+        &mut self,
+        ui: &mut Ui,
+        text: &mut String,
+        verb: &str,
+        browse: impl FnOnce() -> Option<PathBuf> + Send + 'static,
+        command: impl FnOnce(PathBuf) -> Command,
+    ) -> Option<Answer> {
+        let field = egui::TextEdit::singleline(text)
+            .id_salt("path")
+            .hint_text("The file's path");
+        let field = ui.add(field.desired_width(f32::INFINITY));
+        if !field.has_focus() && !field.lost_focus() {
+            field.request_focus();
+        }
+        let mut chosen = Job::take(&mut self.browsing, Duration::ZERO).flatten();
+        let cancelled = ui.horizontal(|ui| {
+            if (ui.button(verb).clicked() || pressed(ui, Key::Enter)) && !text.trim().is_empty() {
+                chosen = Some(typed(text));
+            }
+            if ui
+                .add_enabled(self.browsing.is_none(), egui::Button::new("Browse"))
+                .clicked()
+            {
+                self.browsing = Some(self.alarm.spawn(browse));
+            }
+            ui.button("Cancel").clicked().then_some(Answer::Cancel)
+        });
+        chosen.map(command).map(Answer::Do).or(cancelled.inner)
+    }
+}
+
+fn unsaved(ui: &mut Ui, leave: &Leave) -> Option<Answer> {
+    ui.heading("The scene has unsaved edits");
+    let row = ui.horizontal(|ui| {
+        let answers = [
+            ("Save (Enter)", Key::Enter, Answer::SaveFirst(leave.clone())),
+            (
+                "Discard them (D)",
+                Key::D,
+                Answer::Do(Command::Discard(leave.clone())),
+            ),
+            ("Cancel (Esc)", Key::Escape, Answer::Cancel),
+        ];
+        let given = answers.map(|(label, key, answer)| {
+            (ui.button(label).clicked() || pressed(ui, key)).then_some(answer)
+        });
+        given.into_iter().flatten().next()
+    });
+    row.inner
+}
+
+/// A key that was already down when the question came is no answer to it.
+fn pressed(ui: &Ui, wanted: Key) -> bool {
+    let is_it = |event: &egui::Event| matches!(event, egui::Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted);
+    ui.input(|input| input.events.iter().any(is_it))
+}
+
+/// A path as people type it, in quotes or from their home.
+fn typed(text: &str) -> PathBuf {
+    let path = Path::new(text.trim().trim_matches('"'));
+    match path.strip_prefix("~").ok().zip(dirs::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => path.to_owned(),
+    }
+}
+
+/// Adds the extension, so that no model is ever written over.
+fn as_ron(path: PathBuf) -> PathBuf {
+    match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("ron") => path,
+        _ => path.with_added_extension("ron"),
+    }
+}

@@ -1,0 +1,332 @@
+//! The open window: it passes input to the session, and draws each frame.
+
+use super::alarm::{Alarm, Job};
+use super::command::{Command, Leave};
+use super::controls::{Controls, Surroundings};
+use super::darkroom::Darkroom;
+use super::meter::Meter;
+use super::panels::{Panels, Status};
+use super::session::Session;
+use super::viewport::{Progress, Viewport};
+use super::{Error, Plan, Report, Result, motion};
+use crate::device::{self, Info};
+use crate::display::{self, Link, Screen};
+use glam::{UVec2, Vec2};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use winit::event::WindowEvent;
+
+/// After this long without input, frames may grow longer.
+const ATTENTION: Duration = Duration::from_secs(1);
+/// How often the title, and the note of what is being waited for, change.
+const TICK: Duration = Duration::from_millis(200);
+/// A key moves the camera for at most this long in one frame.
+const LONGEST_STEP: f32 = 0.25;
+/// Radians a second for `--orbit`.
+const ORBIT_SPEED: f32 = 0.3;
+
+pub struct Studio {
+    // In the order in which they must be dropped: OpenCL before OpenGL.
+    viewport: Option<Viewport>,
+    panels: Panels,
+    pub screen: Screen,
+    pub session: Session,
+    drivers: Option<Job<device::Result<Vec<Info>>>>,
+    darkroom: Darkroom,
+    controls: Controls,
+    meter: Meter,
+    plan: Plan,
+    alarm: Alarm,
+    /// A click that waits for the renderer, and whether it focuses.
+    click: Option<(Vec2, bool)>,
+    last_input: Option<Instant>,
+    /// When the last frame began and ended, if this one follows it at once.
+    last_frame: Option<[Instant; 2]>,
+    title: (String, Instant, u32),
+}
+
+impl Studio {
+    pub fn new(screen: Screen, session: Session, mut plan: Plan, alarm: &Alarm) -> Result<Self> {
+        Ok(Self {
+            viewport: None,
+            panels: Panels::new(&screen, alarm)?,
+            screen,
+            session,
+            // A driver can take a second to start.
+            drivers: Some(alarm.spawn(device::list)),
+            darkroom: Darkroom::new(plan.oidn.take(), alarm),
+            controls: Controls::default(),
+            meter: Meter::default(),
+            plan,
+            alarm: alarm.clone(),
+            click: None,
+            last_input: None,
+            last_frame: None,
+            title: (String::new(), Instant::now(), 0),
+        })
+    }
+
+    pub fn event(&mut self, event: &WindowEvent) {
+        let Self {
+            session,
+            controls,
+            panels,
+            screen,
+            ..
+        } = self;
+        let at = Surroundings {
+            height: session.settings.size[1] as f32,
+            scene_radius: session.document.radius,
+            pointer_is_free: session.prompt.is_none() && !panels.holds_pointer(controls.pointer),
+            keyboard_is_free: session.prompt.is_none() && !panels.holds_keyboard(),
+        };
+        let camera = session.camera;
+        if controls.event(event, &mut session.camera, &at) {
+            let size = UVec2::from(session.settings.size).as_vec2();
+            self.click = Some((controls.pointer / size, controls.command()));
+        }
+        let command = match event {
+            WindowEvent::CloseRequested => Some(Command::Leave(Leave::Quit)),
+            WindowEvent::DroppedFile(path) => Some(Command::Open(path.clone())),
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } if event.state.is_pressed()
+                && at.keyboard_is_free
+                && !controls.modifiers.alt_key() =>
+            {
+                Command::of_key(event, controls.command(), controls.modifiers.shift_key())
+            }
+            _ => None,
+        };
+        let mut changes = command.is_some() || camera != session.camera;
+        match command {
+            Some(command) => session.perform(command),
+            None => changes |= panels.event(&screen.window, event),
+        }
+        use WindowEvent::{CursorMoved, KeyboardInput, MouseInput, MouseWheel};
+        if matches!(
+            event,
+            CursorMoved { .. } | MouseInput { .. } | MouseWheel { .. } | KeyboardInput { .. }
+        ) {
+            self.last_input = Some(Instant::now());
+        }
+        if changes {
+            screen.window.request_redraw();
+        }
+    }
+
+    /// Draws a frame. Gives the report if it was the last.
+    pub fn frame(&mut self) -> Result<Option<Report>> {
+        let began = Instant::now();
+        let [previous, since] = self.last_frame.take().unwrap_or([began; 2]);
+        self.alarm.answer();
+        self.connect()?;
+        let scene = self.session.document.history.scene().clone();
+        self.session.poll()?;
+        let Some(size) = self.screen.fit() else {
+            return Ok(self.session.quits.then(|| self.report()));
+        };
+        self.session.settings.size = size;
+        self.steer((began - previous).as_secs_f32());
+        let status = self.status();
+        self.panels
+            .run(&self.screen.window, &mut self.session, &self.meter, &status);
+        if self.meter.first_image.is_some()
+            && !Arc::ptr_eq(&scene, self.session.document.history.scene())
+        {
+            // The input may have come just after the last frame began.
+            self.meter.edit_made(previous);
+        }
+
+        let progress = self.trace()?;
+        self.screen
+            .draw(self.viewport.as_ref().and_then(|v| v.canvas.as_ref()));
+        self.panels.paint(&self.screen.window);
+        let counts = progress.is_some_and(|p| p.whole || (self.plan.orbit && p.current));
+        let enough = |frames| self.meter.total.frames + u64::from(counts) >= frames;
+        let settled =
+            counts && !self.darkroom.is_denoising() && !self.session.document.is_loading();
+        let ends = self.session.quits || (settled && self.plan.frames.is_some_and(enough));
+        let screenshot = (ends && self.plan.screenshot).then(|| self.screen.pixels());
+        self.screen.swap()?;
+
+        if let Some((progress, viewport)) = progress.zip(self.viewport.as_mut()) {
+            if progress.current && self.meter.awaits_edit() {
+                self.screen.finish();
+                self.meter.edit_shown();
+            }
+            let seconds = since.elapsed().as_secs_f64();
+            viewport.record(&progress, seconds);
+            self.meter
+                .frame(&progress, seconds, counts && !self.darkroom.is_denoising());
+        }
+        let wants_frames = self.plan.frames.is_some() && !self.darkroom.is_denoising();
+        let goes_on = progress.is_some_and(|p| !p.done || wants_frames || self.plan.orbit);
+        if goes_on || self.controls.is_steering() {
+            self.last_frame = Some([began, Instant::now()]);
+            self.screen.window.request_redraw();
+        } else if self.status().waiting_for.is_some() {
+            self.alarm.ring_in(TICK);
+        }
+        self.retitle(goes_on);
+        Ok(ends.then(|| Report {
+            screenshot,
+            ..self.report()
+        }))
+    }
+
+    /// Opens the device once the drivers have started. Sharing needs this thread, where OpenGL is current.
+    fn connect(&mut self) -> Result<()> {
+        if Job::take(&mut self.drivers, Duration::ZERO).is_some() {
+            let info = display::choose_device(&self.screen, self.plan.device.as_deref())?;
+            let link = Link::open(&self.screen, &info, self.plan.interop)?;
+            log::info!("{link}");
+            self.viewport = Some(Viewport::new(link, &self.alarm));
+        }
+        Ok(())
+    }
+
+    fn steer(&mut self, seconds: f32) {
+        // The first frame after a rest has no length of its own.
+        let seconds = if seconds > 0.0 {
+            seconds.min(LONGEST_STEP)
+        } else {
+            1.0 / 60.0
+        };
+        let Session {
+            camera, document, ..
+        } = &mut self.session;
+        self.controls.step(camera, seconds, document.radius);
+        if self.plan.orbit && self.meter.first_image.is_some() {
+            // To and fro, so that a camera indoors stays there.
+            let swing = (self.meter.total.seconds as f32).cos().signum();
+            motion::orbit(camera, Vec2::X * swing * ORBIT_SPEED * seconds);
+        }
+    }
+
+    fn trace(&mut self) -> Result<Option<Progress>> {
+        let session = &mut self.session;
+        let Some(viewport) = &mut self.viewport else {
+            return Ok(None);
+        };
+        if let Some((at, focuses)) = self.click.take_if(|_| !viewport.is_away()) {
+            session.click(viewport.pick(at)?, focuses);
+            self.alarm.ring_in(Duration::ZERO);
+        }
+        let Some(shot) = session.shot() else {
+            return Ok(None);
+        };
+        // A paused picture still follows the camera, with one sample.
+        let goal = if session.paused {
+            1
+        } else {
+            self.plan.spp.unwrap_or(u32::MAX)
+        };
+        let attentive = self.last_input.is_some_and(|at| at.elapsed() < ATTENTION);
+        let progress = viewport.frame(&self.screen, &shot, goal, attentive)?;
+        if let Some((_, why)) = viewport
+            .refused
+            .as_ref()
+            .filter(|_| self.plan.frames.is_some())
+        {
+            return Err(Error::Refused(why.clone()));
+        }
+        if let Some(progress) = &progress {
+            self.darkroom.frame(session, viewport, &shot, progress)?;
+            if let Some(renderer) = viewport.renderer()
+                && progress.whole
+                && self.panels.plots_noise()
+                && self.meter.wants_noise()
+            {
+                self.meter.add_noise(renderer.noise()?);
+            }
+        }
+        Ok(progress)
+    }
+
+    fn status(&self) -> Status {
+        let viewport = self.viewport.as_ref();
+        let waits = [
+            (self.session.document.is_loading(), "Loading"),
+            (viewport.is_none(), "Starting the device"),
+            (
+                viewport.is_some_and(Viewport::is_away),
+                "Building the scene and its kernels",
+            ),
+            (self.darkroom.is_denoising(), "Denoising"),
+        ];
+        Status {
+            waiting_for: waits.into_iter().find_map(|(is, what)| is.then_some(what)),
+            refusal: viewport.and_then(|v| Some(v.refused.as_ref()?.1.clone())),
+            link: viewport
+                .map(|v| format!("{}, {}", v.link.device.info().name, v.link.route.name())),
+        }
+    }
+
+    fn retitle(&mut self, goes_on: bool) {
+        let (shown, since, spp) = &self.title;
+        if goes_on && since.elapsed() < TICK && self.meter.spp >= *spp {
+            return;
+        }
+        let Session {
+            document, paused, ..
+        } = &self.session;
+        let name = document.path().file_name().unwrap_or_default().display();
+        let edited = if document.history.is_edited() {
+            "*"
+        } else {
+            ""
+        };
+        let paused = if *paused { " | paused" } else { "" };
+        let title = match self
+            .viewport
+            .as_ref()
+            .filter(|_| self.meter.first_image.is_some())
+        {
+            Some(viewport) => {
+                let device = &viewport.link.device.info().name;
+                format!("claro | {}{paused} | {device} | {name}{edited}", self.meter)
+            }
+            None => format!("claro | loading {name}"),
+        };
+        if title != *shown {
+            self.screen.window.set_title(&title);
+            self.title = (title, Instant::now(), self.meter.spp);
+        }
+    }
+
+    fn report(&self) -> Report {
+        let (meter, viewport) = (&self.meter, self.viewport.as_ref());
+        let canvas = viewport.and_then(|viewport| viewport.canvas.as_ref());
+        Report {
+            device: viewport.map(|v| v.link.device.info().name.clone()),
+            interop: viewport.map(|v| v.link.route.name()),
+            size: self.session.settings.size,
+            traced_size: canvas.map(|canvas| canvas.size()),
+            spp: meter.spp,
+            frames: meter.total.frames,
+            frames_per_second: meter.total.frames_per_second(),
+            samples_per_second: meter.total.samples_per_second(),
+            first_image: meter.first_image,
+            copy_time: canvas.map(|canvas| canvas.transfer_time()),
+            edits: meter.edits.clone(),
+            peak_memory: viewport.map(|v| v.link.device.peak_memory()),
+            screenshot: None,
+        }
+    }
+
+    /// Closes the window. `asked` says whether the user had the chance to save.
+    pub fn close(mut self, asked: bool) {
+        if !asked {
+            self.session.rescue();
+        }
+        self.darkroom.finish(&mut self.session, Duration::MAX);
+        // Another thread still uses the device, which must not outlive the GL context. Waiting for
+        // a compiler could take many seconds, so both are left to the end of the process.
+        if self.viewport.as_ref().is_some_and(Viewport::is_away) || self.darkroom.is_denoising() {
+            std::mem::forget(self);
+        }
+    }
+}

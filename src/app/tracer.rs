@@ -1,0 +1,125 @@
+//! Keeps a renderer in step with what the user wants, without ever holding up the window.
+//!
+//! A change may build a BVH or compile a program, so the renderer goes to another thread for it.
+//! Most changes are back within the same frame.
+
+use super::alarm::{Alarm, Job};
+use crate::device::{Device, Format};
+use crate::render::{self, Look, Renderer, Settings};
+use crate::scene::{Camera, Scene};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How long a frame waits for a change.
+const PATIENCE: Duration = Duration::from_millis(30);
+
+/// All that decides a picture.
+#[derive(Clone)]
+pub struct Shot {
+    pub scene: Arc<Scene>,
+    pub camera: Camera,
+    pub settings: Settings,
+    pub look: Look,
+}
+
+impl Shot {
+    /// Whether both need the same memory and programs.
+    pub fn same_stage(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.scene, &other.scene) && self.settings == other.settings
+    }
+
+    /// Whether one's samples serve for the other.
+    pub fn same_light(&self, other: &Self) -> bool {
+        self.same_stage(other) && self.camera == other.camera
+    }
+
+    pub fn same_picture(&self, other: &Self) -> bool {
+        self.same_light(other) && self.look == other.look
+    }
+}
+
+pub struct Tracer {
+    device: Device,
+    /// With the shot that it has. `None` while it is away, or after a failure.
+    ready: Option<Ready>,
+    job: Option<Job<render::Result<Ready>>>,
+    alarm: Alarm,
+}
+
+pub struct Ready {
+    pub renderer: Renderer,
+    pub shot: Shot,
+}
+
+impl Tracer {
+    pub fn new(device: &Device, alarm: &Alarm) -> Self {
+        Self {
+            device: device.clone(),
+            ready: None,
+            job: None,
+            alarm: alarm.clone(),
+        }
+    }
+
+    pub fn is_away(&self) -> bool {
+        self.job.is_some()
+    }
+
+    pub fn ready(&mut self) -> Option<&mut Ready> {
+        self.ready.as_mut()
+    }
+
+    /// Moves towards a shot. A renderer that comes back late is left as it is for one frame, so
+    /// that a stream of slow changes still gives pictures.
+    pub fn follow(&mut self, shot: &Shot) -> render::Result<()> {
+        let mut patience = Duration::ZERO;
+        if self.job.is_none() {
+            if let Some(ready) = &mut self.ready
+                && ready.shot.same_stage(shot)
+                && ready.shot.look == shot.look
+            {
+                return ready.change(shot.clone());
+            }
+            let (ready, device, shot) = (self.ready.take(), self.device.clone(), shot.clone());
+            self.job = Some(self.alarm.spawn(move || match ready {
+                Some(mut ready) => ready.change(shot).map(|()| ready),
+                None => Ready::new(&device, shot),
+            }));
+            patience = PATIENCE;
+        }
+        self.ready = Job::take(&mut self.job, patience).transpose()?;
+        Ok(())
+    }
+}
+
+impl Ready {
+    fn new(device: &Device, shot: Shot) -> render::Result<Self> {
+        let mut renderer = Renderer::new(device, &shot.scene, shot.settings.clone())?;
+        renderer.set_camera(&shot.camera)?;
+        renderer.set_look(shot.look.clone())?;
+        // Some drivers finish compiling at a kernel's first launch. This also gives a first timing.
+        let scratch = device.image(shot.settings.size, Format::Rgba8)?;
+        renderer.advance(Duration::ZERO, 1, Some(&scratch))?;
+        device.finish()?;
+        Ok(Self { renderer, shot })
+    }
+
+    fn change(&mut self, shot: Shot) -> render::Result<()> {
+        let old = std::mem::replace(&mut self.shot, shot);
+        let (renderer, new) = (&mut self.renderer, &self.shot);
+        if old.settings != new.settings {
+            renderer.set_settings(new.settings.clone())?;
+        }
+        let new_scene = !Arc::ptr_eq(&old.scene, &new.scene);
+        if new_scene {
+            renderer.set_scene(&new.scene)?;
+        }
+        if new_scene || old.camera != new.camera {
+            renderer.set_camera(&new.camera)?;
+        }
+        if old.look != new.look {
+            renderer.set_look(new.look.clone())?;
+        }
+        Ok(())
+    }
+}

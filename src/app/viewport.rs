@@ -1,0 +1,205 @@
+//! One frame of the picture: choosing its size, tracing for as long as fits, and painting the canvas.
+
+use super::alarm::Alarm;
+use super::pace::{Mood, Pace};
+use super::tracer::{Ready, Shot, Tracer};
+use super::{Error, Result};
+use crate::display::{Canvas, Link, Screen};
+use crate::render::{Pick, Renderer};
+use glam::{UVec2, Vec2};
+use std::time::{Duration, Instant};
+
+/// A picture returns to full size once it has been still for this long.
+const SETTLE: Duration = Duration::from_millis(120);
+
+pub struct Viewport {
+    // The canvas goes first: it waits for the kernels that write it.
+    pub canvas: Option<Canvas>,
+    tracer: Tracer,
+    pub link: Link,
+    /// What the device could not take, and why. It is tried again once that has changed.
+    pub refused: Option<(Shot, String)>,
+    pace: Pace,
+    /// The seconds that one sample of one pixel takes.
+    cost: Option<f64>,
+    wanted: Option<Shot>,
+    /// What the canvas shows, at its own size.
+    shown: Option<Shot>,
+    /// The size that is being traced.
+    size: [u32; 2],
+    /// When the last change reached the canvas; `None` until it has.
+    changed: Option<Instant>,
+}
+
+/// What a frame did.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    pub spp: u32,
+    /// The samples of all pixels that it added.
+    pub samples: f64,
+    pub moving: bool,
+    /// Whether the canvas shows what is wanted, if only coarsely.
+    pub current: bool,
+    /// Whether it does so at full size.
+    pub whole: bool,
+    /// Whether another frame would change nothing.
+    pub done: bool,
+}
+
+impl Viewport {
+    pub fn new(link: Link, alarm: &Alarm) -> Self {
+        Self {
+            canvas: None,
+            tracer: Tracer::new(&link.device, alarm),
+            link,
+            refused: None,
+            pace: Pace::default(),
+            cost: None,
+            wanted: None,
+            shown: None,
+            size: [1, 1],
+            changed: None,
+        }
+    }
+
+    /// Whether another thread is preparing the renderer.
+    pub fn is_away(&self) -> bool {
+        self.tracer.is_away()
+    }
+
+    /// Works towards `goal` samples of a shot. `None` while there is no renderer for it.
+    pub fn frame(
+        &mut self,
+        screen: &Screen,
+        wanted: &Shot,
+        goal: u32,
+        attentive: bool,
+    ) -> Result<Option<Progress>> {
+        self.refused.take_if(|(shot, _)| !shot.same_stage(wanted));
+        if self.refused.is_some() {
+            return Ok(None);
+        }
+        let moving = self.choose_size(wanted);
+        let mut shot = wanted.clone();
+        shot.settings.size = self.size;
+        let mood = match (moving, attentive) {
+            (true, _) => Mood::Moving,
+            (false, true) => Mood::Attentive,
+            (false, false) => Mood::Watching,
+        };
+        let followed = self.tracer.follow(&shot).map_err(Error::from);
+        let mut progress = match followed.and_then(|()| self.trace(screen, goal, mood)) {
+            Ok(Some(progress)) => progress,
+            Err(error) if self.shown.is_some() && !error.is_fatal() => {
+                log::error!("{error}");
+                self.refused = Some((wanted.clone(), error.to_string()));
+                return Ok(None);
+            }
+            other => return other,
+        };
+        progress.current = self.shown.as_ref().is_some_and(|s| s.same_picture(&shot));
+        progress.whole = progress.current && self.size == wanted.settings.size;
+        progress.done &= progress.whole;
+        if progress.current {
+            self.changed.get_or_insert_with(Instant::now);
+        }
+        Ok(Some(progress))
+    }
+
+    /// Says whether the picture counts as moving.
+    fn choose_size(&mut self, wanted: &Shot) -> bool {
+        let before = self.wanted.replace(wanted.clone());
+        let is_new = before.is_none_or(|before| !before.same_light(wanted));
+        let full = wanted.settings.size;
+        if is_new || (self.shown.is_none() && self.size == full) {
+            self.changed = None;
+            self.size = self
+                .cost
+                .map_or(full, |cost| self.pace.moving_size(full, cost));
+        }
+        let moving = self.changed.is_none_or(|at| at.elapsed() < SETTLE);
+        if !moving {
+            self.size = full;
+        }
+        moving
+    }
+
+    fn trace(&mut self, screen: &Screen, goal: u32, mood: Mood) -> Result<Option<Progress>> {
+        let Some(Ready { renderer, shot }) = self.tracer.ready() else {
+            return Ok(None);
+        };
+        let is_first = self.cost.is_none();
+        let size = shot.settings.size;
+        let pixels = f64::from(size[0]) * f64::from(size[1]);
+        self.cost = renderer
+            .seconds_per_sample()
+            .map(|pass| pass / pixels)
+            .or(self.cost);
+        let pass = self.cost.map_or(f64::INFINITY, |cost| cost * pixels);
+        // Until there is a timing, nobody knows whether this size is too slow to wait for.
+        let (time, passes) = self
+            .pace
+            .plan(if is_first { Mood::Attentive } else { mood }, pass);
+        let until = renderer.samples().saturating_add(passes).min(goal);
+        let finished = |renderer: &Renderer| renderer.samples() >= goal || renderer.is_converged();
+        let before = renderer.traced();
+        // A finished picture is the one that would be saved, with nothing of earlier frames in it.
+        if until == goal {
+            renderer.forget();
+        }
+
+        let continues = self.shown.as_ref().is_some_and(|s| s.same_picture(shot));
+        if let Some(canvas) = self.canvas.as_mut().filter(|_| continues) {
+            if !finished(renderer) {
+                canvas.paint(|image| renderer.advance(time, until, Some(image)))??;
+            }
+        } else {
+            if !finished(renderer) {
+                renderer.advance(time, until, None)?;
+            }
+            // The last picture stays up until this one has a sample in every pixel.
+            if renderer.samples() > 0 {
+                self.canvas.take_if(|canvas| canvas.size() != size);
+                let canvas = match &mut self.canvas {
+                    Some(canvas) => canvas,
+                    none => none.insert(self.link.canvas(screen, size)?),
+                };
+                canvas.paint(|image| renderer.present(image))??;
+                self.shown = Some(shot.clone());
+            } else {
+                self.link.device.finish()?;
+            }
+        }
+        Ok(Some(Progress {
+            spp: renderer.samples(),
+            samples: (renderer.traced() - before) * pixels,
+            moving: mood == Mood::Moving,
+            done: finished(renderer),
+            ..Progress::default()
+        }))
+    }
+
+    /// Learns from the seconds that a frame took in all.
+    pub fn record(&mut self, progress: &Progress, seconds: f64) {
+        if let Some(cost) = self
+            .cost
+            .filter(|_| progress.samples > 0.0 && progress.current)
+        {
+            self.pace
+                .record(progress.moving, seconds, progress.samples * cost);
+        }
+    }
+
+    /// The renderer, unless it is away.
+    pub fn renderer(&mut self) -> Option<&mut Renderer> {
+        self.tracer.ready().map(|ready| &mut ready.renderer)
+    }
+
+    /// What is seen at a point, given in shares of the window's width and height.
+    pub fn pick(&mut self, at: Vec2) -> Result<Option<Pick>> {
+        let Some(Ready { renderer, shot }) = self.tracer.ready() else {
+            return Ok(None);
+        };
+        Ok(renderer.pick((at * UVec2::from(shot.settings.size).as_vec2()).into())?)
+    }
+}

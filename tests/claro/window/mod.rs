@@ -1,0 +1,7 @@
+//! The real window on a virtual display, driven as a user would drive it.
+
+mod controls;
+mod desktop;
+mod double;
+mod sharing;
+mod studio;
