@@ -23,35 +23,19 @@ FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 bac
 
 #else
 
-// GPUs convert integers slowly. A byte dropped into the mantissa of 2^15 is a float already.
-#define BYTE_BIAS 32768.0f
+// GPUs convert integers slowly. A byte dropped into the mantissa of 2^16 is a float already.
+#define BYTE_BIAS 65536.0f
 
 FN float biased_byte(uint word, uint i) {
 #if NVIDIA
-    uint bits;
-    __asm__("prmt.b32 %0, %1, 0x47000000, %2;" : "=r"(bits) : "r"(word), "r"(0x7404u | i << 4));
-    return as_float(bits);
-#else
-    return as_float(0x47000000u | (word >> 8 * i & 255u) << 8);
-#endif
-}
-
-#if NVIDIA && DP4A
-FN float biased_byte2(uint word, uint i) {
+    // A dot product picks the byte on the multipliers, which leaves the busier integer units free.
     uint bits;
     __asm__("dp4a.u32.u32 %0, %1, %2, 0x47800000;" : "=r"(bits) : "r"(word), "r"(128u << 8 * i));
     return as_float(bits);
-}
-#define FAR_BIAS 65536.0f
 #else
-#define biased_byte2 biased_byte
-#define FAR_BIAS BYTE_BIAS
+    return as_float(0x47800000u | (word >> 8 * i & 255u) << 7);
 #endif
-#if DP4A == 2
-#define biased_byte biased_byte2
-#undef BYTE_BIAS
-#define BYTE_BIAS FAR_BIAS
-#endif
+}
 
 FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 backwards, global const Node *node) {
     uint4 x = node->planes[0], y = node->planes[1], z = node->planes[2];
@@ -59,20 +43,15 @@ FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 bac
     y = backwards.y ? y.zwxy : y;
     z = backwards.z ? z.zwxy : z;
     near -= BYTE_BIAS * step;
-    far -= FAR_BIAS * step;
+    far -= BYTE_BIAS * step;
     uint met = 0;
 #pragma unroll
     for (uint i = 0; i < 8; i++) {
         // Floats that are not negative are ordered as their bits are, and integers have a three-way maximum.
 #define ENTER(axis) as_int(fma(biased_byte(i < 4 ? axis.s0 : axis.s1, i & 3), step.axis, near.axis))
-#define LEAVE(axis) as_int(fma(biased_byte2(i < 4 ? axis.s2 : axis.s3, i & 3), step.axis, far.axis))
-#if FLOAT_MINMAX
-        float enter = fmax(fmax(fmax(as_float(ENTER(x)), as_float(ENTER(y))), as_float(ENTER(z))), 0.0f);
-        float leave = fmin(fmin(fmin(as_float(LEAVE(x)), as_float(LEAVE(y))), as_float(LEAVE(z))), reach);
-#else
+#define LEAVE(axis) as_int(fma(biased_byte(i < 4 ? axis.s2 : axis.s3, i & 3), step.axis, far.axis))
         int enter = max(max(max(ENTER(x), ENTER(y)), ENTER(z)), 0);
         int leave = min(min(min(LEAVE(x), LEAVE(y)), LEAVE(z)), as_int(reach));
-#endif
         if (enter <= leave) met |= CHILD_BITS(i);
     }
     return met;

@@ -1,4 +1,4 @@
-// A ray's way through the two-level BVH, in steps, so that a warp can pause it to shade.
+// A ray's way through the two-level BVH, in steps, so that a warp can pause it to fetch more rays.
 
 // What is still to be visited: a node's first child, and which of its children were met (bits 0 to 7)
 // out of which it has (bits 8 to 15).
@@ -46,16 +46,6 @@ typedef struct {
 FN bool stops_ray(const Scene *scene, Hit hit, const Ray *ray, Errand errand, float3 *light);
 #endif
 
-FN void walk_begin(Walk *walk, Ray ray) {
-    walk->ray = ray;
-    walk->instance = NONE;
-    walk->hit.primitive = NONE;
-    walk->siblings = (Siblings)(0, 0x101);
-    walk->depth = 0;
-    walk->untested = 0;
-    walk->turned = true;
-}
-
 FN void walk_aim(Walk *walk) {
     float3 d = walk->ray.direction;
     // A slope is finite, because an infinite one would turn the box test's zeros into NaNs.
@@ -72,6 +62,17 @@ FN void walk_aim(Walk *walk) {
     walk->x = axes.x;
     walk->y = axes.y;
     walk->turned = false;
+}
+
+FN void walk_begin(Walk *walk, Ray ray) {
+    walk->ray = ray;
+    walk->instance = NONE;
+    Hit none = {NONE, NONE, (float2)(0.0f)};
+    walk->hit = none;
+    walk->siblings = (Siblings)(0, 0x101);
+    walk->depth = 0;
+    walk->untested = 0;
+    walk_aim(walk);
 }
 
 FN uint prefer(uint children, uint side) { return children & side ? children & side : children; }
@@ -119,7 +120,7 @@ FN void walk_node(const Scene *scene, Walk *walk, Stack stack) {
         node = scene->nodes + node->links.x;
     }
 #endif
-    if (walk->turned) walk_aim(walk);
+    if (INSTANCES && walk->turned) walk_aim(walk);
     uint met = meet_node(node, &walk->ray, walk->slope);
     uint4 links = node->links;
     walk->siblings = (Siblings)(links.x, (met & 255u) | (links.z & 255u) << 8);
@@ -171,4 +172,15 @@ FN bool walk_onward(Walk *walk, Stack stack) {
     }
 #endif
     return true;
+}
+
+// The whole walk at once. A shadow ray's hit need not be the nearest.
+FN Hit first_hit(const Scene *scene, Ray ray, Errand errand, float3 *light, Stack stack) {
+    Walk walk;
+    walk_begin(&walk, ray);
+    do {
+        walk_node(scene, &walk, stack);
+        while (walk.untested) walk_primitive(scene, &walk, errand, light);
+    } while (walk_onward(&walk, stack));
+    return walk.hit;
 }

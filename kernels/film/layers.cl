@@ -1,7 +1,5 @@
 // What a sample adds to a pixel's layers. They are running means, written as soon as each is known.
 
-#if LAYERS
-
 // What a sample has still to add.
 #define OWES_GUIDES 1u
 #define OWES_DIRECT 2u
@@ -12,6 +10,8 @@ typedef struct {
     // The light that a shadow catcher would have had with nothing in the way.
     float unshadowed;
 } Ledger;
+
+#if LAYERS
 
 // A path as it was before its ray ended.
 typedef struct {

@@ -1,8 +1,5 @@
 // What happens to a path at the end of a ray: it gathers light, samples a light, and scatters or ends.
 
-// Clear sheets do not count as bounces, so something else must end a path between two of them.
-#define MOST_SHEETS 64
-
 #ifndef ROULETTE
 #define ROULETTE 0.2f
 #endif
@@ -43,6 +40,7 @@ FN void path_begin(Path *path, Ray ray, Sampler sampler) {
     path->origin = ray.origin;
     path->direction = ray.direction;
     path->throughput = 1.0f;
+    path->radiance = 0.0f;
     path->last.point = path->last.normal = 0.0f;
     path->density = 0.0f;
     path->vertex = path->bounces = 0;

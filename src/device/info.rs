@@ -30,6 +30,8 @@ pub struct Info {
     pub local_memory: u64,
     pub max_image: [usize; 2],
     pub extensions: Vec<String>,
+    /// NVIDIA's compute capability, as major and minor; zeros on other devices.
+    pub nvidia_capability: [u32; 2],
     /// The addresses of the platform and the device, which last as long as the process.
     pub(super) ids: [usize; 2],
 }
@@ -110,6 +112,13 @@ fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Res
         local_memory: device.local_mem_size()?,
         max_image: [device.image2d_max_width()?, device.image2d_max_height()?],
         extensions: extensions.split_whitespace().map(str::to_owned).collect(),
+        nvidia_capability: match extensions.contains("cl_nv_device_attribute_query") {
+            true => [
+                device.compute_capability_major_nv()?,
+                device.compute_capability_minor_nv()?,
+            ],
+            false => [0; 2],
+        },
         ids: [platform.id() as usize, id as usize],
     }))
 }

@@ -107,11 +107,17 @@ impl Event {
 
     /// Waits, then gives the time that it ran on the device.
     pub fn seconds(&self) -> Result<f64> {
+        self.seconds_since(self)
+    }
+
+    /// Waits, then gives the time from the start of an earlier launch to the end of this one.
+    pub fn seconds_since(&self, first: &Self) -> Result<f64> {
         self.wait()?;
-        let at =
-            |what| event::get_event_profiling_info(self.0.raw(), what).during("timing a kernel");
-        let start = at(CL_PROFILING_COMMAND_START)?.to_ulong();
-        let end = at(CL_PROFILING_COMMAND_END)?.to_ulong();
+        let at = |launch: &Self, what| {
+            event::get_event_profiling_info(launch.0.raw(), what).during("timing a kernel")
+        };
+        let start = at(first, CL_PROFILING_COMMAND_START)?.to_ulong();
+        let end = at(self, CL_PROFILING_COMMAND_END)?.to_ulong();
         Ok(end.saturating_sub(start) as f64 * 1e-9)
     }
 }

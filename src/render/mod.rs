@@ -3,6 +3,7 @@
 mod adaptive;
 mod error;
 mod film;
+mod launch;
 mod look;
 mod oidn;
 mod pace;
@@ -14,8 +15,11 @@ mod settings;
 mod source;
 mod stage;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod tracer;
 mod view;
+mod waves;
 
 pub use crate::pack::Filter;
 pub use error::{Error, Result};

@@ -1,7 +1,8 @@
 //! Cutting the work into launches that each take a bounded time, from the times of those before.
 
 use super::Result;
-use crate::device::{Event, Info};
+use super::launch::Span;
+use crate::device::Info;
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -66,7 +67,7 @@ pub struct Pace {
     rate: Option<f64>,
     /// The samples of the longest launch that has been timed.
     proven: f64,
-    in_flight: VecDeque<(Event, f64)>,
+    in_flight: VecDeque<(Span, f64)>,
 }
 
 impl Pace {
@@ -86,11 +87,11 @@ impl Pace {
 
     /// Waits until there is room for a launch, and says how many samples it should take to last this long.
     pub fn allowance(&mut self, seconds: f64) -> Result<f64> {
-        while let Some((event, samples)) = self.in_flight.front() {
-            if self.rate.is_some() && self.in_flight.len() < MOST_IN_FLIGHT && !event.is_done()? {
+        while let Some((span, samples)) = self.in_flight.front() {
+            if self.rate.is_some() && self.in_flight.len() < MOST_IN_FLIGHT && !span.is_done()? {
                 break;
             }
-            let (rate, samples) = (samples / event.seconds()?.max(1e-6), *samples);
+            let (rate, samples) = (samples / span.seconds()?.max(1e-6), *samples);
             // A launch that leaves most of the device idle says little of its speed.
             let trust = 0.5 * (samples / self.proven.max(1.0)).min(1.0);
             self.rate = Some(
@@ -103,14 +104,16 @@ impl Pace {
         // The first few pixels may be all sky, so launches grow by steps.
         let samples = self
             .rate
-            .map_or(0.0, |rate| rate * seconds.min(crate::tune("LONGEST", LONGEST as f32) as f64))
+            .map_or(0.0, |rate| {
+                rate * seconds.min(crate::tune("LONGEST", LONGEST as f32) as f64)
+            })
             .min(8.0 * self.proven);
         Ok(samples.max(self.fewest))
     }
 
     /// Takes note of a launch, and gives the time that it should take.
-    pub fn launched(&mut self, event: Event, samples: f64) -> f64 {
-        self.in_flight.push_back((event, samples));
+    pub fn launched(&mut self, span: Span, samples: f64) -> f64 {
+        self.in_flight.push_back((span, samples));
         self.rate.map_or(0.0, |rate| samples / rate)
     }
 }

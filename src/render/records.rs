@@ -1,7 +1,7 @@
 //! What a launch is told, and what it keeps for each pixel, as kernels read them.
 
 use crate::pack::declare::{shared_constants, shared_structs};
-use glam::Vec4;
+use glam::{UVec4, Vec4};
 
 shared_constants! {
     /// Pixels are handed out, and stop being sampled, in squares of this side.
@@ -21,6 +21,14 @@ shared_constants! {
     /// Places of two-word counters.
     COUNT_RAYS: u32 = 0;
     COUNT_DROPPED: u32 = 2;
+
+    /// Clear sheets do not count as bounces, so something else must end a path between two of them.
+    MOST_SHEETS: u32 = 64;
+
+    /// Places of the lengths of a bounce's queues, and of the rays taken from them: a cache line each.
+    QUEUE_RAYS: u32 = 0;
+    QUEUE_SHADOWS: u32 = 32;
+    QUEUE_TAKEN: u32 = 64;
 
     TONE_NONE: u32 = 0;
     TONE_AGX: u32 = 1;
@@ -89,7 +97,28 @@ shared_structs! {
         end_item: u32,
         gain: f32,
         tone_map: u32,
-        padding: u32,
+        /// The samples that each item has in a wave.
+        turns: u32,
+    }
+
+    /// A ray in a queue. The Ws are a shadow ray's reach or a path's counts, and the sample's place in the wave.
+    struct Queued {
+        origin: Vec4,
+        direction: Vec4,
+    }
+
+    /// What a path keeps between the kernels of a wave. The Ws are its density and its sampler's key.
+    struct Carried {
+        throughput: Vec4,
+        last_normal: Vec4,
+    }
+
+    /// What only glass, cut-outs and layers need it to keep.
+    struct Extra {
+        /// W is the key for its rays.
+        last_point: Vec4,
+        /// Its media, and its ledger.
+        more: UVec4,
     }
 
     /// Radiance, summed in two parts. The bits of `high.w` count the samples, and `low.w` sums

@@ -1,12 +1,13 @@
 //! The renderer: it adds samples to a film until something changes, and then starts again.
 
 use super::adaptive::{self, Tiles};
+use super::launch::Launch;
 use super::pace::{Pace, Progress, Slice};
 use super::post::Presenter;
 use super::records::*;
 use super::stage::Stage;
 use super::sums::Sums;
-use super::tracer::{Launch, Launcher};
+use super::tracer::Launcher;
 use super::view::is_orthographic;
 use super::{Error, Film, Look, Result, Settings};
 use crate::device::{Buffer, Device, Image};
@@ -213,10 +214,10 @@ impl Renderer {
             filter: &self.filter,
             screen,
         };
-        let event = self.launcher.launch(&mut self.stage.compiled, launch)?;
+        let span = self.launcher.launch(&mut self.stage.compiled, &launch)?;
         self.device.flush()?;
         self.traced += slice.samples() / self.all_places();
-        Ok(self.pace.launched(event, slice.samples()))
+        Ok(self.pace.launched(span, slice.samples()))
     }
 
     fn shot(&self, slice: &Slice, shown: bool) -> Shot {
@@ -244,13 +245,13 @@ impl Renderer {
             clamp: settings.clamp.unwrap_or(f32::INFINITY),
             strands: self.film.strands,
             first_sample: settings.first_sample + slice.passes.start,
-            end_sample: settings.first_sample + if crate::tune("WAVE", 0.0) > 0.0 { 512 } else { slice.passes.end },
+            end_sample: settings.first_sample + slice.passes.end,
             runs,
             first_item: slice.places.start * runs,
-            end_item: if crate::tune("WAVE", 0.0) > 0.0 { self.tiles.places() } else { slice.places.end * runs },
+            end_item: slice.places.end * runs,
             gain: self.look.exposure.exp2(),
             tone_map: self.look.tone_map as u32,
-            padding: 0,
+            turns: 1,
         }
     }
 
@@ -322,9 +323,6 @@ impl Renderer {
     /// Waits, and counts the rays since the last restart.
     pub fn rays(&self) -> Result<u64> {
         self.film.rays()
-    }
-    pub fn counters(&self) -> Vec<u64> {
-        (0..8).map(|i| self.film.counted(2 * i).unwrap()).collect()
     }
 
     /// Waits, and tells what a pixel of the region shows, if there are layers.

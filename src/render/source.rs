@@ -64,8 +64,12 @@ pub fn library() -> String {
         )
 }
 
-pub fn tracer() -> String {
-    live(library() + kernel_files!("film/layers", "path/work", "path/trace"))
+pub fn tracer(waves: bool) -> String {
+    let kernels = match waves {
+        true => kernel_files!("path/waves"),
+        false => kernel_files!("path/trace"),
+    };
+    live(library() + kernel_files!("film/layers", "path/work", "path/steps") + kernels)
 }
 
 pub fn live(source: String) -> String {
@@ -75,7 +79,10 @@ pub fn live(source: String) -> String {
     let mut parts = source.split("#line 1 \"");
     let mut all = parts.next().unwrap().to_owned();
     let extra = std::env::var("T_EXTRA").ok();
-    for name in parts.map(|part| part.split('"').next().unwrap()).chain(extra.as_deref()) {
+    for name in parts
+        .map(|part| part.split('"').next().unwrap())
+        .chain(extra.as_deref())
+    {
         all += &format!("#line 1 \"{name}\"\n");
         all += &std::fs::read_to_string(format!("{dir}/{name}")).unwrap();
     }
@@ -88,7 +95,7 @@ pub enum Dialect {
     /// One ray at a time, against eight boxes in a vector.
     Cpu,
     Gpu,
-    /// With inline PTX.
+    /// With inline PTX, for Pascal and later.
     Nvidia,
 }
 
@@ -98,7 +105,7 @@ impl Dialect {
         match std::env::var("CLARO_KERNELS").as_deref() {
             Ok("cpu") => Self::Cpu,
             Ok("gpu") => Self::Gpu,
-            _ if info.platform == "NVIDIA CUDA" => Self::Nvidia,
+            _ if info.platform == "NVIDIA CUDA" && info.nvidia_capability >= [6, 1] => Self::Nvidia,
             _ if info.is_gpu => Self::Gpu,
             _ => Self::Cpu,
         }
@@ -120,6 +127,8 @@ pub struct Variant {
     pub features: Features,
     pub layers: bool,
     pub stack: u32,
+    /// Whether it traces in waves of several kernels, or in one kernel.
+    pub waves: bool,
 }
 
 impl Variant {
@@ -140,5 +149,6 @@ impl Variant {
         self.features.covers(&wanted.features)
             && self.layers == wanted.layers
             && self.stack >= wanted.stack
+            && self.waves >= wanted.waves
     }
 }

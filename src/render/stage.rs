@@ -8,6 +8,9 @@ use crate::device::Device;
 use crate::pack::{Features, Packer};
 use crate::scene::Scene;
 
+/// Up to this many primitives, one kernel is faster on a GPU than waves are.
+const FEW_PRIMITIVES: u64 = 200;
+
 pub struct Stage {
     pub tables: Resident,
     pub compiled: Compiled,
@@ -21,6 +24,7 @@ pub struct Stage {
 pub struct Needs {
     features: Features,
     stack: u32,
+    primitives: u64,
     pub catches_shadows: bool,
 }
 
@@ -33,6 +37,7 @@ impl Needs {
         Self {
             features,
             stack: Variant::USUAL_STACK,
+            primitives: scene.triangles() + scene.instances.len() as u64,
             catches_shadows,
         }
     }
@@ -45,8 +50,11 @@ impl Needs {
     }
 
     fn variant(&self, device: &Device, settings: &Settings) -> Variant {
+        let dialect = Dialect::of(device.info());
         Variant {
-            dialect: Dialect::of(device.info()),
+            dialect,
+            waves: dialect != Dialect::Cpu
+                && self.primitives >= crate::tune("FEW", FEW_PRIMITIVES as f32) as u64,
             features: Features {
                 cutouts: self.features.cutouts || settings.cull,
                 ..self.features

@@ -41,7 +41,7 @@ impl Sums {
             strands: strands as u32,
             sums: device.zeroed(strands * pixels)?,
             layers: device.zeroed(if with_layers { strands * pixels } else { 0 })?,
-            counters: device.zeroed(16)?,
+            counters: device.zeroed(4)?,
         })
     }
 
@@ -63,7 +63,7 @@ impl Sums {
         self.counted(COUNT_RAYS)
     }
 
-    pub fn counted(&self, counter: u32) -> Result<u64> {
+    fn counted(&self, counter: u32) -> Result<u64> {
         let mut words = [0; 2];
         self.counters.read_into(counter as usize, &mut words)?;
         Ok(u64::from(words[0]) | u64::from(words[1]) << 32)

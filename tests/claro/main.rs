@@ -4,6 +4,7 @@ mod batch;
 mod common;
 mod device;
 mod docs;
+mod drivers;
 mod farm;
 mod faults;
 mod film;

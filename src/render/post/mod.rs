@@ -5,5 +5,7 @@ mod pieces;
 mod presenter;
 mod stages;
 
+#[cfg(test)]
+pub use chain::source;
 pub use pieces::{denoise, develop};
 pub use presenter::Presenter;

@@ -1,0 +1,100 @@
+//! One bounded piece of tracing: what its kernels are given, how they are started, and how long they took.
+
+use super::records::Shot;
+use super::resident::Resident;
+use super::sums::Sums;
+use crate::device::{Arg, Buffer, Device, Event, Image, Kernel, Program, Result, Value};
+
+/// More lanes than any GPU's compute unit holds. Those that start late find no work, and end.
+const LANES_A_UNIT: usize = 2048;
+
+pub struct Launch<'a> {
+    pub shot: Shot,
+    pub scene: &'a Resident,
+    pub film: &'a Sums,
+    pub tiles: &'a Buffer<u32>,
+    pub filter: &'a Buffer<f32>,
+    pub screen: Option<&'a Image>,
+}
+
+impl Launch<'_> {
+    /// A kernel's `LAUNCH_PARAMETERS`, and then its own.
+    pub fn arguments<'a>(
+        &'a self,
+        screen: &'a Image,
+        shot: &'a Value<Shot>,
+        own: &[&'a dyn Arg],
+    ) -> Vec<&'a dyn Arg> {
+        let film = self.film;
+        let common: [&dyn Arg; 7] = [
+            screen,
+            &film.sums,
+            &film.layers,
+            &film.counters,
+            self.tiles,
+            self.filter,
+            shot,
+        ];
+        [&common[..], &self.scene.arguments(), own].concat()
+    }
+}
+
+/// A kernel whose lanes share out their work among themselves.
+pub struct Lanes {
+    kernel: Kernel,
+    group: usize,
+    most: usize,
+}
+
+impl Lanes {
+    pub fn new(device: &Device, program: &Program, name: &str) -> Result<Self> {
+        let (kernel, info) = (program.kernel(name)?, device.info());
+        let (group, a_unit) = match info.is_gpu {
+            true => (
+                1 << kernel
+                    .max_group_size()
+                    .min(crate::tune("GROUP", 64.0) as usize)
+                    .ilog2(),
+                crate::tune(&name.to_uppercase(), LANES_A_UNIT as f32) as usize,
+            ),
+            false => (1, 4),
+        };
+        Ok(Self {
+            kernel,
+            group,
+            most: a_unit * info.compute_units as usize,
+        })
+    }
+
+    /// Enqueues enough lanes to fill the device, or one for each of `tasks` if that is fewer.
+    pub fn launch(&mut self, arguments: &[&dyn Arg], tasks: u32) -> Result<Event> {
+        let lanes = self.most.min(tasks as usize).next_multiple_of(self.group);
+        self.kernel.launch(arguments, &[lanes], Some(&[self.group]))
+    }
+}
+
+/// The first of a launch's kernels, and the last if there is another.
+pub struct Span(Event, Option<Event>);
+
+impl Span {
+    pub fn of(first: Event) -> Self {
+        Self(first, None)
+    }
+
+    pub fn until(self, last: Event) -> Self {
+        Self(self.0, Some(last))
+    }
+
+    fn last(&self) -> &Event {
+        self.1.as_ref().unwrap_or(&self.0)
+    }
+
+    pub fn is_done(&self) -> Result<bool> {
+        self.last().is_done()
+    }
+
+    /// Waits, then gives the time that it took on the device.
+    pub fn seconds(&self) -> Result<f64> {
+        self.last().seconds_since(&self.0)
+    }
+}

@@ -1,0 +1,107 @@
+//! The kernels are portable OpenCL C: clang takes them without a warning, for other vendors' targets too.
+
+use crate::pack::Features;
+use crate::render::post;
+use crate::render::source::{self, Dialect, Variant};
+use rayon::prelude::*;
+use std::process::Command;
+
+fn clang(text: &str, options: &str) {
+    let file = tempfile::Builder::new().suffix(".cl").tempfile().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let output = Command::new("clang")
+        .args([
+            "-Wall",
+            "-Wextra",
+            "-Wno-unused-parameter",
+            "-Werror",
+            "-Wdouble-promotion",
+            "-o",
+            "/dev/null",
+        ])
+        .args(options.split_whitespace())
+        .arg(file.path())
+        .output()
+        .expect("clang is needed: scripts/test installs it");
+    assert!(
+        output.status.success(),
+        "{options}\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+/// Each design in a dialect, with these features.
+fn tracers(dialect: Dialect, features: Features, layers: bool) -> [(String, String); 2] {
+    [false, true].map(|waves| {
+        let variant = Variant {
+            dialect,
+            features,
+            layers,
+            stack: Variant::USUAL_STACK,
+            waves,
+        };
+        (source::tracer(waves), variant.options())
+    })
+}
+
+#[test]
+fn clang_compiles_every_program_for_each_version_and_target() {
+    let programs = |dialect: Dialect| {
+        let chain = (post::source(), dialect.options() + " -DOUTLINE_TILE=8");
+        tracers(dialect, Features::ALL, true)
+            .into_iter()
+            .chain([chain])
+    };
+    let builds = [
+        (Dialect::Cpu, "-cl-std=CL1.2 --target=spir64 -fsyntax-only"),
+        (Dialect::Gpu, "-cl-std=CL2.0 --target=spir64 -fsyntax-only"),
+        (Dialect::Gpu, "-cl-std=CL3.0 --target=spir64 -fsyntax-only"),
+        (
+            Dialect::Gpu,
+            "-cl-std=CL1.2 --target=spir -O0 -emit-llvm -c",
+        ),
+        (
+            Dialect::Gpu,
+            "-cl-std=CL1.2 --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O1 -S",
+        ),
+        (
+            Dialect::Nvidia,
+            "-cl-std=CL1.2 --target=nvptx64-nvidia-nvcl -O0 -emit-llvm -c",
+        ),
+    ];
+    builds.par_iter().for_each(|(dialect, build)| {
+        programs(*dialect).for_each(|(text, options)| clang(&text, &format!("{build} {options}")));
+    });
+}
+
+/// Any two features meet in each of their four states, as far as one does not imply the other.
+#[test]
+fn clang_takes_every_pair_of_features() {
+    let codes: Vec<u32> = (0..32u32)
+        .map(|code| code << 1 | 1)
+        .filter(|code| code.count_ones() == 3)
+        .chain([0b1110, 0b10110])
+        .collect();
+    (0..8).into_par_iter().for_each(|round| {
+        let on = |feature: usize| round == 7 || codes[feature] >> round & 1 == 1;
+        let features = Features {
+            instances: on(0),
+            spheres: on(1),
+            smooth: on(2),
+            textures: on(3),
+            cutouts: on(4),
+            specular: on(5) || on(6) || on(7),
+            glass: on(6),
+            coats: on(7),
+            lamps: on(8),
+            sky_map: on(9),
+            far_lights: on(9) || on(10),
+        };
+        for (text, options) in tracers(Dialect::Gpu, features, on(11)) {
+            clang(
+                &text,
+                &format!("-cl-std=CL1.2 --target=spir64 -fsyntax-only {options}"),
+            );
+        }
+    });
+}

@@ -1,0 +1,72 @@
+//! An edit redoes only what it touched, and gives the picture that a fresh start would.
+
+use super::scenes::*;
+use super::*;
+use crate::pack::Packer;
+use glam::Affine3A;
+
+fn moved(mut scene: Scene, by: f32) -> Scene {
+    scene.instances[6].transform =
+        Affine3A::from_translation(by * Vec3::X) * scene.instances[6].transform;
+    scene
+}
+
+#[test]
+fn a_material_builds_no_tree_and_a_move_only_the_top_level() {
+    let mut packer = Packer::default();
+    let mut rebuilds = |scene: &Scene| {
+        let survey = packer.survey(scene).unwrap();
+        let tables = packer.pack(survey).unwrap();
+        [
+            tables.trees_changed,
+            tables.attributes.is_some(),
+            tables.images_changed,
+            tables.lamps.is_some(),
+            tables.sky.is_some(),
+        ]
+    };
+    let mut scene = everything();
+    assert_eq!(rebuilds(&scene), [true; 5]);
+    scene.materials[0] = metal(0.2);
+    assert_eq!(rebuilds(&scene), [false; 5]);
+    // The first move gives the object a tree of its own.
+    rebuilds(&moved(scene.clone(), 0.1));
+    assert_eq!(rebuilds(&moved(scene, 0.2)), [false; 5]);
+}
+
+#[test]
+fn an_edited_scene_looks_as_it_would_if_it_were_opened() {
+    let mut edited = moved(room(), 0.5);
+    (edited.materials[2], edited.materials[5]) = (metal(0.4), glowing(4.0));
+    let after_edits = with_renderer(&room(), square(16), |renderer| {
+        sample(renderer, 3);
+        renderer.set_scene(&moved(room(), 0.2)).unwrap();
+        renderer.set_scene(&edited).unwrap();
+        sample(renderer, 64).picture()
+    });
+    render(&facing(1.0), square(1), 1);
+    assert!(difference(&after_edits, &render(&edited, square(16), 64)) < 2e-3);
+}
+
+#[test]
+fn a_refused_edit_keeps_the_last_scene() {
+    with_renderer(&room(), square(8), |renderer| {
+        let before = sample(renderer, 4);
+        assert!(renderer.set_scene(&moved(room(), 1e30)).is_err());
+        renderer.set_camera(&room().camera).unwrap();
+        assert_eq!(sample(renderer, 4).sums, before.sums);
+    });
+}
+
+#[test]
+fn picking_gives_the_object_and_the_point() {
+    with_renderer(&room(), square(32), |renderer| {
+        sample(renderer, 1);
+        let pick = renderer.pick([12.5, 22.5]).unwrap().unwrap();
+        assert!(
+            pick.instance == 6 && (pick.point.z - 0.1).abs() < 1e-3,
+            "{pick:?}"
+        );
+        assert_eq!(renderer.pick([40.0, 0.0]).unwrap(), None);
+    });
+}

@@ -1,0 +1,142 @@
+//! Sums are exact, and a sample depends only on the seed, the pixel and its index.
+
+use super::scenes::*;
+use super::*;
+use crate::render::Region;
+use crate::scene::Shape;
+
+#[test]
+fn sums_stay_exact_over_millions_of_samples() {
+    let mut scene = facing(1.0);
+    scene.environment.color = Vec3::splat(0.1);
+    let film = with_renderer(&scene, square(1), |renderer| {
+        let mut film = sample(renderer, 1);
+        // A float alone could not add 0.1 to this.
+        (film.sums[0], film.counts[0]) = ([f64::from(0.1f32) * 1e8; 3], 100_000_000);
+        renderer.restore(&film).unwrap();
+        sample(renderer, 102_000_000)
+    });
+    assert_eq!(film.counts, [102_000_000]);
+    assert!(
+        (film.sums[0][0] / (f64::from(0.1f32) * 1.02e8) - 1.0).abs() < 1e-9,
+        "{:?}",
+        film.sums
+    );
+}
+
+#[test]
+fn the_picture_is_the_same_however_the_work_is_split() {
+    let (scene, settings) = (everything(), square(13));
+    let whole = render(&scene, settings.clone(), 21);
+    let part = |first_sample, spp| {
+        let settings = Settings {
+            first_sample,
+            ..settings.clone()
+        };
+        with_renderer(&scene, settings, |renderer| sample(renderer, spp))
+    };
+    let mut parts = part(0, 5);
+    parts.add(&part(5, 16));
+    assert!(difference(&whole, &parts.picture()) < 1e-6);
+
+    let in_small_steps = with_renderer(&scene, settings.clone(), |renderer| {
+        while renderer.samples() < 21 {
+            renderer.advance(Duration::ZERO, 21, None).unwrap();
+        }
+        renderer.film().unwrap().picture()
+    });
+    assert_eq!(whole.pixels, in_small_steps.pixels);
+
+    let region = Some(Region {
+        origin: [0, 4],
+        size: [13, 3],
+    });
+    let rows = render(&scene, Settings { region, ..settings }, 21);
+    let pixels = whole.pixels[4 * 13..7 * 13].to_vec();
+    assert!(difference(&rows, &Picture { pixels, ..whole }) < 1e-6);
+}
+
+#[test]
+fn the_noise_of_different_seeds_is_independent() {
+    let [a, b, c, d] = [0, 1, 2, 1 << 32].map(|seed| {
+        let picture = render(&room(), Settings { seed, ..square(48) }, 4);
+        picture
+            .pixels
+            .iter()
+            .map(|pixel| pixel[1].min(0.5))
+            .collect::<Vec<_>>()
+    });
+    let noise = |one: &[f32], other: &[f32]| -> Vec<f32> {
+        one.iter().zip(other).map(|(a, b)| a - b).collect()
+    };
+    let dot = |one: &[f32], other: &[f32]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f32>();
+    for (one, other) in [
+        (noise(&a, &b), noise(&c, &d)),
+        (noise(&a, &c), noise(&b, &d)),
+    ] {
+        let correlation = dot(&one, &other) / (dot(&one, &one) * dot(&other, &other)).sqrt();
+        assert!(correlation.abs() < 0.2, "{correlation}");
+    }
+}
+
+#[test]
+fn a_specialised_program_agrees_with_the_general_one() {
+    let specialised = sample(
+        &mut Renderer::new(&DEVICE, &room(), square(16)).unwrap(),
+        32,
+    );
+    assert!(difference(&specialised.picture(), &render(&room(), square(16), 32)) < 1e-3);
+}
+
+#[test]
+fn the_clamp_caps_samples_and_those_that_overflow_are_counted() {
+    let mut scene = facing(1.0);
+    scene.environment.color = Vec3::new(3e38, 1.5e38, 0.0);
+    let film = with_renderer(&scene, square(2), |renderer| sample(renderer, 3));
+    assert_eq!((film.dropped, mean(&film.picture())), (12, Vec3::ZERO));
+
+    scene.environment.color = Vec3::new(80.0, 40.0, 0.0);
+    let clamp = Some(10.0);
+    let picture = render(&scene, Settings { clamp, ..square(2) }, 3);
+    assert!(mean(&picture).abs_diff_eq(Vec3::new(10.0, 5.0, 0.0), 1e-4));
+}
+
+#[test]
+fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error() {
+    let mut scene = facing(4.0).with(Shape::Sphere, at([1.0, 1.0, 0.0], [0.9; 3]), matte(0.8));
+    scene.environment = patchy_sky();
+    let noise = Some(0.02);
+    let (film, error) = with_renderer(
+        &scene,
+        Settings {
+            noise,
+            ..square(48)
+        },
+        |renderer| (sample(renderer, 1 << 16), renderer.noise().unwrap()),
+    );
+    let (on_ball, on_sky) = (film.counts[12 * 48 + 36], film.counts[47 * 48]);
+    assert!(
+        on_sky == 16 && on_ball > 4 * on_sky && on_ball < 1 << 16,
+        "{on_ball} and {on_sky}"
+    );
+    assert!(error <= 0.02, "{error}");
+}
+
+#[test]
+fn layers_hold_what_the_camera_sees() {
+    let scene = furnace(4.0).with_quad([0., -2., 1.], [2., 0., 0.], [0., 4., 0.], matte(0.25));
+    let settings = Settings {
+        transparent: true,
+        ..square(2)
+    };
+    let picture = render(&scene, settings, 8);
+    let (sky, wall) = (
+        picture.layers.as_ref().unwrap()[0],
+        picture.layers.as_ref().unwrap()[1],
+    );
+    assert_eq!((sky.alpha, sky.id, picture.pixels[0]), (0.0, 0, [0.0; 3]));
+    assert_eq!((wall.alpha, wall.id, wall.samples), (1.0, 1, 8));
+    assert_near(wall.albedo.into(), 0.25, 1e-5, "albedo");
+    assert_near(wall.direct.into(), 0.25, 1e-5, "direct");
+    assert!(Vec3::from(wall.normal).abs_diff_eq(Vec3::Z, 1e-5) && (wall.depth - 4.0).abs() < 1e-5);
+}

@@ -1,0 +1,267 @@
+//! Scenes and materials for the tests.
+
+use super::Dice;
+use crate::scene::*;
+use glam::{Affine3A, Quat, Vec3};
+use std::sync::Arc;
+
+impl Scene {
+    pub(super) fn with(mut self, shape: Shape, transform: Affine3A, material: Material) -> Self {
+        self.instances.push(Instance {
+            name: String::new(),
+            shape,
+            material: self.materials.len(),
+            transform,
+        });
+        self.materials.push(material);
+        self
+    }
+
+    pub(super) fn with_quad(
+        self,
+        corner: [f32; 3],
+        u: [f32; 3],
+        v: [f32; 3],
+        material: Material,
+    ) -> Self {
+        let quad = Mesh::quad(corner.into(), u.into(), v.into());
+        self.with(shape(quad), Affine3A::IDENTITY, material)
+    }
+
+    pub(super) fn with_lamp(mut self, kind: LampKind, intensity: f32) -> Self {
+        self.lamps.push(Lamp {
+            name: String::new(),
+            kind,
+            intensity: Vec3::splat(intensity),
+        });
+        self
+    }
+
+    /// The same objects and camera, somewhere else.
+    pub(super) fn transformed(mut self, by: Affine3A) -> Self {
+        for instance in &mut self.instances {
+            instance.transform = by * instance.transform;
+        }
+        self.camera.eye = by.transform_point3(self.camera.eye);
+        self.camera.target = by.transform_point3(self.camera.target);
+        self.camera.up = by.transform_vector3(self.camera.up);
+        self
+    }
+}
+
+pub fn shape(mesh: Mesh) -> Shape {
+    Shape::Mesh(Arc::new(mesh))
+}
+
+pub fn at(place: [f32; 3], scale: impl Into<Vec3>) -> Affine3A {
+    Affine3A::from_scale_rotation_translation(scale.into(), Quat::IDENTITY, place.into())
+}
+
+/// Scales, and distances from the origin of up to a thousand widths, with a turn that leaves no plane exact.
+pub fn places() -> impl Iterator<Item = Affine3A> {
+    let turn = Quat::from_scaled_axis(Vec3::new(0.3, 0.5, 0.2));
+    [
+        (1.0, 0.0),
+        (1e-3, 0.0),
+        (1e4, 0.0),
+        (1.0, 500.0),
+        (1e-3, 2.0),
+        (1e4, 2e7),
+    ]
+    .map(|(scale, away)| {
+        Affine3A::from_scale_rotation_translation(
+            Vec3::splat(scale),
+            turn,
+            away * Vec3::new(0.8, 0.36, -0.48),
+        )
+    })
+    .into_iter()
+}
+
+pub fn matte(albedo: f32) -> Material {
+    Material {
+        base_color: Vec3::splat(albedo).into(),
+        ..Material::default()
+    }
+}
+
+pub fn glowing(radiance: f32) -> Material {
+    Material {
+        emission: Vec3::splat(radiance).into(),
+        ..matte(0.0)
+    }
+}
+
+pub fn plastic(roughness: f32) -> Material {
+    Material {
+        specular: 1.0.into(),
+        roughness: roughness.into(),
+        ..matte(1.0)
+    }
+}
+
+pub fn metal(roughness: f32) -> Material {
+    Material {
+        metallic: 1.0.into(),
+        ..plastic(roughness)
+    }
+}
+
+pub fn glass(roughness: f32, ior: f32) -> Material {
+    Material {
+        transmission: 1.0.into(),
+        solid: true,
+        ior,
+        ..plastic(roughness)
+    }
+}
+
+/// A white material for each lobe, and one with all of them.
+pub fn of_every_lobe(roughness: f32) -> Vec<(&'static str, Material)> {
+    let changed = |mut material: Material, change: &dyn Fn(&mut Material)| {
+        change(&mut material);
+        material
+    };
+    let coat =
+        |m: &mut Material| (m.clearcoat.factor, m.clearcoat_roughness.factor) = (1.0, roughness);
+    let sheen = |m: &mut Material| {
+        (m.sheen_color.factor, m.sheen_roughness.factor) = (Vec3::ONE, roughness)
+    };
+    let all = |m: &mut Material| {
+        coat(m);
+        sheen(m);
+        (
+            m.metallic.factor,
+            m.transmission.factor,
+            m.iridescence.factor,
+        ) = (0.3, 0.5, 1.0);
+    };
+    vec![
+        ("matte", matte(1.0)),
+        ("plastic", plastic(roughness)),
+        ("metal", metal(roughness)),
+        (
+            "brushed",
+            changed(metal(roughness), &|m| m.anisotropy.factor = 0.7),
+        ),
+        ("glass", glass(roughness, 1.5)),
+        (
+            "sheet",
+            changed(glass(roughness, 1.5), &|m| m.solid = false),
+        ),
+        ("coat", changed(matte(1.0), &coat)),
+        ("sheen", changed(matte(1.0), &sheen)),
+        (
+            "film",
+            changed(plastic(roughness), &|m| m.iridescence.factor = 1.0),
+        ),
+        ("all", changed(glass(roughness, 1.5), &all)),
+    ]
+}
+
+/// A closed unit sphere of `4 * rings * rings` triangles or so, with the true normals.
+pub fn globe(rings: u32) -> Mesh {
+    let (mut mesh, around) = (Mesh::default(), 2 * rings);
+    for ring in 0..=rings {
+        let (sine, cosine) = (std::f32::consts::PI * ring as f32 / rings as f32).sin_cos();
+        for step in 0..around {
+            let turn = glam::Vec2::from_angle(std::f32::consts::TAU * step as f32 / around as f32);
+            let turn = turn * if ring % rings == 0 { 0.0 } else { sine };
+            mesh.positions.push(Vec3::new(turn.x, cosine, turn.y));
+            let [a, b] = [step, (step + 1) % around].map(|step| ring * around + step);
+            if ring < rings {
+                mesh.triangles
+                    .extend([[a, b, b + around], [a, b + around, a + around]]);
+            }
+        }
+    }
+    mesh.normals = mesh.positions.clone();
+    mesh
+}
+
+pub fn faceted(mesh: Mesh) -> Shape {
+    shape(Mesh {
+        normals: Vec::new(),
+        ..mesh
+    })
+}
+
+pub fn image([width, height]: [u32; 2], texel: impl FnMut(u32) -> Vec3) -> Arc<Image> {
+    let texels = (0..width * height)
+        .map(texel)
+        .map(|rgb| rgb.extend(1.0).into());
+    Arc::new(Image {
+        width,
+        height,
+        texels: Texels::Floats(texels.collect()),
+    })
+}
+
+/// Mostly dim, with a few bright texels.
+pub fn patchy_sky() -> Environment {
+    let mut dice = Dice(5);
+    Environment {
+        color: Vec3::ONE,
+        map: Some(image([16, 8], |_| 8.0 * dice.three().powf(6.0))),
+        rotation: 25.0,
+    }
+}
+
+/// Nothing but a camera that looks down Z at a square of this side.
+pub fn facing(side: f32) -> Scene {
+    Scene {
+        camera: Camera {
+            eye: 5.0 * Vec3::Z,
+            projection: Projection::Orthographic { height: side },
+            ..Camera::default()
+        },
+        ..Scene::default()
+    }
+}
+
+/// The same, with a radiance of 1 from everywhere.
+pub fn furnace(side: f32) -> Scene {
+    let mut scene = facing(side);
+    scene.environment.color = Vec3::ONE;
+    scene
+}
+
+/// An open box with a lamp and a block.
+pub fn room() -> Scene {
+    let mut scene = Scene::default()
+        .with_quad([-1., -1., 1.], [2., 0., 0.], [0., 0., -2.], matte(0.7))
+        .with_quad([-1., 1., -1.], [2., 0., 0.], [0., 0., 2.], matte(0.7))
+        .with_quad([-1., -1., -1.], [2., 0., 0.], [0., 2., 0.], matte(0.7))
+        .with_quad([-1., -1., 1.], [0., 0., -2.], [0., 2., 0.], matte(0.3))
+        .with_quad([1., -1., -1.], [0., 0., 2.], [0., 2., 0.], matte(0.5))
+        .with_quad(
+            [-0.3, 0.98, -0.3],
+            [0.6, 0., 0.],
+            [0., 0., 0.6],
+            glowing(10.0),
+        )
+        .with(
+            shape(Mesh::cube()),
+            at([-0.3, -0.5, -0.2], [0.6, 1.0, 0.6]),
+            matte(0.7),
+        );
+    scene.camera.eye = 3.3 * Vec3::Z;
+    scene
+}
+
+/// The room, with something of every feature.
+pub fn everything() -> Scene {
+    let mut dice = Dice(1);
+    let mut painted = of_every_lobe(0.4).pop().unwrap().1;
+    painted.base_color.texture = Some(Texture::new(image([3, 5], |_| dice.three()), false));
+    (painted.alpha, painted.opacity.factor) = (Alpha::Blend, 0.7);
+    let mut scene = room()
+        .with(shape(globe(8)), at([0.5, -0.6, 0.3], [0.35; 3]), painted)
+        .with(
+            Shape::Sphere,
+            at([0.3, 0.3, -0.3], [0.4, 0.2, 0.3]),
+            glass(0.0, 1.5),
+        );
+    scene.environment = patchy_sky();
+    scene
+}

@@ -1,0 +1,207 @@
+//! Tracing in waves: the memory that paths wait in, and the order of the kernels of `kernels/path/waves.cl`.
+
+use super::Result;
+use super::launch::{Lanes, Launch, Span};
+use super::records::*;
+use super::source::Variant;
+use crate::device::{Arg, Buffer, Device, Event, Image, Info, Value};
+use glam::{UVec4, Vec4};
+
+/// Each bounce ends with a wait for its longest ray, which costs little once a wave has this many paths a compute unit.
+const PATHS_A_UNIT: u64 = 32 * 1024;
+const MOST_BYTES_A_PATH: u64 =
+    (3 * size_of::<Queued>() + 3 * size_of::<Vec4>() + size_of::<Carried>() + size_of::<Extra>())
+        as u64;
+/// The host asks whether any path is left only once in this many bounces, since it must wait for the answer.
+const BOUNCES_UNASKED: u32 = 20;
+
+pub struct Pool {
+    /// This bounce's and the next one's, in turn.
+    rays: [Buffer<Queued>; 2],
+    lengths: [Buffer<u32>; 2],
+    shadows: Buffer<Queued>,
+    shadow_lights: Buffer<Vec4>,
+    hits: Buffer<UVec4>,
+    carried: Buffer<Carried>,
+    /// Empty unless the program keeps them.
+    extras: Buffer<Extra>,
+    radiances: Buffer<Vec4>,
+}
+
+impl Pool {
+    pub fn empty(device: &Device) -> Result<Self> {
+        Self::new(device, 0, 0)
+    }
+
+    fn new(device: &Device, paths: usize, extras: usize) -> Result<Self> {
+        let lengths = || device.zeroed(QUEUE_TAKEN as usize + 1);
+        Ok(Self {
+            rays: [device.zeroed(paths)?, device.zeroed(paths)?],
+            lengths: [lengths()?, lengths()?],
+            shadows: device.zeroed(paths)?,
+            shadow_lights: device.zeroed(paths)?,
+            hits: device.zeroed(paths)?,
+            carried: device.zeroed(paths)?,
+            extras: device.zeroed(extras)?,
+            radiances: device.zeroed(paths)?,
+        })
+    }
+
+    /// Grows to hold a wave.
+    fn fit(&mut self, paths: u32, most: u32, variant: &Variant) -> Result<()> {
+        let keeps_extras = variant.features.glass || variant.features.cutouts || variant.layers;
+        if self.hits.len() < paths as usize || keeps_extras && self.extras.len() < paths as usize {
+            let (device, paths) = (
+                self.hits.device().clone(),
+                paths.next_power_of_two().min(most) as usize,
+            );
+            // The old one goes first, so that both need not fit.
+            *self = Self::empty(&device)?;
+            *self = Self::new(&device, paths, usize::from(keeps_extras) * paths)?;
+        }
+        Ok(())
+    }
+
+    /// Enqueues a launch as one wave or more.
+    pub fn trace(
+        &mut self,
+        kernels: &mut [Lanes; 4],
+        variant: &Variant,
+        launch: &Launch,
+        screen: &Image,
+    ) -> Result<Span> {
+        let most = most_paths(self.hits.device().info());
+        let sheets = u32::from(variant.features.glass && variant.features.cutouts) * MOST_SHEETS;
+        let mut span: Option<Span> = None;
+        // A sample notes its layers as it goes, so it must have its strand to itself.
+        for shot in waves(launch.shot, most, if variant.layers { 1 } else { most }) {
+            self.fit(paths_of(&shot), most, variant)?;
+            let [first, last] =
+                self.wave(kernels, launch, screen, shot, shot.max_bounces + sheets)?;
+            span = Some(span.unwrap_or(Span::of(first)).until(last));
+        }
+        Ok(span.expect("a launch has a sample"))
+    }
+
+    fn wave(
+        &self,
+        [begin, walk, shade, end]: &mut [Lanes; 4],
+        launch: &Launch,
+        screen: &Image,
+        shot: Shot,
+        last_ray: u32,
+    ) -> Result<[Event; 2]> {
+        let (paths, value) = (paths_of(&shot), Value(shot));
+        let arguments = [[0, 1], [1, 0]].map(|[now, next]| {
+            let own: [&dyn Arg; 10] = [
+                &self.rays[now],
+                &self.rays[next],
+                &self.lengths[now],
+                &self.lengths[next],
+                &self.shadows,
+                &self.shadow_lights,
+                &self.hits,
+                &self.carried,
+                &self.extras,
+                &self.radiances,
+            ];
+            launch.arguments(screen, &value, &own)
+        });
+        self.lengths[0].clear()?;
+        let first = begin.launch(&arguments[0], paths)?;
+        let mut events = Vec::new();
+        for ray in 0..=last_ray {
+            let now = ray as usize % 2;
+            events.push(walk.launch(&arguments[now], 2 * paths)?);
+            if (ray + 1).is_multiple_of(BOUNCES_UNASKED)
+                && self.lengths[now].read()?[QUEUE_RAYS as usize] == 0
+            {
+                break;
+            }
+            events.push(shade.launch(&arguments[now], paths)?);
+        }
+        let last = end.launch(&arguments[0], shot.end_item - shot.first_item)?;
+        if crate::tune("TIMES", 0.0) > 0.0 && paths > 1_500_000 {
+            unsafe { std::env::remove_var("T_TIMES") };
+            let each: Vec<_> = [&first]
+                .into_iter()
+                .chain(&events)
+                .chain([&last])
+                .map(|e| (e.seconds().unwrap() * 1e6) as u32)
+                .collect();
+            println!(
+                "  {paths} paths, {:.0} us: {each:?}",
+                last.seconds_since(&first)? * 1e6
+            );
+        }
+        Ok([first, last])
+    }
+}
+
+fn most_paths(info: &Info) -> u32 {
+    let wanted = u64::from(info.compute_units) * (crate::tune("PATHS", PATHS_A_UNIT as f32) as u64);
+    let fitting =
+        (info.memory / 8 / MOST_BYTES_A_PATH).min(info.max_alloc / size_of::<Queued>() as u64);
+    wanted.min(fitting).max(1) as u32
+}
+
+fn paths_of(wave: &Shot) -> u32 {
+    (wave.end_item - wave.first_item) * wave.turns
+}
+
+/// Cuts a launch into even waves. Each has as many samples of a pixel as it may, since their rays are most alike.
+fn waves(launch: Shot, most_paths: u32, most_turns: u32) -> impl Iterator<Item = Shot> {
+    let even_share = |all: u32, most: u32| all.div_ceil(all.div_ceil(most));
+    let turns = (launch.end_sample - launch.first_sample).div_ceil(launch.strands);
+    let turns = even_share(turns, most_turns.min(most_paths).min(1024));
+    let items = even_share(launch.end_item - launch.first_item, most_paths / turns);
+    let first_samples =
+        (launch.first_sample..launch.end_sample).step_by((turns * launch.strands) as usize);
+    first_samples.flat_map(move |first_sample| {
+        (launch.first_item..launch.end_item)
+            .step_by(items as usize)
+            .map(move |first_item| Shot {
+                first_sample,
+                first_item,
+                end_item: launch.end_item.min(first_item + items),
+                turns,
+                ..launch
+            })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waves_cover_each_sample_once_and_fit_the_pool() {
+        for (most_paths, most_turns) in [(1, 1), (7, 7), (50, 1), (50, 50), (10_000, 10_000)] {
+            let launch = Shot {
+                strands: 4,
+                runs: 4,
+                first_sample: 3,
+                end_sample: 30,
+                first_item: 8,
+                end_item: 48,
+                ..Shot::default()
+            };
+            let mut covered = Vec::new();
+            for wave in waves(launch, most_paths, most_turns) {
+                assert!(paths_of(&wave) <= most_paths && wave.turns <= most_turns);
+                for item in wave.first_item..wave.end_item {
+                    let samples =
+                        (0..wave.turns).map(|turn| wave.first_sample + item % 4 + 4 * turn);
+                    covered.extend(
+                        samples
+                            .filter(|&s| s < wave.end_sample)
+                            .map(|s| (item / 4, s)),
+                    );
+                }
+            }
+            covered.sort();
+            let all = (2..12).flat_map(|place| (3..30).map(move |sample| (place, sample)));
+            assert_eq!(covered, all.collect::<Vec<_>>());
+        }
+    }
+}
