@@ -6,7 +6,10 @@ The damaged file may be the model, or a buffer, material file or texture that it
 
 import argparse
 import collections
+import functools
 import json
+import multiprocessing
+import os
 import random
 import re
 import resource
@@ -54,7 +57,7 @@ def damage(whole: bytes, dice: random.Random) -> bytes:
 def info(claro: Path, file: Path) -> subprocess.CompletedProcess[str]:
     flags = ["--environment", file] if file.suffix in MAPS else [file, "--environment", "none"]
     command = [claro, "info", "--json", *flags]
-    return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=SECONDS)
+    return subprocess.run(command, check=False, capture_output=True, text=True, errors="replace", timeout=SECONDS)
 
 
 def judge(claro: Path, file: Path) -> str:
@@ -69,35 +72,45 @@ def judge(claro: Path, file: Path) -> str:
     return "refused" if result.returncode else "read"
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("claro", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--copies", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    counts: collections.Counter[str] = collections.Counter()
-    slowest = 0.0
+def run(claro: Path, folders: list[Path], seed: int, numbers: range) -> list[tuple[str, float]]:
+    """The verdict and the seconds for each of these numbered copies. A copy that shows a fault is kept."""
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    results = []
     with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(args.folder, Path(scratch, "files"), copy_function=shutil.copyfile)
-        files = sorted(path for path in copy.rglob("*") if path.suffix.lower() in MODELS | MAPS)
-        used = {file: json.loads(info(args.claro, file).stdout)["files"] for file in files}
-        for number in range(args.copies):
-            dice = random.Random(f"{args.seed} {number}")
+        for index, folder in enumerate(folders):
+            shutil.copytree(folder, Path(scratch, str(index)), copy_function=shutil.copyfile)
+        files = sorted(path for path in Path(scratch).rglob("*") if path.suffix.lower() in MODELS | MAPS)
+        used = {file: json.loads(info(claro, file).stdout)["files"] for file in files}
+        for number in numbers:
+            dice = random.Random(f"{seed} {number}")
             file = dice.choice(files)
             victim = dice.choice([file, Path(dice.choice(used[file]))])
             whole = victim.read_bytes()
             victim.write_bytes(damage(whole, dice))
             start = time.monotonic()
-            verdict = judge(args.claro, file)
-            slowest = max(slowest, time.monotonic() - start)
+            verdict = judge(claro, file)
+            results.append((verdict.split(":")[0], time.monotonic() - start))
             if verdict.startswith("FAULT"):
-                kept = shutil.copy(victim, f"damaged-{args.seed}-{number}-{victim.name}")
-                print(f"{kept}, in place of {victim.relative_to(copy)}: {verdict}", flush=True)
-            counts[verdict.split(":")[0]] += 1
+                kept = shutil.copy(victim, f"damaged-{seed}-{number}-{victim.name}")
+                print(f"{kept}, in place of {victim.relative_to(scratch)}: {verdict}", flush=True)
             victim.write_bytes(whole)
-    print(f"{len(files)} files: {dict(counts)}; the slowest took {slowest:.1f} s")
+    return results
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("claro", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--copies", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    args = parser.parse_args()
+    shares = [range(job, args.copies, args.jobs) for job in range(args.jobs)]
+    with multiprocessing.Pool(args.jobs) as pool:
+        parts = pool.map(functools.partial(run, args.claro, args.folders, args.seed), shares)
+    results = [result for part in parts for result in part]
+    counts = collections.Counter(verdict for verdict, _ in results)
+    print(f"{dict(counts)}; the slowest took {max(seconds for _, seconds in results):.1f} s")
     return 1 if counts["FAULT"] else 0
 
 

@@ -8,6 +8,20 @@ pub fn unpadded(text: &str) -> &str {
     text.trim_end_matches(['\0', '\x1a'])
 }
 
+/// Pieces of whole lines, of about a megabyte each, to be read at the same time.
+pub fn cut(mut text: &str) -> Vec<&str> {
+    const PIECE_BYTES: usize = 1 << 20;
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let beyond = text.as_bytes().get(PIECE_BYTES..).unwrap_or_default();
+        let end = beyond.iter().position(|byte| b"\r\n".contains(byte));
+        let piece;
+        (piece, text) = text.split_at(end.map_or(text.len(), |end| PIECE_BYTES + end));
+        pieces.push(piece);
+    }
+    pieces
+}
+
 /// Each line's first word and the rest of it. Blank lines and comments are left out.
 pub fn statements(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let lines = text.split(['\n', '\r']).map(str::trim);

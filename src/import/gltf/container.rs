@@ -1,7 +1,7 @@
-//! A glTF's bytes: the GLB wrapper, the JSON, and the buffers and views that its URIs name.
+//! A glTF's bytes: the GLB wrapper, and the buffers and views that its URIs name.
 
-use super::compression;
-use super::schema::{Header, Root, get};
+use super::schema::{Root, get};
+use super::{compression, json};
 use crate::import::error::{Error, Result, bail, fault};
 use crate::import::session::{Session, find, folder, text};
 use base64::Engine;
@@ -36,7 +36,7 @@ impl<'a> File<'a> {
         accept: impl Fn(&Root) -> Result<()>,
     ) -> Result<Self> {
         let (json, binary) = split(bytes)?;
-        let root = parse(&text(json), json.len() == bytes.len())?;
+        let root = json::parse(&text(json), json.len() == bytes.len())?;
         accept(&root)?;
         let mut file = Self {
             root,
@@ -200,30 +200,4 @@ fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         json.ok_or_else(|| fault!("the GLB has no JSON chunk"))?,
         binary,
     ))
-}
-
-fn parse(json: &str, has_lines: bool) -> Result<Root> {
-    let json = json.trim_end_matches('\0');
-    let check_version = |version: &str| match version.split('.').next() {
-        Some("2") => Ok(()),
-        Some("") => bail!("it is not glTF: it has no asset version"),
-        _ => bail!("it is glTF {version}; only glTF 2 is read"),
-    };
-    match serde_json::from_str::<Root>(json) {
-        Ok(root) => check_version(&root.asset.version).map(|()| root),
-        Err(e) => {
-            // glTF 1 has another layout, and its version says more than the first mismatch.
-            if let Ok(header) = serde_json::from_str::<Header>(json) {
-                check_version(&header.asset.version)?;
-            }
-            let whole = e.to_string();
-            let cause = whole
-                .rsplit_once(" at line ")
-                .map_or(&*whole, |(cause, _)| cause);
-            Err(match has_lines {
-                true => fault!("it is not valid glTF: {cause}").at(e.line(), Some(e.column())),
-                false => fault!("its JSON chunk is not valid glTF: {whole}"),
-            })
-        }
-    }
 }

@@ -5,6 +5,7 @@ mod channel;
 mod compression;
 mod container;
 mod deform;
+mod json;
 mod material;
 mod nodes;
 mod primitive;

@@ -40,8 +40,7 @@ objects! {
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
     }
-    Header { asset: Asset }
-    Asset { version: String }
+    Asset { version: String, min_version: Option<String> }
     RootExtensions {
         #[serde(rename = "KHR_lights_punctual")] lights: Lights,
         #[serde(rename = "KHR_materials_variants")] variants: Variants,

@@ -1,15 +1,22 @@
 //! An OBJ's faces index positions, texture coordinates and normals apart; a mesh has one index.
 
 use super::parse::{Corner, NONE, Piece};
-use crate::import::check;
 use crate::import::error::Result;
 use crate::import::geometry::triangulate;
 use crate::import::picture::vertex_colors;
+use crate::import::{check, limits};
 use crate::scene::Mesh;
 use foldhash::fast::RandomState;
 use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
 use std::collections::HashMap;
 use std::mem::take;
+
+/// This many faces are indexed together, on one core. A vertex that two batches share is doubled.
+const BATCH: usize = 1 << 17;
+
+/// The normal at each position in each smoothing group.
+type Smoothed = HashMap<(u32, u32), Vec3, RandomState>;
 
 pub struct Face<'a> {
     pub corners: &'a [Corner],
@@ -58,12 +65,27 @@ impl Vertices {
 
     pub fn mesh(&self, faces: &[Face]) -> Result<Mesh> {
         let any = |list: usize| {
-            let mut corners = faces.iter().flat_map(|face| face.corners);
-            corners.any(|corner| corner[list] != NONE)
+            let has = |face: &Face| face.corners.iter().any(|corner| corner[list] != NONE);
+            faces.par_iter().any(has)
         };
         let has_uvs = any(1);
         let has_normals = any(2) || faces.iter().any(|face| face.smoothing != 0);
-        let smoothed = self.smoothed(faces);
+        let sums: Vec<_> = faces.par_chunks(BATCH).map(|f| self.smoothed(f)).collect();
+        let room = sums.iter().map(HashMap::len).sum();
+        let mut smoothed = Smoothed::with_capacity_and_hasher(room, RandomState::default());
+        for (key, normal) in sums.into_iter().flatten() {
+            *smoothed.entry(key).or_default() += normal;
+        }
+        let batch = |faces| self.batch(faces, has_uvs, has_normals.then_some(&smoothed));
+        let batches: Vec<_> = faces.par_chunks(BATCH).map(batch).collect();
+        limits::VERTICES.check(batches.iter().map(|b| b.positions.len()).sum::<usize>())?;
+        let mut mesh = batches.into_iter().reduce(joined).unwrap_or_default();
+        check::mesh(&mut mesh)?;
+        Ok(mesh)
+    }
+
+    /// The mesh has normals if `smoothed` is given.
+    fn batch(&self, faces: &[Face], has_uvs: bool, smoothed: Option<&Smoothed>) -> Mesh {
         let mut mesh = Mesh::default();
         let mut known = HashMap::with_capacity_and_hasher(faces.len(), RandomState::default());
         let mut polygon = Vec::new();
@@ -77,7 +99,7 @@ impl Vertices {
                     if has_uvs {
                         mesh.uvs[0].push(*self.uvs.get(uv as usize).unwrap_or(&Vec2::Y));
                     }
-                    if has_normals {
+                    if let Some(smoothed) = smoothed {
                         let given = self.normals.get(normal as usize);
                         let shared = || smoothed.get(&(position, face.smoothing));
                         mesh.normals
@@ -86,7 +108,7 @@ impl Vertices {
                     mesh.positions.len() as u32 - 1
                 };
                 polygon.push(match (normal, face.smoothing) {
-                    (NONE, 0) if has_normals => add(),
+                    (NONE, 0) if smoothed.is_some() => add(),
                     (NONE, group) => *known.entry((corner, group)).or_insert_with(add),
                     _ => *known.entry((corner, 0)).or_insert_with(add),
                 });
@@ -94,8 +116,7 @@ impl Vertices {
             let add = |triangle: [usize; 3]| mesh.triangles.push(triangle.map(|i| polygon[i]));
             triangulate(polygon.len(), |i| mesh.positions[polygon[i] as usize], add);
         }
-        check::mesh(&mut mesh)?;
-        Ok(mesh)
+        mesh
     }
 
     /// A face's corner, counted round and round.
@@ -109,8 +130,8 @@ impl Vertices {
         areas.sum::<glam::DVec3>().normalize_or_zero().as_vec3()
     }
 
-    /// The normal at each position in each smoothing group: its faces', weighted by their angles.
-    fn smoothed(&self, faces: &[Face]) -> HashMap<(u32, u32), Vec3, RandomState> {
+    /// Sums the faces' normals, weighted by their angles.
+    fn smoothed(&self, faces: &[Face]) -> Smoothed {
         let mut sums = HashMap::default();
         let lacks = |face: &&Face| face.smoothing != 0 && face.corners.iter().any(|c| c[2] == NONE);
         for face in faces.iter().filter(lacks) {
@@ -123,4 +144,15 @@ impl Vertices {
         }
         sums
     }
+}
+
+fn joined(mut mesh: Mesh, more: Mesh) -> Mesh {
+    let first = mesh.positions.len() as u32;
+    let triangles = more.triangles.iter().map(|t| t.map(|i| first + i));
+    mesh.triangles.extend(triangles);
+    mesh.positions.extend(more.positions);
+    mesh.normals.extend(more.normals);
+    mesh.uvs[0].extend(&more.uvs[0]);
+    mesh.colors.extend(more.colors);
+    mesh
 }

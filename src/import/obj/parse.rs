@@ -2,12 +2,10 @@
 
 use crate::import::error::{Result, fault};
 use crate::import::limits;
-use crate::import::words::{Misread, Read, blame, numbers, statements, unpadded, words};
+use crate::import::words::{Misread, Read, blame, cut, numbers, statements, unpadded, words};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::borrow::Cow;
-
-const PIECE_BYTES: usize = 1 << 20;
 
 /// Stands for a texture coordinate or a normal that a corner does not have.
 pub const NONE: u32 = u32::MAX;
@@ -82,18 +80,6 @@ fn joined(text: &str) -> Cow<'_, str> {
         whole.extend(std::iter::repeat_n(' ', line.len() - kept.len()));
     }
     whole.into()
-}
-
-fn cut(mut text: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    while !text.is_empty() {
-        let beyond = text.as_bytes().get(PIECE_BYTES..).unwrap_or_default();
-        let end = beyond.iter().position(|byte| b"\r\n".contains(byte));
-        let piece;
-        (piece, text) = text.split_at(end.map_or(text.len(), |end| PIECE_BYTES + end));
-        pieces.push(piece);
-    }
-    pieces
 }
 
 /// Which of a corner's three lists a statement adds to.

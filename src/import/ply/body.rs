@@ -1,8 +1,10 @@
 //! A PLY file's body: rows of numbers, as text or in either byte order.
 
 use super::header::{Element, Kind};
-use crate::import::error::{Result, bail, fault};
-use crate::import::words::{Misread, float};
+use crate::import::error::{Error, Result, bail, fault};
+use crate::import::words::{Misread, cut, float, words};
+use rayon::prelude::*;
+use std::iter::Flatten;
 
 /// A source of numbers. A double holds each type that matters exactly.
 pub trait Numbers {
@@ -41,17 +43,65 @@ impl<const IS_BIG_ENDIAN: bool> Numbers for Binary<'_, IS_BIG_ENDIAN> {
     }
 }
 
-pub struct Text<'a, Words> {
+/// Numbers in text. They are parsed on all cores, a few pieces ahead of their use.
+pub struct Text<'a> {
     /// The whole file, in which errors are placed.
-    pub file: &'a str,
-    pub words: Words,
+    file: &'a str,
+    body: &'a str,
+    unread: std::vec::IntoIter<&'a str>,
+    ready: Flatten<std::vec::IntoIter<Vec<Option<f64>>>>,
+    taken: usize,
 }
 
-impl<'a, Words: Iterator<Item = &'a str>> Numbers for Text<'a, Words> {
+fn all_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).flat_map(words)
+}
+
+impl<'a> Text<'a> {
+    pub fn new(file: &'a str, body: &'a str) -> Self {
+        Self {
+            file,
+            body,
+            unread: cut(body).into_iter(),
+            ready: Vec::new().into_iter().flatten(),
+            taken: 0,
+        }
+    }
+
+    /// The next word's number, if there is a word and it is one.
+    fn take(&mut self) -> Option<Option<f64>> {
+        const AHEAD: usize = 32;
+        loop {
+            if let Some(number) = self.ready.next() {
+                self.taken += 1;
+                return Some(number);
+            }
+            let pieces: Vec<_> = self.unread.by_ref().take(AHEAD).collect();
+            if pieces.is_empty() {
+                return None;
+            }
+            let parse = |piece| all_words(piece).map(float).collect();
+            let parsed: Vec<_> = pieces.into_par_iter().map(parse).collect();
+            self.ready = parsed.into_iter().flatten();
+        }
+    }
+
+    /// The error for the word that was taken last.
+    fn expected(&self, what: &str) -> Error {
+        let word = all_words(self.body).nth(self.taken - 1);
+        Misread::expected(what, word.unwrap_or_default()).within(self.file)
+    }
+
+    pub fn end(mut self) -> Result<()> {
+        let what = "the file to end after the elements that its header counts";
+        self.take().map_or(Ok(()), |_| Err(self.expected(what)))
+    }
+}
+
+impl Numbers for Text<'_> {
     fn next(&mut self, _: Kind) -> Result<f64> {
-        let word = self.words.next();
-        let word = word.ok_or_else(|| fault!("the file is cut short"))?;
-        float(word).ok_or_else(|| Misread::expected("a number", word).within(self.file))
+        let number = self.take().ok_or_else(|| fault!("the file is cut short"))?;
+        number.ok_or_else(|| self.expected("a number"))
     }
 }
 

@@ -8,7 +8,7 @@ use super::geometry::triangulate;
 use super::model::{Model, stem};
 use super::picture::vertex_colors;
 use super::session::{Session, text};
-use super::words::{Misread, unpadded, words};
+use super::words::unpadded;
 use super::{check, limits};
 use crate::scene::{Material, Mesh, Texture};
 use body::{Binary, Numbers, Row, Text, rows};
@@ -31,13 +31,9 @@ pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
         Encoding::Text => {
             let file = &*String::from_utf8_lossy(bytes);
             let body = &file[String::from_utf8_lossy(&bytes[..offset]).len()..];
-            let words = unpadded(body).split(['\n', '\r']).flat_map(words);
-            let mut numbers = Text { file, words };
+            let mut numbers = Text::new(file, unpadded(body));
             let contents = Contents::read(&header, &mut numbers)?;
-            if let Some(word) = numbers.words.next() {
-                let expected = "the file to end after the elements that its header counts";
-                return Err(Misread::expected(expected, word).within(file));
-            }
+            numbers.end()?;
             contents
         }
     };

@@ -184,6 +184,23 @@ fn buffers_may_be_embedded_beside_the_file_or_in_a_glb() {
 }
 
 #[test]
+fn integers_may_have_a_point_and_the_last_of_two_keys_wins() {
+    let plain = Gltf::furnished().text();
+    for (old, new) in [
+        (r#""count": 3"#, r#""count": 0.3e1"#),
+        (r#""index": 0"#, r#""index": 0.0"#),
+        (r#""mesh": 0"#, r#""mesh": 7, "mesh": 0, "children": null"#),
+    ] {
+        assert!(plain.contains(old));
+        let loaded = Folder::new().load("a.gltf", plain.replace(old, new));
+        assert_bounds(&loaded.scene, [0.0; 3], [4.0, 2.0, 0.0]);
+        assert!(material(&loaded, 0).base_color.texture.is_some());
+    }
+    let broken = plain.replace(r#""count": 3"#, r#""count": 3.5"#);
+    Folder::new().refuses("a.gltf", broken, &["3.5"]);
+}
+
+#[test]
 fn accessors_may_be_interleaved_quantized_and_sparse() {
     let mut gltf = Gltf::triangle();
     let rows: [[i16; 4]; 3] = [[0, 0, 0, 77], [-32768, 0, 0, 77], [0, 32767, 0, 77]];
@@ -545,6 +562,10 @@ fn mistakes_are_refused_by_name() {
     refuses(
         &|json| json["asset"]["version"] = "1.0".into(),
         &["glTF 1.0"],
+    );
+    refuses(
+        &|json| json["asset"]["minVersion"] = "2.1".into(),
+        &["glTF 2.1"],
     );
     refuses(
         &|json| json["nodes"][0]["children"] = json!([0]),

@@ -221,6 +221,29 @@ fn indices_count_back_across_the_pieces_of_a_large_obj() {
 }
 
 #[test]
+fn a_large_mesh_is_read_whole_and_stays_smooth_across_batches() {
+    // A zigzag wall: its normals point along Z only where the faces on both sides are counted.
+    let steps = 70_000;
+    let column = |i: usize| [0.0, 1.0].map(|y| Vec3::new(i as f32, y, (i % 2) as f32));
+    let quad = |i: usize| [[0, 2, 3], [0, 3, 1]].map(|t| t.map(|k| 2 * i + k));
+    let soup = Soup {
+        positions: (0..=steps).flat_map(column).collect(),
+        triangles: (0..steps).flat_map(quad).collect(),
+    };
+    let folder = Folder::new();
+    let obj = folder.load("a.obj", format!("s 1\n{}", soup.obj(false)));
+    for loaded in [&obj, &folder.load("a.ply", soup.text_ply())] {
+        assert!(triangles(&loaded.scene) == soup.corners());
+    }
+    for (point, &normal) in mesh(&obj, 0).positions.iter().zip(&mesh(&obj, 0).normals) {
+        if (1.0..steps as f32).contains(&point.x) {
+            assert_near(normal, [0.0, 0.0, 1.0]);
+        }
+    }
+    folder.refuses("a.ply", soup.text_ply() + "3", &["a.ply:280013:1:"]);
+}
+
+#[test]
 fn obj_corners_keep_their_own_normals_and_texture_coordinates() {
     let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25 0\nvt 1\nvn 0 0 2\nvn 0 3 0\n\
                 f 1/1/1 2/2/1 3/2/1\nf 1//2 2/2/1 3//-1\n";

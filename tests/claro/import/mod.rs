@@ -1,4 +1,4 @@
-//! Files become scenes. These tests need no device.
+//! Files become scenes. Only `scale` needs a device.
 
 mod assets;
 mod damage;
@@ -7,6 +7,7 @@ mod lighting;
 mod meshes;
 mod mtl;
 mod saving;
+mod scale;
 mod scene_file;
 
 use crate::common::assert_contains;
