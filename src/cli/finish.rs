@@ -16,7 +16,13 @@ pub struct Finish {
 
 impl Finish {
     /// `exposure` is the scene's. It fails now if a denoiser would be missing later.
-    pub fn new(args: &LookArgs, exposure: Option<f32>) -> Result<Self> {
+    pub fn new(args: &LookArgs, exposure: Option<f32>, output: &Path) -> Result<Self> {
+        if args.develops() && Format::of(output)?.holds_radiance() {
+            let output = output.display();
+            log::warn!(
+                "{output} holds light as it was traced: of the look, it takes only --denoise"
+            );
+        }
         Ok(Self {
             look: args.look(exposure, false),
             oidn: args.oidn()?,
@@ -96,6 +102,7 @@ impl FinishArgs {
         let mut finish = Finish::new(
             &self.look,
             radiance.part.as_ref().and_then(|part| part.exposure),
+            path,
         )?;
         if self.look.uses_layers() && radiance.content < Content::Layers {
             let lack = format!("{} has no layers", source.display());

@@ -101,6 +101,15 @@ impl LookArgs {
         self.denoise.is_some_and(|how| how != Denoise::Off)
     }
 
+    /// Whether it asks for more than a denoiser, which is all that radiance can be given.
+    pub fn develops(&self) -> bool {
+        let plain = Look {
+            denoise: false,
+            ..self.look(Some(0.0), false)
+        };
+        plain != Look::default()
+    }
+
     /// Whether it draws on more than the colour.
     pub fn uses_layers(&self) -> bool {
         self.denoises() || self.outlines || self.view.is_some_and(|view| view != Layer::Color)

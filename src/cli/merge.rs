@@ -25,6 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    values::distinct(&args.parts, [args.output.as_path()])?;
     output::check(&args.output)?;
     if Format::of(&args.output)? == Format::Video {
         return encode(args);

@@ -15,7 +15,7 @@ pub enum Error {
     #[error("no OpenCL driver is installed. {GET_A_DRIVER}")]
     NoDriver,
     #[error(
-        "no OpenCL device with images and a compiler was found (drivers: {drivers}). Check that \
+        "no OpenCL 1.2 device with images and a compiler was found (drivers: {drivers}). Check that \
          you may use the GPU, often by being in the group `render`. {GET_A_DRIVER}"
     )]
     NoDevice { drivers: String },

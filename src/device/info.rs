@@ -26,6 +26,7 @@ pub struct Info {
     pub megahertz: u32,
     pub max_alloc: u64,
     pub memory: u64,
+    /// The most work-items in a group, be it a row or a square.
     pub max_work_group: usize,
     pub local_memory: u64,
     pub max_image: [usize; 2],
@@ -90,17 +91,24 @@ pub fn drivers() -> Vec<String> {
 
 fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Result<Option<Info>> {
     let device = Device::new(id);
-    if !(device.available()? && device.compiler_available()? && device.image_support()?) {
+    let version = device.version()?;
+    // An older driver lacks calls that claro makes, and the loader would jump to nothing.
+    let is_recent = !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
+    let can_run = device.available()? && device.compiler_available()? && device.endian_little()?;
+    if !(is_recent && can_run && device.image_support()?) {
         return Ok(None);
     }
     let extensions = device.extensions()?;
+    let sides = device.max_work_item_sizes()?;
+    let side = |axis: usize| sides.get(axis).copied().unwrap_or(1);
+    let by_sides = side(0).min(side(1).saturating_pow(2));
     Ok(Some(Info {
         index,
         name: device.name()?.trim().to_owned(),
         vendor: device.vendor()?,
         platform: platform.name()?,
         driver: device.driver_version()?,
-        version: device.version()?,
+        version,
         is_gpu: device.dev_type()? & CL_DEVICE_TYPE_GPU != 0,
         // OpenCL 2.0 lets a driver drop this query.
         shares_host_memory: device.host_unified_memory().unwrap_or(false),
@@ -108,7 +116,7 @@ fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Res
         megahertz: device.max_clock_frequency()?,
         max_alloc: device.max_mem_alloc_size()?,
         memory: device.global_mem_size()?,
-        max_work_group: device.max_work_group_size()?,
+        max_work_group: device.max_work_group_size()?.min(by_sides),
         local_memory: device.local_mem_size()?,
         max_image: [device.image2d_max_width()?, device.image2d_max_height()?],
         extensions: extensions.split_whitespace().map(str::to_owned).collect(),

@@ -41,8 +41,9 @@ impl Kernel {
     pub(super) fn new(handle: Handle, name: &str, device: Device) -> Result<Self> {
         let id = device.info().raw_device();
         let size = kernel::get_kernel_work_group_info(handle.raw(), id, CL_KERNEL_WORK_GROUP_SIZE);
+        let size = size.during("asking about a kernel")?.to_size();
         Ok(Self {
-            max_group_size: size.during("asking about a kernel")?.to_size(),
+            max_group_size: size.min(device.info().max_work_group),
             name: name.to_owned(),
             handle,
             device,

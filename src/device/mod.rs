@@ -26,8 +26,9 @@ use cl3::context::{self, CL_CONTEXT_PLATFORM};
 use cl3::types::{cl_command_queue, cl_context};
 use error::During;
 use handle::Handle;
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 /// An open device: a context, and one queue that runs commands in order and times them.
 /// Clones share both.
@@ -36,6 +37,8 @@ pub struct Device(Arc<Open>);
 
 struct Open {
     info: Info,
+    /// The programs built so far, by the hash of their source and options.
+    programs: Mutex<HashMap<blake3::Hash, Arc<Handle>>>,
     queue: Handle,
     context: Handle,
     in_use: AtomicU64,
@@ -63,6 +66,7 @@ impl Device {
         let queue = queue.during("creating a queue")?;
         Ok(Self(Arc::new(Open {
             info: info.clone(),
+            programs: Mutex::default(),
             queue: Handle::new(queue, command_queue::release_command_queue),
             context,
             in_use: AtomicU64::new(0),

@@ -6,19 +6,35 @@ use super::{Device, Handle, Kernel};
 use cl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
 use cl3::program::{self, CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG};
 use std::ffi::{CStr, CString};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 /// A built program. Clones share it.
 #[derive(Clone)]
 pub struct Program {
     handle: Arc<Handle>,
     device: Device,
-    cached: bool,
 }
 
 impl Device {
     /// Builds `source` with these compiler options, or loads the result of an earlier build.
     pub fn program(&self, source: &str, options: &str) -> Result<Program> {
+        let key = blake3::hash([source, options].join("\0").as_bytes());
+        let built = || {
+            self.0
+                .programs
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        if let Some(handle) = built().get(&key).cloned() {
+            let device = self.clone();
+            return Ok(Program { handle, device });
+        }
+        let program = self.load_or_compile(source, options)?;
+        built().insert(key, program.handle.clone());
+        Ok(program)
+    }
+
+    fn load_or_compile(&self, source: &str, options: &str) -> Result<Program> {
         // PoCL keeps a cache of its own. Asked for a binary, it compiles every kernel once more,
         // for a work-group size that it then never uses.
         let has_own_cache = self.info().platform == "Portable Computing Language";
@@ -29,7 +45,7 @@ impl Device {
             return Ok(program);
         }
         let raw = program::create_program_with_source(self.raw_context(), &[source]);
-        let program = self.build(raw, &options, false)?;
+        let program = self.build(raw, &options)?;
         if let Some(entry) = entry
             && let Some(binary) = program.binary()
             && let Err(error) = entry.write(&binary)
@@ -43,20 +59,18 @@ impl Device {
         let (context, id) = (self.raw_context(), self.info().raw_device());
         // SAFETY: the device belongs to the context, and its driver made this very binary.
         let raw = unsafe { program::create_program_with_binary(context, &[id], &[binary]) };
-        self.build(raw, options, true)
+        self.build(raw, options)
     }
 
     fn build(
         &self,
         created: std::result::Result<cl3::types::cl_program, i32>,
         options: &CStr,
-        cached: bool,
     ) -> Result<Program> {
         let raw = created.during("creating a program")?;
         let program = Program {
             handle: Arc::new(Handle::new(raw, program::release_program)),
             device: self.clone(),
-            cached,
         };
         let id = self.info().raw_device();
         match program::build_program(raw, &[id], options, None, std::ptr::null_mut()) {
@@ -75,11 +89,6 @@ impl Program {
         let id = self.device.info().raw_device();
         let log = program::get_program_build_info(self.handle.raw(), id, CL_PROGRAM_BUILD_LOG);
         log.map(String::from).unwrap_or_default().trim().to_owned()
-    }
-
-    /// Whether it was loaded from claro's cache.
-    pub fn was_cached(&self) -> bool {
-        self.cached
     }
 
     /// The driver's compiled form: PTX on NVIDIA.

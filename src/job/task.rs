@@ -96,6 +96,13 @@ impl Crew {
         });
         // A picture is worth more than its checkpoint, so a failure here must not stop the caller.
         run.save();
+        let kept = task.checkpoint.as_ref().filter(|it| it.path.exists());
+        if let (Err(_), Some(Checkpoint { path, .. })) = (&traced, kept) {
+            log::info!(
+                "{} is kept; the same command goes on from it",
+                path.display()
+            );
+        }
         traced.map(|()| run.tally)
     }
 }

@@ -7,7 +7,8 @@ use std::path::Path;
 
 const JPEG_QUALITY: u8 = 95;
 
-/// Saves sRGB pixels, top row first. A PNG keeps its alpha unless it is opaque all over.
+/// Saves sRGB pixels, top row first. A PNG keeps its alpha unless it is opaque all over, and a
+/// JPEG shows white where it is transparent.
 pub fn write_pixels(path: &Path, [width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
     let format = Format::of(path)?;
     if !matches!(format, Format::Png | Format::Jpeg) {
@@ -17,7 +18,7 @@ pub fn write_pixels(path: &Path, [width, height]: [u32; 2], pixels: &[[u8; 4]]) 
     let (bytes, color) = if format == Format::Png && pixels.iter().any(|p| p[3] < 255) {
         (pixels.as_flattened(), ExtendedColorType::Rgba8)
     } else {
-        rgb = pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+        rgb = on_white(pixels);
         (rgb.as_flattened(), ExtendedColorType::Rgb8)
     };
     replace(path, |file| {
@@ -28,6 +29,14 @@ pub fn write_pixels(path: &Path, [width, height]: [u32; 2], pixels: &[[u8; 4]]) 
         };
         written.map_err(io_error)
     })
+}
+
+/// The pixels as a viewer shows them on a white page, for formats that have no alpha.
+pub(super) fn on_white(pixels: &[[u8; 4]]) -> Vec<[u8; 3]> {
+    let blend = |&[r, g, b, alpha]: &[u8; 4]| {
+        [r, g, b].map(|value| 255 - ((u16::from(255 - value) * u16::from(alpha) + 127) / 255) as u8)
+    };
+    pixels.iter().map(blend).collect()
 }
 
 /// Reads back what [`write_pixels`] saved: the size and the pixels.

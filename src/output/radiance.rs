@@ -149,7 +149,7 @@ pub(super) fn read_part(path: &Path) -> Result<Option<Part>> {
     part.map(Some)
 }
 
-/// The first header. It refuses a size that the file cannot hold, before anything is allocated.
+/// The header of the first part that is not deep, which is the one that is read. It refuses a size that the file cannot hold, before anything is allocated.
 fn read_header(path: &Path) -> Result<Header> {
     /// No compression of the format comes near this.
     const MOST_SAMPLES_A_BYTE: u64 = 1 << 12;
@@ -157,8 +157,8 @@ fn read_header(path: &Path) -> Result<Header> {
     let meta = MetaData::read_from_file(path, false);
     let meta =
         meta.map_err(|cause| Error::refused(path, format!("cannot be read as an EXR: {cause}")))?;
-    let header = meta.headers.into_iter().next();
-    let header = header.ok_or_else(|| Error::refused(path, "holds no picture"))?;
+    let header = meta.headers.into_iter().find(|header| !header.deep);
+    let header = header.ok_or_else(|| Error::refused(path, "holds no flat picture"))?;
     let size = header.layer_size;
     super::check_size([size.0 as u64, size.1 as u64])
         .map_err(|why| Error::unreadable(path, why))?;
@@ -185,6 +185,11 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         .from_file(path)
         .map_err(|cause| Error::unreadable(path, cause))?;
     let (layer, window) = (image.layer_data, image.attributes.display_window);
+    // Without the attribute, the format's primaries are Rec. 709's.
+    if (image.attributes.chromaticities).is_some_and(|it| (it.green.1 - 0.6).abs() > 0.005) {
+        let path = path.display();
+        log::warn!("{path} has other primaries than Rec. 709, so its colours will be off");
+    }
     let values = |name: &str| {
         let channel = layer.channel_data.list.iter().find(|c| c.name.eq(name))?;
         Some(

@@ -72,9 +72,11 @@ impl Draft {
 fn beside(target: &Path) -> io::Result<(&Path, OsString)> {
     let parts = target.parent().zip(target.file_name());
     let (folder, name) = parts.ok_or(ErrorKind::InvalidFilename)?;
-    // A draft's name must stay legal however long the file's is.
-    let short: String = name.to_string_lossy().chars().take(56).collect();
-    Ok((folder, format!(".{short}.").into()))
+    // A draft's name must stay legal however long the file's is, and still be that file's alone:
+    // on a cluster's file system, a lock may not reach the nodes that write the other frames.
+    let short: String = name.to_string_lossy().chars().take(48).collect();
+    let hash = blake3::hash(name.as_encoded_bytes()).to_hex();
+    Ok((folder, format!(".{short}.{}.", &hash[..8]).into()))
 }
 
 /// Fails now if the file could not be written later.

@@ -1,5 +1,6 @@
 //! Films, which ffmpeg encodes from pixels on a pipe.
 
+use super::pixels::on_white;
 use super::safe::Draft;
 use super::{Error, Result};
 use std::ffi::OsString;
@@ -33,7 +34,7 @@ impl Video {
         let mut target = OsString::from("file:");
         target.push(draft.file.path());
         let flags = format!(
-            "-y -v error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i - -vf {FILTERS} \
+            "-y -v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i - -vf {FILTERS} \
              -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 {encoding}"
         );
         let mut command = Command::new("ffmpeg");
@@ -60,10 +61,10 @@ impl Video {
         })
     }
 
-    /// Adds a frame of sRGB pixels, top row first.
+    /// Adds a frame of sRGB pixels, top row first. It shows white where it is transparent.
     pub fn add(&mut self, pixels: &[[u8; 4]]) -> Result<()> {
         let pipe = self.ffmpeg.stdin.as_mut();
-        match pipe.map(|pipe| pipe.write_all(pixels.as_flattened())) {
+        match pipe.map(|pipe| pipe.write_all(on_white(pixels).as_flattened())) {
             Some(Ok(())) => Ok(()),
             _ => Err(self.failure()),
         }

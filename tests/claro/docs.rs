@@ -59,7 +59,6 @@ fn the_command_line_page_names_every_flag() {
 
 /// They run in order and in one folder, on the Cornell box, small and short.
 #[test]
-#[ignore = "needs ffmpeg"]
 fn the_examples_of_rendering_run() {
     const SMALL: [(&str, &str); 5] = [
         ("--spp", "4"),

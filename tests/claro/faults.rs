@@ -1,9 +1,10 @@
 //! Renders on devices that are too small, or that fail.
 
-use crate::common::{assert_close, assert_contains};
+use crate::common::{Folder, Running, assert_close, assert_contains, wait_until};
+use crate::window::double;
 use claro::device::{self, Info};
 use claro::job::{Crew, Task, Timeline};
-use claro::output::Tally;
+use claro::output::{Tally, checkpoint};
 use claro::render::Settings;
 
 /// The default device, as if it had other limits.
@@ -69,4 +70,33 @@ fn the_other_devices_take_over_from_one_that_fails() {
         .collect();
     assert_eq!(outcomes, [(true, 0), (false, 8 * 6 * 2)]);
     assert_plain(tally);
+}
+
+#[test]
+fn a_lost_device_is_told_of_and_its_checkpoint_goes_on() {
+    let folder = Folder::new();
+    let render = "render --size 16x12 -o a.exr --checkpoint sums --checkpoint-every 20ms";
+    let mut command = double::behind(folder.claro(&format!("{render} --time 1h")), "");
+    command.env("DOUBLE_LOST", folder.path("lost"));
+    let log = std::fs::File::create(folder.path("log")).unwrap();
+    let mut running = Running::start(command.stderr(log));
+    wait_until("there is a checkpoint", || folder.path("sums").exists());
+    folder.write("lost", "");
+    assert_eq!(running.status(), Some(1));
+    let said = String::from_utf8(folder.bytes("log")).unwrap();
+    assert_contains(&said, &["device was lost", "sums is kept"]);
+    let spp = checkpoint::peek(&folder.path("sums")).unwrap() as u32 + 3;
+    assert_contains(&folder.run(&format!("{render} --spp {spp}")), &["resuming"]);
+    folder.run(&format!("render --size 16x12 -o plain.exr --spp {spp}"));
+    folder.assert_same("a.exr", "plain.exr");
+}
+
+#[test]
+fn a_device_with_the_least_limits_develops_a_picture_wider_than_its_images() {
+    let folder = Folder::new();
+    let render = "render --size 8200x2 --spp 1 --fov 0.008 --bloom 0.3";
+    folder.run(&format!("{render} -o plain.png"));
+    let command = folder.claro(&format!("{render} -o least.png"));
+    crate::common::succeed(&mut double::behind(command, "minimum-limits"));
+    folder.assert_same_pixels("least.png", "plain.png");
 }

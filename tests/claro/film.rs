@@ -109,7 +109,6 @@ fn a_film_without_ffmpeg_says_what_to_do() {
 }
 
 #[test]
-#[ignore = "needs ffmpeg"]
 fn ffmpeg_gets_every_frame_whatever_the_films_name() {
     let folder = Folder::new();
     let turn = "render --size 33x21 --spp 2 --turntable --frames 5 --fps 10";

@@ -46,6 +46,10 @@ fn a_transparent_background_survives_an_exr() {
     let pixels = folder.pixels("a.png");
     assert_eq!((pixels[0][3], pixels[5 * 40 + 20][3]), (0, 255));
     folder.assert_same_pixels("posted.png", "a.png");
+    folder.run("post a.exr -o posted.jpg");
+    assert!(folder.pixels("posted.jpg")[0].iter().all(|&x| x > 250));
+    let said = folder.run("post a.exr -o b.exr --exposure 1");
+    assert_contains(&said, &["takes only --denoise"]);
     assert_contains(
         &folder.fail("post a.exr -o b.png --denoise fast", 1),
         &["a.exr has no layers", "--layers"],

@@ -195,6 +195,7 @@ fn merge_refuses_what_does_not_belong_and_reports_gaps() {
         );
     }
     assert!(!folder.path("out.exr").exists());
+    folder.fail("merge a.exr c.exr -o a.exr", 2);
     assert_contains(
         &folder.run("merge -o out.exr a.exr c.exr"),
         &["gap", "samples 4-5"],

@@ -10,10 +10,12 @@ use crate::output;
 use plan::Plan;
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How often the scheduler is asked about the jobs. It serves many users.
 const POLL: Duration = Duration::from_secs(2);
+/// How long it may fail to answer, as it does when it is busy or restarts.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
 #[group(id = "farm")]
@@ -102,15 +104,23 @@ pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
     ))?;
     log::info!("their logs are in {}", plan.folder.display());
     if args.cluster.wait {
-        wait(args, &plan)?;
+        wait(args, &plan, &[&array, &last])?;
     }
     Ok(())
 }
 
-fn wait(args: &Args, plan: &Plan) -> Result<()> {
-    let bar = Bar::new();
+fn wait(args: &Args, plan: &Plan, jobs: &[&str]) -> Result<()> {
+    let (bar, mut answered_at) = (Bar::new(), Instant::now());
     loop {
-        let states = slurm::states(&plan.name)?;
+        let states = match slurm::states(jobs) {
+            Ok(states) => states,
+            Err(_) if answered_at.elapsed() < PATIENCE => {
+                std::thread::sleep(POLL);
+                continue;
+            }
+            Err(error) => return Err(format!("{error}. The jobs may still be running").into()),
+        };
+        answered_at = Instant::now();
         if states.is_empty() {
             break;
         }

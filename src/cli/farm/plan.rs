@@ -30,7 +30,7 @@ impl Plan {
     ) -> Result<Self> {
         let product = args.check()?;
         args.outputs().try_for_each(output::check)?;
-        Finish::new(&args.shared.look, None)?;
+        Finish::new(&args.shared.look, None, &args.output)?;
         let loaded = args
             .shared
             .scene

@@ -32,26 +32,25 @@ pub fn cancel(job: &str) {
     }
 }
 
-/// The states of the unfinished jobs and tasks of this name.
-pub fn states(name: &str) -> Result<Vec<String>> {
-    let flags = [
-        "--noheader",
-        "--all",
-        "--array",
-        "--format=%T",
-        "--name",
-        name,
-    ];
-    Ok(run(Command::new("squeue").args(flags))?
-        .lines()
-        .map(String::from)
-        .collect())
+/// The states of those of these jobs, and of their tasks, that have not ended.
+pub fn states(jobs: &[&str]) -> Result<Vec<String>> {
+    // Asked for by its id, a job that Slurm has forgotten would be an error.
+    let all = queue(&["--me", "--array", "--format=%F %T"])?;
+    let each = all.lines().filter_map(|line| line.trim().split_once(' '));
+    let ours = each.filter(|(job, _)| jobs.contains(job));
+    Ok(ours.map(|(_, state)| state.into()).collect())
+}
+
+fn queue(flags: &[&str]) -> Result<String> {
+    run(Command::new("squeue")
+        .args(["--noheader", "--all"])
+        .args(flags))
 }
 
 /// Two runs of one render would write the same checkpoints.
 pub fn refuse_duplicate(name: &str) -> Result<()> {
-    match states(name) {
-        Ok(states) if !states.is_empty() => Err(format!(
+    match queue(&["--name", name]) {
+        Ok(jobs) if !jobs.trim().is_empty() => Err(format!(
             "this render is in the queue already. Wait for it, or run: scancel --name {name}"
         )
         .into()),

@@ -52,7 +52,7 @@ impl<'a> Session<'a> {
             .iter()
             .for_each(|warning| log::warn!("{warning}"));
         values::distinct(&loaded.files, args.outputs())?;
-        let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure)?;
+        let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure, &args.output)?;
         // A CPU has no cores to spare for it.
         if crew.members[0].info.is_gpu && !Format::of(&args.output)?.holds_radiance() {
             finish.compile_ahead(crew.device()?);
@@ -112,19 +112,19 @@ impl<'a> Session<'a> {
         let label = frame
             .map(|frame| format!("frame {frame}, "))
             .unwrap_or_default();
-        let tally =
-            self.crew.render(&task, &mut |&Progress {
-                                               fraction,
-                                               spp,
-                                               rate,
-                                           }| {
-                let message = match rate {
-                    Some(rate) => format!("{label}{spp:.0} samples, {:.1} M/s", rate / 1e6),
-                    None => format!("{label}preparing"),
-                };
-                bar.show((done as f64 + fraction) / of as f64, message);
-                !Self::is_interrupted()
-            })?;
+        let tally = self.crew.render(&task, &mut |progress| {
+            let &Progress {
+                fraction,
+                spp,
+                rate,
+            } = progress;
+            let message = match rate {
+                Some(rate) => format!("{label}{spp:.0} samples, {:.1} M/s", rate / 1e6),
+                None => format!("{label}preparing"),
+            };
+            bar.show((done as f64 + fraction) / of as f64, message);
+            !Self::is_interrupted()
+        })?;
         log::debug!("traced the picture");
         (self.spp, self.tiles) = (tally.mean_count(), tally.tiles.len());
         self.pictures += 1;
@@ -219,7 +219,7 @@ impl<'a> Session<'a> {
             "devices": devices.collect::<Vec<_>>(),
             "size": self.args.size(),
             "spp": self.spp.round() as u32,
-        "mean_spp": self.spp,
+            "mean_spp": self.spp,
             "tiles": self.tiles,
             "frames": self.pictures,
             "samples_per_second": self.rate(),

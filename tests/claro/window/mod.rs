@@ -2,6 +2,6 @@
 
 mod controls;
 mod desktop;
-mod double;
+pub mod double;
 mod sharing;
 mod studio;
