@@ -8,6 +8,12 @@
 
 // Everything is inlined, so that structs passed by pointer stay in registers.
 #define FN static inline __attribute__((always_inline, unused))
+// On a processor a call costs little, and a long function is better compiled once.
+#if CPU
+#define LONG_FN static __attribute__((noinline, unused))
+#else
+#define LONG_FN FN
+#endif
 
 FN float3 splat(float x) { return (float3)(x, x, x); }
 FN float square(float x) { return x * x; }

@@ -4,17 +4,8 @@
 // out of which it has (bits 8 to 15).
 typedef uint2 Siblings;
 
-#if LOCAL_STACK
-typedef struct { local uint2 *fast; private uint2 *slow; } Stack;
-#define STACK_PUT(s, i, v) do { uint at_ = (i); if (at_ < LOCAL_STACK) s.fast[at_ * GROUP] = (v); else s.slow[at_ - LOCAL_STACK] = (v); } while (0)
-FN uint2 stack_get(Stack s, uint i) { if (i < LOCAL_STACK) return s.fast[i * GROUP]; return s.slow[i - LOCAL_STACK]; }
-#define DECLARE_STACK uint2 slow_[STACK_SIZE]; local uint2 fast_[LOCAL_STACK * GROUP]; Stack stack = {fast_ + get_local_id(0), slow_}
-#else
-typedef uint2 *Stack;
-#define STACK_PUT(s, i, v) s[i] = (v)
-FN uint2 stack_get(Stack s, uint i) { return s[i]; }
-#define DECLARE_STACK uint2 stack[STACK_SIZE]
-#endif
+// A ray's own array of STACK_SIZE entries.
+typedef Siblings *Stack;
 
 typedef struct {
     // In the space of `instance`. Its reach shrinks to the nearest hit.
@@ -81,10 +72,10 @@ FN uint prefer(uint children, uint side) { return children & side ? children & s
 // Takes the ray into an instance's space. The world's ray waits on the stack, under an entry without children.
 FN void walk_enter(Walk *walk, Stack stack, global const Node *portal) {
     Ray *ray = &walk->ray;
-    STACK_PUT(stack, walk->depth, as_uint2(ray->origin.xy));
-    STACK_PUT(stack, walk->depth + 1, as_uint2(ray->direction.xy));
-    STACK_PUT(stack, walk->depth + 2, as_uint2((float2)(ray->origin.z, ray->direction.z)));
-    STACK_PUT(stack, walk->depth + 3, (Siblings)(walk->order, 0));
+    stack[walk->depth] = as_uint2(ray->origin.xy);
+    stack[walk->depth + 1] = as_uint2(ray->direction.xy);
+    stack[walk->depth + 2] = as_uint2((float2)(ray->origin.z, ray->direction.z));
+    stack[walk->depth + 3] = (Siblings)(walk->order, 0);
     walk->depth += 4;
     global const float4 *rows = (global const float4 *)portal->planes;
     ray->origin = times(rows, ray->origin - portal->corner.xyz);
@@ -96,9 +87,9 @@ FN void walk_enter(Walk *walk, Stack stack, global const Node *portal) {
 FN void walk_leave(Walk *walk, Stack stack) {
     walk->order = walk->siblings.x;
     walk->depth -= 3;
-    float2 z = as_float2(stack_get(stack, walk->depth + 2));
-    walk->ray.origin = (float3)(as_float2(stack_get(stack, walk->depth)), z.x);
-    walk->ray.direction = (float3)(as_float2(stack_get(stack, walk->depth + 1)), z.y);
+    float2 z = as_float2(stack[walk->depth + 2]);
+    walk->ray.origin = (float3)(as_float2(stack[walk->depth]), z.x);
+    walk->ray.direction = (float3)(as_float2(stack[walk->depth + 1]), z.y);
     walk->instance = NONE;
     walk->turned = true;
 }
@@ -109,10 +100,7 @@ FN void walk_node(const Scene *scene, Walk *walk, Stack stack) {
     Siblings siblings = walk->siblings;
     uint child = prefer(prefer(prefer(siblings.y & 255u, walk->order), walk->order >> 8), walk->order >> 16);
     siblings.y ^= child;
-    if (siblings.y & 255u) {
-        STACK_PUT(stack, walk->depth, siblings);
-        walk->depth++;
-    }
+    if (siblings.y & 255u) stack[walk->depth++] = siblings;
     global const Node *node = scene->nodes + siblings.x + popcount(siblings.y >> 8 & (child - 1));
 #if INSTANCES
     if (node->links.w == PORTAL) {
@@ -145,37 +133,38 @@ FN void walk_primitive(const Scene *scene, Walk *walk, Errand errand, float3 *li
     walk->untested &= walk->untested - 1;
     Hit hit = {walk->first_primitive + popcount(walk->primitives & before), INSTANCES ? walk->instance : NONE, 0.0f};
     Primitive p = scene->primitives[hit.primitive];
-#if SPHERES
-    if (p.c.w > 0.0f) {
-        float2 t = meet_sphere(p.a.xyz, p.c.w, &walk->ray);
-        for (uint side = 0; side < 2; side++) {
-            hit.at.x = side ? t.y : t.x;
-            walk_offer(scene, walk, hit, hit.at.x, errand, light);
-        }
-        return;
+    bool sphere = SPHERES && p.c.w > 0.0f;
+    float2 t = 0.0f;
+    if (sphere)
+        t = meet_sphere(p.a.xyz, p.c.w, &walk->ray);
+    else
+        t.x = meet_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &walk->ray, walk->x, walk->y, &hit.at);
+    // One call for both shapes and both sides, because cut-outs make it long to compile.
+#pragma unroll 1
+    for (uint side = 0; side <= sphere; side++, t.x = t.y) {
+        if (sphere) hit.at.x = t.x;
+        walk_offer(scene, walk, hit, t.x, errand, light);
     }
-#endif
-    float t = meet_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &walk->ray, walk->x, walk->y, &hit.at);
-    walk_offer(scene, walk, hit, t, errand, light);
 }
 
 // Finds the next node once the last one is done with. False when there is none.
 FN bool walk_onward(Walk *walk, Stack stack) {
     if (walk->untested || walk->siblings.y & 255u) return true;
     if (walk->depth == 0) return false;
-    walk->siblings = stack_get(stack, --walk->depth);
+    walk->siblings = stack[--walk->depth];
 #if INSTANCES
     if (walk->siblings.y == 0) {
         if (walk->depth == 3) return false;
         walk_leave(walk, stack);
-        walk->siblings = stack_get(stack, --walk->depth);
+        walk->siblings = stack[--walk->depth];
     }
 #endif
     return true;
 }
 
 // The whole walk at once. A shadow ray's hit need not be the nearest.
-FN Hit first_hit(const Scene *scene, Ray ray, Errand errand, float3 *light, Stack stack) {
+FN Hit first_hit(const Scene *scene, Ray ray, Errand errand, float3 *light) {
+    Siblings stack[STACK_SIZE];
     Walk walk;
     walk_begin(&walk, ray);
     do {

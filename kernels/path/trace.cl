@@ -1,4 +1,4 @@
-// The path tracer as one kernel, for processors, and for scenes so small that all rays take about as long.
+// The path tracer as one kernel, for processors, and for scenes so plain that all lanes do much the same.
 // Its lanes stay for the whole launch, and each begins a new path as soon as its last is over.
 
 // A processor's core takes a few items at a time, to keep off the others' cache lines.
@@ -17,7 +17,6 @@ FN bool next_item(const Shot *shot, global uint *items_taken, global const uint 
 
 kernel void trace(LAUNCH_PARAMETERS, global uint *items_taken) {
     const Scene scene = SCENE;
-    DECLARE_STACK;
     Job job = {(uint2)(NONE), 0};
     Path path;
     Ledger ledger = {0, 0.0f};
@@ -34,12 +33,12 @@ kernel void trace(LAUNCH_PARAMETERS, global uint *items_taken) {
 
         uint slot = slot_of(&shot, job);
         Ray ray = {path.origin, path.direction, FLT_MAX};
-        Shadow shadow;
-        Hit hit = first_hit(&scene, ray, errand_for(&shot, false, path.bounces, key_for_rays(&path)), &shadow.light, stack);
+        Shadow shadow = {ray, splat(0.0f)};
+        Hit hit = first_hit(&scene, ray, errand_for(&shot, false, path.bounces, key_for_rays(&path)), &shadow.light);
         alive = shade(&scene, &shot, layers + slot, &ledger, &path, hit, &shadow);
         rays += 1 + is_lit(&shadow);
         if (is_lit(&shadow)) {
-            hit = first_hit(&scene, shadow.ray, errand_for(&shot, true, 0, key_for_rays(&path)), &shadow.light, stack);
+            hit = first_hit(&scene, shadow.ray, errand_for(&shot, true, 0, key_for_rays(&path)), &shadow.light);
             if (hit.primitive == NONE) path.radiance += shadow.light;
         }
         if (alive) continue;

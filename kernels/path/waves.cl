@@ -4,20 +4,11 @@
 // summed together. Rays wait in queues without gaps, so both walking and shading keep their lanes full.
 
 // A warp fetches new rays when no more than this many lanes are still walking.
-#ifndef FEW_WALKING
-#define FEW_WALKING 22
-#endif
+#define FEW_WALKING 24
 // After the first primitive of a step, the rest wait unless this many lanes have some.
-#ifndef MANY_TESTING
 #define MANY_TESTING 8
-#endif
-#ifndef MANY_FIRST
-#define MANY_FIRST 1
-#endif
 // Lanes that cannot vote fetch after this many steps.
-#ifndef STEPS_AT_ONCE
 #define STEPS_AT_ONCE 4
-#endif
 
 // Whether a path keeps an `Extra`.
 #define EXTRAS (GLASS || CUTOUTS || LAYERS)
@@ -28,9 +19,6 @@
         global uint *restrict next_lengths, global Queued *restrict shadows, global float4 *restrict shadow_lights,   \
         global uint4 *restrict hits, global Carried *restrict carried, global Extra *restrict extras,                \
         global float4 *restrict radiances
-
-// Visits each number below `end` with one of the launch's lanes.
-#define FOR_EACH(i, end) for (uint i = get_global_id(0), end_ = (end); i < end_; i += get_global_size(0))
 
 FN Job job_at(const Shot *shot, global const uint *tiles, uint id) {
     return job_of(shot, tiles, shot->first_item + id / shot->turns, id % shot->turns);
@@ -86,25 +74,21 @@ FN Path taken_out(Queued ray, uint sample, Carried kept, Extra extra) {
 
 kernel void wave_begin(WAVE_PARAMETERS) {
     const Scene scene = SCENE;
-    FOR_EACH(id, (shot.end_item - shot.first_item) * shot.turns) {
-        Job job = job_at(&shot, tiles, id);
-        if (!is_due(&shot, job)) continue;
-        Path path;
-        Ledger ledger = {0, 0.0f};
-        begin_sample(&scene, &shot, filter, job, &path);
-        rays[atomic_inc(lengths + QUEUE_RAYS)] = put_away(&path, id, carried);
-        if (EXTRAS) extras[id] = extra_of(&path, ledger);
-        radiances[id] = 0.0f;
-    }
+    uint id = get_global_id(0);
+    if (id >= (shot.end_item - shot.first_item) * shot.turns) return;
+    Job job = job_at(&shot, tiles, id);
+    if (!is_due(&shot, job)) return;
+    Path path;
+    Ledger ledger = {0, 0.0f};
+    begin_sample(&scene, &shot, filter, job, &path);
+    rays[atomic_inc(lengths + QUEUE_RAYS)] = put_away(&path, id, carried);
+    if (EXTRAS) extras[id] = extra_of(&path, ledger);
+    radiances[id] = 0.0f;
 }
 
 // One node for each lane that wants one, and then the primitives that are worth testing now.
 FN bool walk_a_step(const Scene *scene, Walk *walk, bool walking, Errand errand, float3 *light, Stack stack) {
     if (walking && !walk->untested) walk_node(scene, walk, stack);
-#if MANY_FIRST > 1
-    uint testing = lanes_where(walk->untested);
-    if (testing >= MANY_FIRST || 3 * testing >= lanes_where(walking))
-#endif
     do {
         if (walk->untested) walk_primitive(scene, walk, errand, light);
     } while (lanes_where(walk->untested) >= min(LANES, MANY_TESTING));
@@ -121,7 +105,7 @@ kernel void wave_walk(WAVE_PARAMETERS) {
         count(counters + COUNT_RAYS, all);
     }
     if (get_global_id(0) / LANES * LANES >= all) return;
-    DECLARE_STACK;
+    Siblings stack[STACK_SIZE];
     Walk walk;
     walk.untested = 0;
     Errand errand = {false, false, 0};
@@ -158,44 +142,44 @@ kernel void wave_walk(WAVE_PARAMETERS) {
 
 kernel void wave_shade(WAVE_PARAMETERS) {
     const Scene scene = SCENE;
-    FOR_EACH(index, lengths[QUEUE_RAYS]) {
-        Queued ray = rays[index];
-        uint id = id_of(ray);
-        Job job = job_at(&shot, tiles, id);
-        Extra extra = {(float4)(0.0f), (uint4)(0)};
-        if (EXTRAS) extra = extras[id];
-        Ledger ledger = ledger_in(extra);
-        Path path = taken_out(ray, job.sample, carried[id], extra);
-        if (LAYERS) path.radiance = radiances[id].xyz;
-        Hit hit = {hits[index].x, hits[index].y, as_float2(hits[index].zw)};
-        Shadow shadow;
-        if (shade(&scene, &shot, layers + slot_of(&shot, job), &ledger, &path, hit, &shadow))
-            next_rays[atomic_inc(next_lengths + QUEUE_RAYS)] = put_away(&path, id, carried);
-        if (EXTRAS) extras[id] = extra_of(&path, ledger);
-        if (LAYERS)
-            radiances[id] = (float4)(path.radiance, 0.0f);
-        else if (total(path.radiance) != 0.0f)
-            radiances[id] += (float4)(path.radiance, 0.0f);
-        if (is_lit(&shadow)) {
-            uint place = atomic_inc(next_lengths + QUEUE_SHADOWS);
-            shadows[place] = queued(shadow.ray.origin, shadow.ray.direction, as_uint(shadow.ray.reach), id);
-            shadow_lights[place] = (float4)(shadow.light, as_float(id));
-        }
+    uint index = get_global_id(0);
+    if (index >= lengths[QUEUE_RAYS]) return;
+    Queued ray = rays[index];
+    uint id = id_of(ray);
+    Job job = job_at(&shot, tiles, id);
+    Extra extra = {(float4)(0.0f), (uint4)(0)};
+    if (EXTRAS) extra = extras[id];
+    Ledger ledger = ledger_in(extra);
+    Path path = taken_out(ray, job.sample, carried[id], extra);
+    if (LAYERS) path.radiance = radiances[id].xyz;
+    Hit hit = {hits[index].x, hits[index].y, as_float2(hits[index].zw)};
+    Shadow shadow;
+    if (shade(&scene, &shot, layers + slot_of(&shot, job), &ledger, &path, hit, &shadow))
+        next_rays[atomic_inc(next_lengths + QUEUE_RAYS)] = put_away(&path, id, carried);
+    if (EXTRAS) extras[id] = extra_of(&path, ledger);
+    if (LAYERS)
+        radiances[id] = (float4)(path.radiance, 0.0f);
+    else if (total(path.radiance) != 0.0f)
+        radiances[id] += (float4)(path.radiance, 0.0f);
+    if (is_lit(&shadow)) {
+        uint place = atomic_inc(next_lengths + QUEUE_SHADOWS);
+        shadows[place] = queued(shadow.ray.origin, shadow.ray.direction, as_uint(shadow.ray.reach), id);
+        shadow_lights[place] = (float4)(shadow.light, as_float(id));
     }
 }
 
 kernel void wave_end(WAVE_PARAMETERS) {
-    FOR_EACH(item, shot.end_item - shot.first_item) {
-        Job job = job_of(&shot, tiles, shot.first_item + item, 0);
-        if (!is_due(&shot, job)) continue;
-        uint slot = slot_of(&shot, job);
-        Sum sum = sums[slot];
-        for (uint id = item * shot.turns; id < (item + 1) * shot.turns && is_due(&shot, job); id++, job.sample += shot.strands) {
-            Ledger ledger = {0, 0.0f};
-            if (LAYERS) ledger = ledger_in(extras[id]);
-            sum = end_sample(&shot, layers + slot, counters, &ledger, sum, radiances[id].xyz);
-        }
-        sums[slot] = sum;
-        show_sum(screen, &shot, job.pixel, sum);
+    uint item = get_global_id(0);
+    if (item >= shot.end_item - shot.first_item) return;
+    Job job = job_of(&shot, tiles, shot.first_item + item, 0);
+    if (!is_due(&shot, job)) return;
+    uint slot = slot_of(&shot, job);
+    Sum sum = sums[slot];
+    for (uint id = item * shot.turns; id < (item + 1) * shot.turns && is_due(&shot, job); id++, job.sample += shot.strands) {
+        Ledger ledger = {0, 0.0f};
+        if (LAYERS) ledger = ledger_in(extras[id]);
+        sum = end_sample(&shot, layers + slot, counters, &ledger, sum, radiances[id].xyz);
     }
+    sums[slot] = sum;
+    show_sum(screen, &shot, job.pixel, sum);
 }

@@ -12,6 +12,9 @@ macro_rules! features {
         impl Features {
             pub const ALL: Self = Self { $($name: true,)* };
 
+            /// Flat Lambert triangles, and lamps.
+            pub const PLAIN: Self = Self { lamps: true, ..Self { $($name: false,)* } };
+
             pub fn covers(&self, other: &Self) -> bool {
                 $((self.$name || !other.$name))&&*
             }

@@ -39,11 +39,11 @@ impl Launch<'_> {
     }
 }
 
-/// A kernel whose lanes share out their work among themselves.
+/// A kernel, with the size of its groups.
 pub struct Lanes {
     kernel: Kernel,
     group: usize,
-    most: usize,
+    filling: usize,
 }
 
 impl Lanes {
@@ -53,23 +53,28 @@ impl Lanes {
             true => (
                 1 << kernel
                     .max_group_size()
-                    .min(crate::tune("GROUP", 64.0) as usize)
+                    .min(crate::tune(&name.to_uppercase(), 128.0) as usize)
                     .ilog2(),
-                crate::tune(&name.to_uppercase(), LANES_A_UNIT as f32) as usize,
+                LANES_A_UNIT,
             ),
             false => (1, 4),
         };
         Ok(Self {
             kernel,
             group,
-            most: a_unit * info.compute_units as usize,
+            filling: a_unit * info.compute_units as usize,
         })
     }
 
-    /// Enqueues enough lanes to fill the device, or one for each of `tasks` if that is fewer.
-    pub fn launch(&mut self, arguments: &[&dyn Arg], tasks: u32) -> Result<Event> {
-        let lanes = self.most.min(tasks as usize).next_multiple_of(self.group);
+    /// Enqueues a lane for each task, and a few more to fill the last group.
+    pub fn for_each(&mut self, arguments: &[&dyn Arg], tasks: u32) -> Result<Event> {
+        let lanes = (tasks as usize).next_multiple_of(self.group);
         self.kernel.launch(arguments, &[lanes], Some(&[self.group]))
+    }
+
+    /// Enqueues no more lanes than fill the device, for a kernel that shares out its tasks itself.
+    pub fn sharing(&mut self, arguments: &[&dyn Arg], tasks: u32) -> Result<Event> {
+        self.for_each(arguments, tasks.min(self.filling as u32))
     }
 }
 

@@ -8,7 +8,8 @@ use crate::device::Device;
 use crate::pack::{Features, Packer};
 use crate::scene::Scene;
 
-/// Up to this many primitives, one kernel is faster on a GPU than waves are.
+/// Up to this many plain primitives, one kernel is faster on a GPU than waves are. It must not be given
+/// other features there: with some of them NVIDIA's compiler never returns.
 const FEW_PRIMITIVES: u64 = 200;
 
 pub struct Stage {
@@ -51,14 +52,15 @@ impl Needs {
 
     fn variant(&self, device: &Device, settings: &Settings) -> Variant {
         let dialect = Dialect::of(device.info());
+        let features = Features {
+            cutouts: self.features.cutouts || settings.cull,
+            ..self.features
+        };
         Variant {
             dialect,
+            features,
             waves: dialect != Dialect::Cpu
-                && self.primitives >= crate::tune("FEW", FEW_PRIMITIVES as f32) as u64,
-            features: Features {
-                cutouts: self.features.cutouts || settings.cull,
-                ..self.features
-            },
+                && !(self.primitives <= FEW_PRIMITIVES && Features::PLAIN.covers(&features)),
             layers: settings.wants_layers() || self.catches_shadows,
             stack: self.stack,
         }

@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::launch::{Lanes, Launch, Span};
-use super::source::{self, Variant};
+use super::source::{self, Dialect, Variant};
 use super::waves::Pool;
 use crate::device::{self, Arg, Buffer, Device, Format, Image, Program, Value};
 use crate::pack::Features;
@@ -51,6 +51,7 @@ impl Spare {
     pub fn prepare(&mut self, device: &Device, current: Variant) {
         let general = Variant {
             features: Features::ALL,
+            waves: current.dialect != Dialect::Cpu,
             ..current
         };
         if self.0.is_none() && device.info().is_gpu && general != current {
@@ -96,9 +97,10 @@ impl Launcher {
                 let (shot, own): (_, [&dyn Arg; 1]) = (Value(launch.shot), [&self.items_taken]);
                 self.items_taken.clear()?;
                 let arguments = launch.arguments(screen, &shot, &own);
-                Ok(Span::of(
-                    trace.launch(&arguments, shot.0.end_item - shot.0.first_item)?,
-                ))
+                Ok(Span::of(trace.sharing(
+                    &arguments,
+                    shot.0.end_item - shot.0.first_item,
+                )?))
             }
         }
     }

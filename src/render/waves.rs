@@ -108,19 +108,19 @@ impl Pool {
             launch.arguments(screen, &value, &own)
         });
         self.lengths[0].clear()?;
-        let first = begin.launch(&arguments[0], paths)?;
+        let first = begin.for_each(&arguments[0], paths)?;
         let mut events = Vec::new();
         for ray in 0..=last_ray {
             let now = ray as usize % 2;
-            events.push(walk.launch(&arguments[now], 2 * paths)?);
+            events.push(walk.sharing(&arguments[now], 2 * paths)?);
             if (ray + 1).is_multiple_of(BOUNCES_UNASKED)
                 && self.lengths[now].read()?[QUEUE_RAYS as usize] == 0
             {
                 break;
             }
-            events.push(shade.launch(&arguments[now], paths)?);
+            events.push(shade.for_each(&arguments[now], paths)?);
         }
-        let last = end.launch(&arguments[0], shot.end_item - shot.first_item)?;
+        let last = end.for_each(&arguments[0], shot.end_item - shot.first_item)?;
         if crate::tune("TIMES", 0.0) > 0.0 && paths > 1_500_000 {
             unsafe { std::env::remove_var("T_TIMES") };
             let each: Vec<_> = [&first]

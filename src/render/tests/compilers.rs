@@ -3,7 +3,6 @@
 use crate::pack::Features;
 use crate::render::post;
 use crate::render::source::{self, Dialect, Variant};
-use rayon::prelude::*;
 use std::process::Command;
 
 fn clang(text: &str, options: &str) {
@@ -48,9 +47,16 @@ fn tracers(dialect: Dialect, features: Features, layers: bool) -> [(String, Stri
 fn clang_compiles_every_program_for_each_version_and_target() {
     let programs = |dialect: Dialect| {
         let chain = (post::source(), dialect.options() + " -DOUTLINE_TILE=8");
-        tracers(dialect, Features::ALL, true)
-            .into_iter()
-            .chain([chain])
+        let most = if dialect == Dialect::Cpu {
+            Features::ALL
+        } else {
+            Features::PLAIN
+        };
+        let ([one, _], [_, waves]) = (
+            tracers(dialect, most, true),
+            tracers(dialect, Features::ALL, true),
+        );
+        [one, waves, chain].into_iter()
     };
     let builds = [
         (Dialect::Cpu, "-cl-std=CL1.2 --target=spir64 -fsyntax-only"),
@@ -69,7 +75,7 @@ fn clang_compiles_every_program_for_each_version_and_target() {
             "-cl-std=CL1.2 --target=nvptx64-nvidia-nvcl -O0 -emit-llvm -c",
         ),
     ];
-    builds.par_iter().for_each(|(dialect, build)| {
+    builds.iter().for_each(|(dialect, build)| {
         programs(*dialect).for_each(|(text, options)| clang(&text, &format!("{build} {options}")));
     });
 }
@@ -82,7 +88,7 @@ fn clang_takes_every_pair_of_features() {
         .filter(|code| code.count_ones() == 3)
         .chain([0b1110, 0b10110])
         .collect();
-    (0..8).into_par_iter().for_each(|round| {
+    (0..8).into_iter().for_each(|round| {
         let on = |feature: usize| round == 7 || codes[feature] >> round & 1 == 1;
         let features = Features {
             instances: on(0),

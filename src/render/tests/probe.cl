@@ -5,11 +5,10 @@
 #define ANSWER(i) answers[2 * get_global_id(0) + i]
 
 FN Hit cast(const Scene *scene, float3 origin, float3 direction, float reach, bool shadow) {
-    DECLARE_STACK;
     Ray ray = {origin, direction, reach};
     Errand errand = {shadow, false, 0};
     float3 light = 1.0f;
-    return first_hit(scene, ray, errand, &light, stack);
+    return first_hit(scene, ray, errand, &light);
 }
 
 PROBE(meet) {
