@@ -84,6 +84,9 @@ fn started() -> Instant {
 
 /// Runs the process's command line.
 pub fn main() -> ExitCode {
+    if let Some(status) = crate::render::Oidn::serve_if_asked() {
+        return status;
+    }
     started();
     terminal::log_to_stderr();
     let matches = Cli::command().get_matches();

@@ -216,7 +216,12 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         .find(has)
         .unwrap_or(Content::Color);
     let layers = (content > Content::Color).then(|| {
-        let mut layers = bytemuck::zeroed_vec::<Layers>(pixels.len());
+        // The layers of a pixel without samples count for nothing.
+        let sampled = Layers {
+            samples: 1,
+            ..Layers::default()
+        };
+        let mut layers = vec![sampled; pixels.len()];
         for channels::Channel { name, set, .. } in content.channels() {
             let pairs = layers.iter_mut().zip(values(name).into_iter().flatten());
             pairs.for_each(|(pixel, value)| set(pixel, value));

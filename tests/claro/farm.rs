@@ -71,7 +71,9 @@ const ON_THE_CLUSTER: &str = r#"
     "$claro" farm "$scene" --size 32x24 --spp 8000 -o farmed.exr --checkpoint-every 20ms \
         --tasks 4 --partition local --time-limit 20m --wait >submitted &
     farm=$!
-    until compgen -G 'farmed.exr.farm/*/0-1999.checkpoint' >/dev/null; do kill -0 $farm; sleep 0.02; done
+    until [ -s submitted ] && compgen -G 'farmed.exr.farm/*/0-1999.checkpoint' >/dev/null; do
+        kill -0 $farm; sleep 0.02
+    done
     task=$(cut -d' ' -f3 submitted)_0
     scancel --full --signal=STOP "$task"
     scontrol requeue "$task"

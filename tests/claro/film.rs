@@ -29,21 +29,24 @@ fn a_turntable_circles_its_target_and_skips_finished_frames() {
 #[test]
 fn an_open_shutter_shows_the_mean_of_the_views_that_it_passes() {
     let folder = Folder::new();
-    let turn = "render --size 24x16 --spp 256 --max-bounces 0 --turntable";
+    // The camera turns about a point far in front of the lamp, which then crosses a few pixels.
+    let turn = "render --size 24x16 --spp 512 --max-bounces 0 --target 0,1,2 --turntable";
     folder.run(&format!(
         "{turn} --frames 40 --frame-range 1 --shutter 1 -o blurred.exr"
     ));
     folder.run(&format!(
-        "{turn} --frames 80 --frame-range 1-3 -o sharp#.exr"
+        "{turn} --frames 320 --frame-range 1-9 -o sharp#.exr"
     ));
-    let pixels = |name| folder.exr(name).picture.pixels;
-    let lit = |name| pixels(name).iter().filter(|pixel| pixel[0] > 0.0).count();
-    assert!(lit("blurred.exr") >= lit("sharp1.exr"));
-    let from = |name| difference(&folder, "blurred.exr", name);
-    assert!(
-        0.0 < from("sharp2.exr")
-            && from("sharp2.exr") < 0.7 * from("sharp1.exr").min(from("sharp3.exr"))
-    );
+    let numbers = |name: &str| folder.exr(name).picture.pixels.into_flattened();
+    let mut rest = numbers("blurred.exr");
+    for frame in 1..=9 {
+        let weight = if [1, 9].contains(&frame) { 0.5 } else { 1.0 } / 8.0;
+        let sharp = numbers(&format!("sharp{frame}.exr"));
+        (rest.iter_mut().zip(sharp)).for_each(|(rest, sharp)| *rest -= weight * sharp);
+    }
+    let from_mean: f32 = rest.into_iter().map(f32::abs).sum();
+    let from_middle = difference(&folder, "blurred.exr", "sharp5.exr");
+    assert!(from_mean < 0.5 * from_middle, "{from_mean} {from_middle}");
 }
 
 /// The Cornell box with another camera, and more objects.

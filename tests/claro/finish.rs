@@ -60,7 +60,7 @@ fn a_transparent_background_survives_an_exr() {
 /// How many times a denoiser cuts the relative squared error of a few samples.
 fn gain(denoiser: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> f32 {
     let folder = Folder::new();
-    folder.run("render --size 64x64 --spp 512 --seed 1 -o reference.exr");
+    folder.run("render --size 64x64 --spp 256 --seed 1 -o reference.exr");
     folder.run("render --size 64x64 --spp 4 --layers -o noisy.exr");
     for line in [
         "render --size 64x64 --spp 4 -o clean.exr",
@@ -95,4 +95,24 @@ fn open_image_denoise_cleans_an_exr() {
     let library = succeed(&mut Command::new(repository("scripts/install-oidn")));
     let gain = gain("oidn", |command| command.env("CLARO_OIDN", library.trim()));
     assert!(gain > 3.0, "{gain}");
+}
+
+#[test]
+fn a_floor_shows_only_its_shadow() {
+    let folder = Folder::new();
+    folder.write(
+        "box.ron",
+        "Scene(version: 1, objects: [(shape: Box(size: 1))])",
+    );
+    let view = "--size 32x32 --spp 32 --eye 0,20,0.01 --target 0,0,0 --fov 20";
+    folder.run(&format!(
+        "render box.ron {view} --environment white --floor --transparent -o a.png"
+    ));
+    let pixels = folder.pixels("a.png");
+    let [far, beside, on] = [0, 12, 16].map(|x| pixels[16 * 32 + x]);
+    assert!(far[3] < 15 && on[3] == 255 && on[0] > 100, "{far:?} {on:?}");
+    assert!(
+        (20..200).contains(&beside[3]) && beside[0] < on[0] / 2,
+        "{beside:?}"
+    );
 }

@@ -32,7 +32,9 @@ fn the_library_renders_what_the_program_does() {
 }
 
 #[test]
-fn every_linked_crate_has_a_permissive_licence() {
+fn every_linked_crate_may_be_shipped_under_claros_licence() {
+    // The MPL binds only changes to that crate's own files.
+    const EXCEPTION: &str = "MPL-2.0|option-ext ";
     const ALLOWED: &str = "0BSD Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 CC0-1.0 ISC MIT MIT-0 \
         Unicode-3.0 Unlicense Zlib OFL-1.1 Ubuntu-font-1.0";
     let tree = "tree --locked --offline --edges normal --prefix none --no-dedupe --format {l}|{p}";
@@ -47,7 +49,8 @@ fn every_linked_crate_has_a_permissive_licence() {
         let licence =
             spdx::Expression::parse_mode(line.split('|').next().unwrap(), spdx::ParseMode::LAX);
         let allowed = |id: spdx::LicenseId| ALLOWED.split_whitespace().any(|name| name == id.name);
-        !licence.is_ok_and(|it| it.evaluate(|term| term.license.id().is_some_and(allowed)))
+        !line.starts_with(EXCEPTION)
+            && !licence.is_ok_and(|it| it.evaluate(|term| term.license.id().is_some_and(allowed)))
     };
     assert_eq!(
         crates.into_iter().filter(is_refused).collect::<Vec<_>>(),
