@@ -97,6 +97,7 @@ impl Studio {
                 && !controls.modifiers.alt_key() =>
             {
                 Command::of_key(event, controls.command(), controls.modifiers.shift_key())
+                    .filter(|it| !(panels.has_popup() && *it == Command::Leave(Leave::Quit)))
             }
             _ => None,
         };

@@ -98,12 +98,16 @@ impl Panels {
     pub fn holds_pointer(&self, pixel: glam::Vec2) -> bool {
         let context = self.input.egui_ctx();
         let point = Pos2::new(pixel.x, pixel.y) / context.pixels_per_point();
-        covers(context, point) || self.parts.gizmo.handle_at(point).is_some()
+        self.has_popup() || covers(context, point) || self.parts.gizmo.handle_at(point).is_some()
     }
 
     pub fn holds_keyboard(&self) -> bool {
-        let context = self.input.egui_ctx();
-        context.text_edit_focused() || context.any_popup_open()
+        self.input.egui_ctx().text_edit_focused()
+    }
+
+    /// Whether a list or a colour picker is open, which Esc or a click elsewhere only closes.
+    pub fn has_popup(&self) -> bool {
+        self.input.egui_ctx().any_popup_open()
     }
 
     pub fn plots_noise(&self) -> bool {
