@@ -1,6 +1,8 @@
 //! Counts frames and samples, for the title, the noise plot and `--stats`.
 
 use super::viewport::Progress;
+use crate::scene::Scene;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 /// The rates on show are means over this long.
@@ -46,6 +48,7 @@ pub struct Meter {
     /// Seconds of tracing since the sum began, and the relative error then.
     pub noise: Vec<[f64; 2]>,
     summed_seconds: f64,
+    scene: Weak<Scene>,
     /// When the oldest edit that is not yet on screen may have been made.
     edit: Option<Instant>,
     /// How long each edit took to reach the screen.
@@ -75,8 +78,12 @@ impl Meter {
         }
     }
 
-    pub fn edit_made(&mut self, earliest: Instant) {
-        self.edit.get_or_insert(earliest);
+    /// Takes a new version of the scene for an edit, made at `earliest` or later.
+    pub fn follow(&mut self, scene: &Arc<Scene>, earliest: Instant) {
+        let before = std::mem::replace(&mut self.scene, Arc::downgrade(scene));
+        if self.first_image.is_some() && !before.ptr_eq(&self.scene) {
+            self.edit.get_or_insert(earliest);
+        }
     }
 
     pub fn awaits_edit(&self) -> bool {
@@ -100,8 +107,11 @@ impl Meter {
 
 impl std::fmt::Display for Meter {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let millions = self.recent.samples_per_second() / 1e6;
-        let decimals = if millions < 10.0 { 2 } else { 0 };
-        write!(f, "{} spp | {millions:.decimals$} M samples/s", self.spp)
+        let rate = match self.recent.samples_per_second() {
+            rate if rate < 1e6 => format!("{:.0} k", rate / 1e3),
+            rate if rate < 1e7 => format!("{:.1} M", rate / 1e6),
+            rate => format!("{:.0} M", rate / 1e6),
+        };
+        write!(f, "{} spp | {rate} samples/s", self.spp)
     }
 }

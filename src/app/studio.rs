@@ -12,7 +12,6 @@ use super::{Error, Plan, Report, Result, motion};
 use crate::device::{self, Info};
 use crate::display::{self, Link, Screen};
 use glam::{UVec2, Vec2};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 use winit::event::WindowEvent;
 
@@ -104,6 +103,8 @@ impl Studio {
         let mut changes = command.is_some() || camera != session.camera;
         match command {
             Some(command) => session.perform(command),
+            // The panels would scroll if the pointer reached them before the next frame.
+            None if at.pointer_is_free && matches!(event, MouseWheel { .. }) => {}
             None => changes |= panels.event(&screen.window, event),
         }
         use WindowEvent::{CursorMoved, KeyboardInput, MouseInput, MouseWheel};
@@ -124,7 +125,6 @@ impl Studio {
         let [previous, since] = self.last_frame.take().unwrap_or([began; 2]);
         self.alarm.answer();
         self.connect()?;
-        let scene = self.session.document.history.scene().clone();
         self.session.poll()?;
         let Some(size) = self.screen.fit() else {
             return Ok(self.session.quits.then(|| self.report()));
@@ -134,12 +134,9 @@ impl Studio {
         let status = self.status();
         self.panels
             .run(&self.screen.window, &mut self.session, &self.meter, &status);
-        if self.meter.first_image.is_some()
-            && !Arc::ptr_eq(&scene, self.session.document.history.scene())
-        {
-            // The input may have come just after the last frame began.
-            self.meter.edit_made(previous);
-        }
+        // An edit's input may have come just after the last frame began.
+        self.meter
+            .follow(self.session.document.history.scene(), previous);
 
         let progress = self.trace()?;
         self.screen
@@ -168,7 +165,7 @@ impl Studio {
         if goes_on || self.controls.is_steering() {
             self.last_frame = Some([began, Instant::now()]);
             self.screen.window.request_redraw();
-        } else if self.status().waiting_for.is_some() {
+        } else if self.status().waiting_for.is_some() || self.status() != status {
             self.alarm.ring_in(TICK);
         }
         self.retitle(goes_on);
@@ -260,6 +257,7 @@ impl Studio {
         ];
         Status {
             waiting_for: waits.into_iter().find_map(|(is, what)| is.then_some(what)),
+            is_dark: viewport.is_some_and(|v| v.is_dark),
             refusal: viewport.and_then(|v| Some(v.refused.as_ref()?.1.clone())),
             link: viewport
                 .map(|v| format!("{}, {}", v.link.device.info().name, v.link.route.name())),

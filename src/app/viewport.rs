@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 
 /// A picture returns to full size once it has been still for this long.
 const SETTLE: Duration = Duration::from_millis(120);
+/// On a slow device the post chain costs as much as a pass, so it waits for this share more samples.
+const WORTH_SHOWING: f64 = 0.1;
 
 pub struct Viewport {
     // The canvas goes first: it waits for the kernels that write it.
@@ -25,6 +27,12 @@ pub struct Viewport {
     wanted: Option<Shot>,
     /// What the canvas shows, at its own size.
     shown: Option<Shot>,
+    /// The samples a pixel that it shows.
+    painted: f64,
+    /// Whether the last picture to settle was all but black.
+    pub is_dark: bool,
+    /// Whether that was the one on the canvas.
+    is_judged: bool,
     /// The size that is being traced.
     size: [u32; 2],
     /// When the last change reached the canvas; `None` until it has.
@@ -34,6 +42,7 @@ pub struct Viewport {
 /// What a frame did.
 #[derive(Clone, Copy, Default)]
 pub struct Progress {
+    /// For each of the window's pixels, of which a coarse picture has fewer.
     pub spp: u32,
     /// The samples of all pixels that it added.
     pub samples: f64,
@@ -57,6 +66,9 @@ impl Viewport {
             cost: None,
             wanted: None,
             shown: None,
+            painted: 0.0,
+            is_dark: false,
+            is_judged: false,
             size: [1, 1],
             changed: None,
         }
@@ -100,8 +112,15 @@ impl Viewport {
         progress.current = self.shown.as_ref().is_some_and(|s| s.same_picture(&shot));
         progress.whole = progress.current && self.size == wanted.settings.size;
         progress.done &= progress.whole;
+        let traced = self.shown.as_ref().map_or(self.size, |s| s.settings.size);
+        let share = (area(traced) / area(wanted.settings.size)).min(1.0);
+        progress.spp = (f64::from(progress.spp) * share) as u32;
         if progress.current {
             self.changed.get_or_insert_with(Instant::now);
+        }
+        if progress.whole && (progress.done || !moving) && !self.is_judged {
+            self.is_dark = self.canvas.as_ref().is_some_and(Canvas::is_dark);
+            self.is_judged = true;
         }
         Ok(Some(progress))
     }
@@ -130,7 +149,7 @@ impl Viewport {
         };
         let is_first = self.cost.is_none();
         let size = shot.settings.size;
-        let pixels = f64::from(size[0]) * f64::from(size[1]);
+        let pixels = area(size);
         self.cost = renderer
             .seconds_per_sample()
             .map(|pass| pass / pixels)
@@ -149,24 +168,32 @@ impl Viewport {
         }
 
         let continues = self.shown.as_ref().is_some_and(|s| s.same_picture(shot));
-        if let Some(canvas) = self.canvas.as_mut().filter(|_| continues) {
-            if !finished(renderer) {
-                canvas.paint(|image| renderer.advance(time, until, Some(image)))??;
-            }
+        let keeps_up = continues && pass <= time.as_secs_f64() && !finished(renderer);
+        if let Some(canvas) = self.canvas.as_mut().filter(|_| keeps_up) {
+            canvas.paint(|image| renderer.advance(time, until, Some(image)))??;
+            self.painted = renderer.traced();
         } else {
+            let had = renderer.samples();
             if !finished(renderer) {
                 renderer.advance(time, until, None)?;
             }
-            // The last picture stays up until this one has a sample in every pixel.
-            if renderer.samples() > 0 {
+            let gained = renderer.traced() - self.painted;
+            let is_due = match (continues, finished(renderer)) {
+                // The last picture stays up until this one has a sample in every pixel.
+                (false, _) => renderer.samples() > 0,
+                (true, true) => gained > 0.0,
+                (true, false) => renderer.samples() > had && gained > WORTH_SHOWING * self.painted,
+            };
+            if is_due {
                 self.canvas.take_if(|canvas| canvas.size() != size);
                 let canvas = match &mut self.canvas {
                     Some(canvas) => canvas,
                     none => none.insert(self.link.canvas(screen, size)?),
                 };
                 canvas.paint(|image| renderer.present(image))??;
-                self.shown = Some(shot.clone());
-            } else {
+                (self.shown, self.painted) = (Some(shot.clone()), renderer.traced());
+                self.is_judged &= continues;
+            } else if renderer.traced() > before {
                 self.link.device.finish()?;
             }
         }
@@ -202,4 +229,8 @@ impl Viewport {
         };
         Ok(renderer.pick((at * UVec2::from(shot.settings.size).as_vec2()).into())?)
     }
+}
+
+fn area([width, height]: [u32; 2]) -> f64 {
+    f64::from(width) * f64::from(height)
 }

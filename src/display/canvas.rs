@@ -52,6 +52,16 @@ impl Canvas {
         self.texture.write(pixels.as_flattened());
     }
 
+    /// Whether next to nothing can be seen in it. This waits for the device.
+    pub fn is_dark(&self) -> bool {
+        let bytes = self.texture.read();
+        let pixels = bytes.as_chunks::<4>().0;
+        // A prime step visits every column.
+        let some = pixels.iter().step_by(13);
+        let lit = some.clone().filter(|[r, g, b, _]| r.max(g).max(b) >= &16);
+        100 * lit.count() < some.count()
+    }
+
     /// How long the last picture took to copy from the device to the texture.
     pub fn transfer_time(&self) -> Duration {
         match &self.backing {

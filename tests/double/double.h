@@ -15,6 +15,7 @@
  *   minimum-limits  report and enforce the least that OpenCL 1.2 promises
  *   census          print the live objects and their bytes whenever a texture is shared, and each clFinish
  * While the file that DOUBLE_LOST names exists, every launch fails as on a lost device.
+ * While the file that DOUBLE_SLOW names exists, no program finishes building.
  */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120

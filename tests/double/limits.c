@@ -49,9 +49,20 @@ cl_int check_allocation(size_t bytes, size_t longest_side) {
     return bytes > LEAST_ALLOCATION ? CL_INVALID_BUFFER_SIZE : CL_SUCCESS;
 }
 
+/* Whether the file that a variable names exists. */
+static bool flagged(const char *variable) {
+    const char *path = getenv(variable);
+    return path && access(path, F_OK) == 0;
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint n, const cl_device_id *devices, const char *options,
+                      void (*notify)(cl_program, void *), void *data) {
+    while (flagged("DOUBLE_SLOW")) usleep(10000);
+    return REAL(clBuildProgram)(program, n, devices, options, notify, data);
+}
+
 cl_int check_launch(cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local) {
-    const char *lost = getenv("DOUBLE_LOST");
-    if (lost && access(lost, F_OK) == 0) return CL_OUT_OF_RESOURCES;
+    if (flagged("DOUBLE_LOST")) return CL_OUT_OF_RESOURCES;
     bool least = mode("minimum-limits");
     for (cl_uint i = 0; i < dimensions; i++) {
         /* Later versions of OpenCL allow the first two. */

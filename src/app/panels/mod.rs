@@ -20,7 +20,7 @@ use super::command::{Command, KEYS};
 use super::meter::Meter;
 use super::session::Session;
 use crate::display::{self, Screen};
-use egui::{Align2, Button, Context, Pos2, Ui, ViewportId, vec2};
+use egui::{Align2, Button, Color32, Context, Pos2, Ui, ViewportId, vec2};
 use egui_glow::{Painter, egui_winit};
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -49,8 +49,10 @@ struct Parts {
 }
 
 /// What the panels tell of the work behind them.
+#[derive(PartialEq)]
 pub struct Status {
     pub waiting_for: Option<&'static str>,
+    pub is_dark: bool,
     /// Why the device cannot show the scene.
     pub refusal: Option<String>,
     pub link: Option<String>,
@@ -62,14 +64,7 @@ impl Panels {
         let painter = painter.map_err(|error| display::Error::Gl(error.to_string()))?;
         let context = Context::default();
         context.set_theme(egui::Theme::Dark);
-        context.global_style_mut(|style| {
-            // An animation would cost frames that the picture can use.
-            style.animation_time = 0.0;
-            style.visuals.text_cursor.blink = false;
-            style.visuals.window_shadow = egui::Shadow::NONE;
-            style.interaction.selectable_labels = false;
-            style.spacing.slider_width = 104.0;
-        });
+        context.global_style_mut(restyle);
         let ringer = alarm.clone();
         context.set_request_repaint_callback(move |request| ringer.ring_in(request.delay));
         let (window, side) = (&screen.window, Some(painter.max_texture_side()));
@@ -145,6 +140,21 @@ impl Drop for Panels {
         }
         self.painter.destroy();
     }
+}
+
+fn restyle(style: &mut egui::Style) {
+    // An animation would cost frames that the picture can use.
+    style.animation_time = 0.0;
+    style.interaction.selectable_labels = false;
+    style.spacing.slider_width = 104.0;
+    let visuals = &mut style.visuals;
+    visuals.text_cursor.blink = false;
+    visuals.window_shadow = egui::Shadow::NONE;
+    visuals.slider_trailing_fill = true;
+    // The usual greys are hard to read beside a bright picture.
+    visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);
+    visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
+    visuals.widgets.inactive.bg_fill = Color32::from_gray(76);
 }
 
 /// Whether a panel is at this point.

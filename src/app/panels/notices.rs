@@ -2,6 +2,7 @@
 
 use super::Status;
 use crate::app::session::Session;
+use crate::render::Layer;
 use egui::{Align2, Color32, Context, Frame, RichText, Ui};
 use std::time::{Duration, Instant};
 
@@ -11,6 +12,8 @@ const NOTICEABLE: Duration = Duration::from_millis(150);
 const ERROR: Color32 = Color32::from_rgb(140, 20, 60);
 /// A compiler's log would fill the window. The terminal has all of it.
 const LONGEST: usize = 600;
+const IN_THE_DARK: &str =
+    "It is dark here. Press L to see your way, then add a light under Lamps or Environment.";
 
 #[derive(Default)]
 pub struct Notices {
@@ -26,6 +29,7 @@ impl Notices {
         let waiting = status
             .waiting_for
             .zip(waited.filter(|time| *time > NOTICEABLE));
+        let is_lost = status.is_dark && session.shows_panels && session.look.view == Layer::Color;
         let Session {
             notice,
             document,
@@ -34,7 +38,7 @@ impl Notices {
         } = session;
         notice.take_if(|n| !n.is_error && (n.since.elapsed() >= NEWS_LASTS || !*shows_panels));
         let lasting = [&document.broken, &status.refusal].map(Option::as_ref);
-        if waiting.is_none() && notice.is_none() && lasting == [None; 2] {
+        if waiting.is_none() && notice.is_none() && lasting == [None; 2] && !is_lost {
             return;
         }
         let area =
@@ -47,6 +51,9 @@ impl Notices {
                     &format!("{error}\nThis is the last good picture."),
                     true,
                 );
+            }
+            if is_lost {
+                banner(ui, IN_THE_DARK, false);
             }
             if let Some((what, time)) = waiting {
                 banner(ui, &format!("{what}: {:.1} s", time.as_secs_f32()), false);

@@ -9,7 +9,7 @@ use crate::scene::Scene;
 use egui::{Button, ScrollArea, Ui};
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
-/// The rows of the list that show at once.
+/// The most rows of the list that show at once.
 const ROWS: f32 = 7.0;
 
 #[derive(Default)]
@@ -44,8 +44,9 @@ impl Objects {
                 area.vertical_scroll_offset(pitch * (index as f32 - 0.5 * (ROWS - 1.0)).max(0.0));
         }
         let count = found.as_ref().map_or(instances.len(), Vec::len);
-        area.max_height(ROWS * pitch)
-            .min_scrolled_height(ROWS * pitch)
+        let room = ROWS.min(instances.len() as f32) * pitch;
+        area.max_height(room)
+            .min_scrolled_height(room)
             .show_rows(ui, height, count, |ui, rows| {
                 for index in rows.map(|row| found.as_ref().map_or(row, |found| found[row])) {
                     let is_selected = session.selected == Some(index);
@@ -136,7 +137,8 @@ fn place(ui: &mut Ui, session: &mut Session, index: usize) {
     let (old, pivot) = (instance.transform, session.document.extents.pivot(instance));
     let (mut scale, rotation, _) = old.to_scale_rotation_translation();
     let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
-    let (mut middle, mut degrees) = (pivot, Vec3::new(x, y, z).map(f32::to_degrees));
+    // Adding zero keeps "-0.0" off the screen.
+    let (mut middle, mut degrees) = (pivot, Vec3::new(x, y, z).map(f32::to_degrees) + 0.0);
     let (stride, growth) = (
         0.005 * session.document.radius,
         0.005 * scale.abs().max_element(),

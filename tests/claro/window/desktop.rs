@@ -104,7 +104,7 @@ pub struct Window<'a> {
     desktop: &'a Desktop,
     pub process: RefCell<Running>,
     log: PathBuf,
-    id: String,
+    pub id: String,
 }
 
 impl Window<'_> {

@@ -24,7 +24,8 @@ static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     )
 });
 
-fn compile(name: &str, sources: &[&str], link: &[&str]) -> PathBuf {
+/// Builds C files, which are named from `tests/double`.
+pub fn compile(name: &str, sources: &[&str], link: &[&str]) -> PathBuf {
     let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     // Another run of the tests may have the old one loaded.
     let draft = built.with_added_extension(std::process::id().to_string());
