@@ -54,13 +54,13 @@ def damage(whole: bytes, dice: random.Random) -> bytes:
     return bytes(data)
 
 
-def info(claro: Path, file: Path) -> subprocess.CompletedProcess[str]:
-    flags = ["--environment", file] if file.suffix in MAPS else [file, "--environment", "none"]
-    command = [claro, "info", "--json", *flags]
+def info(claro: str, file: Path) -> subprocess.CompletedProcess[str]:
+    flags: list[str | Path] = ["--environment", file] if file.suffix in MAPS else [file, "--environment", "none"]
+    command: list[str | Path] = [claro, "info", "--json", *flags]
     return subprocess.run(command, check=False, capture_output=True, text=True, errors="replace", timeout=SECONDS)
 
 
-def judge(claro: Path, file: Path) -> str:
+def judge(claro: str, file: Path) -> str:
     try:
         result = info(claro, file)
     except subprocess.TimeoutExpired:
@@ -72,7 +72,7 @@ def judge(claro: Path, file: Path) -> str:
     return "refused" if result.returncode else "read"
 
 
-def run(claro: Path, folders: list[Path], seed: int, numbers: range) -> list[tuple[str, float]]:
+def run(claro: str, folders: list[Path], seed: int, numbers: range) -> list[tuple[str, float]]:
     """The verdict and the seconds for each of these numbered copies. A copy that shows a fault is kept."""
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     results = []
@@ -99,7 +99,7 @@ def run(claro: Path, folders: list[Path], seed: int, numbers: range) -> list[tup
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("claro", type=Path)
+    parser.add_argument("claro", type=os.path.abspath)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--copies", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=1)

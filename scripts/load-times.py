@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import struct
 import subprocess
 import tempfile
@@ -66,7 +67,7 @@ def files(side: int) -> Iterator[tuple[str, bytes]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("claro", type=Path)
+    parser.add_argument("claro", type=os.path.abspath)
     parser.add_argument("--millions", type=int, nargs="+", default=[1, 10], choices=range(1, 20))
     parser.add_argument("--peer-up-to", type=int, default=1, metavar="MILLIONS")
     args = parser.parse_args()

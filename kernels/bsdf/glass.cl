@@ -13,10 +13,14 @@ typedef struct {
     float3 tint;
 } Glass;
 
+// A thin film acts through the specular colour, also on a soap bubble, whose index is 1.
+#define LEAST_HEAD_ON 1e-6f
+
 FN float3 glass_reflectance(const Glass *lobe, float cosine) {
     float exact = fresnel(cosine, lobe->eta), f0 = head_on(lobe->eta);
     if (exact >= 1.0f) return splat(1.0f);
-    return lobe->specular * mix(min(f0 * lobe->specular_color, 1.0f), splat(1.0f), ratio(exact - f0, 1.0f - f0));
+    float3 tinted = min(max(f0, LEAST_HEAD_ON) * lobe->specular_color, 1.0f);
+    return lobe->specular * mix(tinted, splat(1.0f), ratio(exact - f0, 1.0f - f0));
 }
 
 // Radiance is denser by eta squared behind a refracting surface.

@@ -159,7 +159,7 @@ FN void add_layers(const Scene *scene, const Surface *s, Bsdf *b, float3 base, f
         float thickness = mix(m->least_film_thickness, m->film_thickness.factor, depth);
         f0 = mix(f0, under_film(f0, b->wo.z, m->film_ior, thickness), share);
         metal_f0 = mix(base, under_film(base, b->wo.z, m->film_ior, thickness), share);
-        specular.xyz = f0 * inverse(max(head_on(m->ior), 1e-6f));
+        specular.xyz = f0 * inverse(max(head_on(m->ior), LEAST_HEAD_ON));
     }
 #endif
 

@@ -47,7 +47,8 @@ fn assemble<'a>(
         Some(path) => return assembly.add_lone_model(path, options).map(|()| assembly),
     };
     let source = Source {
-        text: &text(&bytes),
+        // RON ends a comment only at a line feed.
+        text: &text(&bytes).replace("\r\n", "\n").replace('\r', "\n"),
         path: path.unwrap_or(Path::new("cornell.ron")),
     };
     if options.up != Up::Y || options.variant.is_some() || options.animation.is_some() {

@@ -9,7 +9,8 @@ use serde_json::Value;
 pub fn parse(text: &str, has_lines: bool) -> Result<Root> {
     let text = text.trim_end_matches('\0');
     let invalid = |e: serde_json::Error| {
-        let whole = e.to_string();
+        let whole = e.to_string().replace("expected f32", "expected a number");
+        let whole = whole.replace("expected usize", "expected a whole number from 0");
         let cause = whole
             .rsplit_once(" at line ")
             .map_or(&*whole, |(cause, _)| cause);

@@ -53,7 +53,8 @@ pub fn lights_itself(instances: &[Instance], scene: &Scene) -> bool {
     lit as f32 >= SHARE * receivers.len() as f32
 }
 
-/// A material's mean radiance. A texture that is mostly black is decoration, and counts for less.
+/// A material's mean radiance. A texture counts for less where it is decoration: mostly black, or
+/// a label, which is no brighter than white.
 fn glow(material: &Material) -> f32 {
     let emission = &material.emission;
     let texture = emission.texture.as_ref().filter(|_| material.emits());
@@ -63,7 +64,11 @@ fn glow(material: &Material) -> f32 {
             .map(|t| decode(t.truncate().max_element()))
             .collect();
         let mean = values.iter().sum::<f32>() / values.len() as f32;
-        if mean < 0.25 { 0.05 * mean } else { mean }
+        let peak = values.iter().copied().fold(0.0, f32::max) * emission.factor.max_element();
+        match mean < 0.25 || peak <= 1.001 {
+            true => 0.02 * mean,
+            false => mean,
+        }
     });
     if material.emits() {
         cover * emission.factor.max_element()

@@ -10,8 +10,8 @@ const HEIGHT: u32 = 256;
 /// Elevation, azimuth, half the width and height at unit distance, and radiance. They are white, to
 /// keep colours true, and out of the three-quarter view, which sees an even backdrop.
 const SOFT_BOXES: [(f32, f32, Vec2, f32); 4] = [
-    (42.0, -25.0, Vec2::new(0.34, 0.26), 6.0), // key
-    (18.0, 85.0, Vec2::new(0.25, 0.45), 1.6),  // fill
+    (40.0, -25.0, Vec2::new(0.38, 0.3), 8.0),  // key
+    (18.0, 85.0, Vec2::new(0.25, 0.45), 1.4),  // fill
     (48.0, 165.0, Vec2::new(0.5, 0.12), 4.0),  // rim
     (15.0, -100.0, Vec2::new(0.08, 0.4), 2.0), // a strip, for edges
 ];
@@ -28,7 +28,7 @@ pub fn bake() -> Image {
             let inside = half - at;
             radiance * ramp(-0.03, 0.03, inside.x) * ramp(-0.03, 0.03, inside.y)
         };
-        let room = 0.16 + 0.22 * ramp(-0.9, 0.5, d.y);
+        let room = 0.13 + 0.14 * ramp(-0.9, 0.5, d.y);
         Vec3::splat(room + boxes.iter().map(glow).sum::<f32>())
     };
     paint(HEIGHT, texels(HEIGHT).map(radiance))

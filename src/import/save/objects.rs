@@ -31,7 +31,12 @@ impl Fate<'_> {
         };
         let [outer, inner, old, new] =
             [outer, inner, self.old.transform, new.transform].map(|t| t.as_daffine3());
-        (outer.inverse() * new * old.inverse() * outer * inner).as_affine3a()
+        let mut carried = outer.inverse() * new * old.inverse() * outer * inner;
+        // A turn about the origin would leave a position of rounding errors in the file.
+        let place = outer.matrix3.inverse() * new.translation;
+        let noise = f64::from(f32::EPSILON) * place.length();
+        carried.translation = (carried.translation).map(|x| if x.abs() < noise { 0.0 } else { x });
+        carried.as_affine3a()
     }
 }
 

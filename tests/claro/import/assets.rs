@@ -116,6 +116,11 @@ fn only_models_that_light_themselves_go_without_the_studio() {
             "gltf/TextureTransformTest/glTF/TextureTransformTest.gltf",
             false,
         ),
+        (
+            "gltf/TransmissionTest/glTF-Binary/TransmissionTest.glb",
+            false,
+        ),
+        ("gltf/ClearCoatTest/glTF-Binary/ClearCoatTest.glb", false),
         ("meshes/cornell/CornellBox-Original.obj", true),
         ("meshes/cornell/CornellBox-Water.obj", true),
     ] {

@@ -6,7 +6,7 @@ use claro::scene::{Image, Projection};
 use std::f32::consts::{PI, TAU};
 
 /// A floor under a small, downward quad with this emission.
-fn room(folder: &Folder, emission: f32) -> Scene {
+fn room(folder: &Folder, emission: &str) -> Scene {
     folder.write("a.mtl", format!("newmtl floor\nnewmtl lamp\nKe {emission}"));
     let text = "usemtl floor\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nv -1 0 -1\nf 1 2 3 4\n\
                 usemtl lamp\nv -.1 1 .1\nv .1 1 .1\nv .1 1 -.1\nv -.1 1 -.1\nf 8 7 6 5";
@@ -18,12 +18,27 @@ fn room(folder: &Folder, emission: f32) -> Scene {
 
 #[test]
 fn a_model_gets_the_studio_unless_its_lamps_light_it() {
-    let (lit, labelled) = (room(&Folder::new(), 50.0), room(&Folder::new(), 0.1));
+    let (lit, labelled) = (room(&Folder::new(), "50"), room(&Folder::new(), "0.1"));
     assert_eq!((lit.environment.map.is_some(), lit.exposure), (false, None));
     assert_eq!(
         (labelled.environment.map.is_some(), labelled.exposure),
         (true, Some(0.0))
     );
+}
+
+#[test]
+fn a_glowing_picture_is_a_lamp_only_if_it_is_brighter_than_white() {
+    let folder = Folder::new();
+    folder.write("white.png", png([255; 4]));
+    let is_lamp = |emission: &str| {
+        folder.write("a.mtl", format!("newmtl floor\nnewmtl sign\nKe {emission}"));
+        let text = "usemtl floor\nv -1 0 1\nv 1 0 1\nv 0 0 -1\nf 1 2 3\n\
+                    usemtl sign\nv -.5 1 .5\nv .5 1 .5\nv 0 1 -.5\nf 6 5 4";
+        let loaded = folder.read("a.obj", text, &Options::default()).unwrap();
+        loaded.scene.environment.map.is_none()
+    };
+    let emissions = ["1", "1\nmap_Ke white.png", "3\nmap_Ke white.png"];
+    assert_eq!(emissions.map(is_lamp), [true, false, true]);
 }
 
 #[test]

@@ -55,10 +55,14 @@ fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) 
             got.transform.abs_diff_eq(wanted.transform, tolerance),
             "{got:?}\n{wanted:?}\n{text}"
         );
-        assert_eq!(
-            got.shape.mesh().map(|m| &m.positions),
-            wanted.shape.mesh().map(|m| &m.positions)
-        );
+        // A material that needs tangents has the vertices numbered anew.
+        let corners = |instance: &Instance| {
+            let mesh = instance.shape.mesh()?;
+            Some(Vec::from_iter(
+                (0..mesh.triangles.len()).map(|i| mesh.corners(i)),
+            ))
+        };
+        assert_eq!(corners(got), corners(wanted));
         let wanted = &edited.materials[wanted.material];
         let got = Material {
             name: wanted.name.clone(),
@@ -214,6 +218,14 @@ fn what_was_not_edited_keeps_its_groups_and_repeats() {
     let mut edited = loaded.scene.clone();
     edited.instances[0].transform.translation.y = 1.0;
     let text = round_trip(&folder.path("room.ron"), &loaded, &edited).1;
+    let mut lifted = edited.clone();
+    let right = lifted
+        .instances
+        .iter_mut()
+        .find(|i| i.name == "right/first");
+    right.unwrap().transform.translation.y += 1.0;
+    let mirrored = round_trip(&folder.path("lifted.ron"), &loaded, &lifted).1;
+    assert_contains(&mirrored, &[r#"name: "right", scale: -2.0)"#]);
     assert_contains(
         &text,
         &[

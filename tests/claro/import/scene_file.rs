@@ -71,6 +71,15 @@ fn transforms_scale_then_turn_then_move_and_groups_pass_theirs_on() {
 }
 
 #[test]
+fn any_line_end_closes_a_comment_and_counts_as_a_line() {
+    for end in ["\r\n", "\r"] {
+        let text = scene("// A ball.\nobjects: [(shape: Sphere())],").replace('\n', end);
+        assert_eq!(names(&Folder::new().load("a.ron", &text).scene), ["sphere"]);
+        Folder::new().refuses("a.ron", text.replace("Sphere", "Ball"), &["a.ron:4:19:"]);
+    }
+}
+
+#[test]
 fn a_repeat_applies_its_step_again_and_again() {
     let text = scene(
         "objects: [(shape: Sphere(), position: (3, 0, 0), repeat: (count: 3, rotation: (0, 90, 0), position: (0, 1, 0)))],",
