@@ -3,6 +3,11 @@
 use crate::common::{Folder, assert_contains, repository, succeed};
 use std::process::Command;
 
+const BOX: &str = "Scene(version: 1, objects: [(shape: Box(size: 1))])";
+/// That box from above, with its shadow all round it.
+const SHADOW: &str = "render box.ron --size 32x32 --eye 0,20,0.01 --target 0,0,0 --fov 20 \
+    --environment white --floor --transparent";
+
 #[test]
 fn layers_have_the_names_that_compositors_know_and_light_adds_up() {
     let folder = Folder::new();
@@ -91,23 +96,36 @@ fn the_fast_denoiser_cleans_an_exr() {
 
 #[test]
 #[ignore = "installs Open Image Denoise"]
-fn open_image_denoise_cleans_an_exr() {
+fn open_image_denoise_cleans_an_exr_and_a_caught_shadow() {
     let library = succeed(&mut Command::new(repository("scripts/install-oidn")));
     let gain = gain("oidn", |command| command.env("CLARO_OIDN", library.trim()));
     assert!(gain > 3.0, "{gain}");
+
+    let folder = Folder::new();
+    folder.write("box.ron", BOX);
+    folder.run(&format!("{SHADOW} --spp 512 --seed 1 -o right.png"));
+    folder.run(&format!("{SHADOW} --spp 4 -o noisy.png"));
+    let mut clean = folder.claro(&format!("{SHADOW} --spp 4 -o clean.png --denoise oidn"));
+    succeed(clean.env("CLARO_OIDN", library.trim()));
+    let error = |name| -> u32 {
+        let pairs = folder
+            .pixels(name)
+            .into_iter()
+            .zip(folder.pixels("right.png"));
+        let shadow = pairs.filter(|(_, right)| right[0] == 0);
+        shadow
+            .map(|(ours, right)| u32::from(ours[3].abs_diff(right[3])).pow(2))
+            .sum()
+    };
+    let (clean, noisy) = (error("clean.png"), error("noisy.png"));
+    assert!(2 * clean < noisy, "{clean} {noisy}");
 }
 
 #[test]
 fn a_floor_shows_only_its_shadow() {
     let folder = Folder::new();
-    folder.write(
-        "box.ron",
-        "Scene(version: 1, objects: [(shape: Box(size: 1))])",
-    );
-    let view = "--size 32x32 --spp 32 --eye 0,20,0.01 --target 0,0,0 --fov 20";
-    folder.run(&format!(
-        "render box.ron {view} --environment white --floor --transparent -o a.png"
-    ));
+    folder.write("box.ron", BOX);
+    folder.run(&format!("{SHADOW} --spp 32 -o a.png"));
     let pixels = folder.pixels("a.png");
     let [far, beside, on] = [0, 12, 16].map(|x| pixels[16 * 32 + x]);
     assert!(far[3] < 15 && on[3] == 255 && on[0] > 100, "{far:?} {on:?}");

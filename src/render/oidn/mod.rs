@@ -11,6 +11,7 @@ mod library;
 use super::{Error, Layers, Picture, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use library::Library;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode, Stdio};
@@ -42,28 +43,44 @@ impl Oidn {
             pixels,
             layers,
         } = picture;
+        let layers = layers.as_deref_mut().unwrap_or_default();
+        let catchers = catchers(pixels, layers);
+        self.filter(*size, pixels, layers)?;
+        // On a transparent background a caught shadow is black, and its noise is in the alpha.
+        if !catchers.is_empty() {
+            let mut alphas: Vec<_> = layers.iter().map(|it| [it.alpha; 3]).collect();
+            self.filter(*size, &mut alphas, layers)?;
+            for ((pixel, layers), [_, alpha, _]) in pixels.iter_mut().zip(&mut *layers).zip(alphas)
+            {
+                if catchers.contains(&layers.id) {
+                    (*pixel, layers.alpha) = ([0.0; 3], alpha.clamp(0.0, 1.0));
+                }
+            }
+        }
+        // Light must not spread into a transparent background.
+        for (pixel, layers) in pixels.iter_mut().zip(layers) {
+            if layers.alpha == 0.0 {
+                *pixel = [0.0; 3];
+            }
+        }
+        Ok(())
+    }
+
+    fn filter(&self, size: [u32; 2], pixels: &mut [[f32; 3]], layers: &[Layers]) -> Result<()> {
         // A picture that was saved with only its alpha has no guides.
-        let has_guides = |layers: &&[Layers]| layers.iter().any(|it| it.normal != [0.0; 3]);
-        let guides = layers.as_deref().filter(has_guides);
+        let is_guided = layers.iter().any(|it| it.normal != [0.0; 3]);
         self.talk(|to, from| {
-            let planes = if guides.is_some() { 3 } else { 1 };
+            let planes = if is_guided { 3 } else { 1 };
             to.write_all(cast_slice(&[size[0], size[1], planes]))?;
             to.write_all(cast_slice(pixels))?;
-            if let Some(layers) = guides {
+            if is_guided {
                 for guide in [|it: &Layers| it.albedo, |it: &Layers| it.normal] {
                     to.write_all(cast_slice(&layers.iter().map(guide).collect::<Vec<_>>()))?;
                 }
             }
             from.read_exact(cast_slice_mut(pixels))
         })
-        .map_err(|why| Error::Denoiser(format!("failed: {why}")))?;
-        // Light must not spread into a transparent background.
-        for (pixel, layers) in pixels.iter_mut().zip(layers.iter().flatten()) {
-            if layers.alpha == 0.0 {
-                *pixel = [0.0; 3];
-            }
-        }
-        Ok(())
+        .map_err(|why| Error::Denoiser(format!("failed: {why}")))
     }
 
     /// Writes to the worker and reads from it. If it has ended, the error is its last words.
@@ -100,6 +117,18 @@ impl Drop for Oidn {
         // This closes its input, which ends it.
         let _ = self.0.get_mut().map(Child::wait);
     }
+}
+
+/// The ids of the shadow catchers on a transparent background: objects that are mostly black and
+/// seen through. A saved picture has no other mark of them.
+fn catchers(pixels: &[[f32; 3]], layers: &[Layers]) -> BTreeSet<u32> {
+    let mut votes = BTreeMap::<u32, i64>::new();
+    for (pixel, it) in pixels.iter().zip(layers).filter(|(_, it)| it.id != 0) {
+        let is_shadow = *pixel == [0.0; 3] && it.alpha < 1.0;
+        *votes.entry(it.id).or_default() += if is_shadow { 1 } else { -1 };
+    }
+    votes.retain(|_, votes| *votes > 0);
+    votes.into_keys().collect()
 }
 
 fn start(library: &Path) -> io::Result<Child> {
