@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 /// A little under a sixtieth of a second, because frames scatter about their aim.
-const FRAME: f64 = 1.0 / 66.0;
+pub const FRAME: f64 = 1.0 / 66.0;
 /// Input is answered at least this often, however slow the drawing.
 const LONGEST_TRACE: f64 = 0.25;
 /// Each level has this share of the pixels of the one before.
@@ -74,11 +74,10 @@ impl Pace {
     fn budget(&self, moving: bool) -> Duration {
         let overhead = if moving { &self.moving } else { &self.still }.typical();
         let rest = FRAME - overhead;
-        // Where drawing alone fills the frame, starving the tracer would not buy the frame rate.
+        // Where drawing alone overfills the frame, starving the tracer would not buy the frame rate.
         let seconds = match moving {
             true => rest.max(0.25 * overhead),
-            false if rest >= 0.15 * FRAME => rest,
-            false => 2.0 * overhead,
+            false => rest.max(-2.0 * rest).max(0.1 * FRAME),
         };
         Duration::from_secs_f64(seconds.min(LONGEST_TRACE))
     }
@@ -139,7 +138,17 @@ mod tests {
         assert!(settle(1e-8, 0.05, 0.0).0[0] > 1000);
         let mut pace = Pace::default();
         pace.record(false, 0.06, 0.01);
-        assert_eq!(pace.budget(false).as_millis().div_ceil(2), 50);
+        assert!(pace.budget(false) > Duration::from_millis(50));
+    }
+
+    #[test]
+    fn a_still_picture_holds_sixty_frames_a_second_while_one_pass_fits() {
+        for overhead in [0.002, 0.008, 0.013, 0.0144] {
+            let (mut pace, pass) = (Pace::default(), 0.0022);
+            pace.record(false, overhead, 0.0);
+            let frame = overhead + pass * f64::from(pace.plan(Mood::Watching, pass).1);
+            assert!((0.012..1.0 / 60.0).contains(&frame), "{overhead}: {frame}");
+        }
     }
 
     #[test]

@@ -22,7 +22,7 @@ const TICK: Duration = Duration::from_millis(200);
 /// A key moves the camera for at most this long in one frame.
 const LONGEST_STEP: f32 = 0.25;
 /// Radians a second for `--orbit`.
-const ORBIT_SPEED: f32 = 0.3;
+const ORBIT_SPEED: f32 = 0.1;
 
 pub struct Studio {
     // In the order in which they must be dropped: OpenCL before OpenGL.
@@ -199,7 +199,7 @@ impl Studio {
         self.controls.step(camera, seconds, document.radius);
         if self.plan.orbit && self.meter.first_image.is_some() {
             // To and fro, so that a camera indoors stays there.
-            let swing = (self.meter.total.seconds as f32).cos().signum();
+            let swing = (2.0 * self.meter.total.seconds as f32).cos().signum();
             motion::orbit(camera, Vec2::X * swing * ORBIT_SPEED * seconds);
         }
     }
@@ -306,7 +306,11 @@ impl Studio {
             traced_size: canvas.map(|canvas| canvas.size()),
             spp: meter.spp,
             frames: meter.total.frames,
-            frames_per_second: meter.total.frames_per_second(),
+            frames_per_second: match meter.first_image.filter(|_| self.plan.orbit) {
+                // An orbit never idles, and its waits between frames count against it.
+                Some(start) => meter.total.frames as f64 / start.elapsed().as_secs_f64(),
+                None => meter.total.frames_per_second(),
+            },
             samples_per_second: meter.total.samples_per_second(),
             first_image: meter.first_image,
             copy_time: canvas.map(|canvas| canvas.transfer_time()),

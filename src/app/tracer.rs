@@ -8,7 +8,7 @@ use crate::device::{Device, Format};
 use crate::render::{self, Look, Renderer, Settings};
 use crate::scene::{Camera, Scene};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How long a frame waits for a change.
 const PATIENCE: Duration = Duration::from_millis(30);
@@ -112,7 +112,9 @@ impl Ready {
         }
         let new_scene = !Arc::ptr_eq(&old.scene, &new.scene);
         if new_scene {
+            let began = Instant::now();
             renderer.set_scene(&new.scene)?;
+            log::debug!("the new scene took {:?}", began.elapsed());
         }
         if new_scene || old.camera != new.camera {
             renderer.set_camera(&new.camera)?;

@@ -1,7 +1,7 @@
 //! One frame of the picture: choosing its size, tracing for as long as fits, and painting the canvas.
 
 use super::alarm::Alarm;
-use super::pace::{Mood, Pace};
+use super::pace::{FRAME, Mood, Pace};
 use super::tracer::{Ready, Shot, Tracer};
 use super::{Error, Result};
 use crate::display::{Canvas, Link, Screen};
@@ -128,13 +128,24 @@ impl Viewport {
     /// Says whether the picture counts as moving.
     fn choose_size(&mut self, wanted: &Shot) -> bool {
         let before = self.wanted.replace(wanted.clone());
-        let is_new = before.is_none_or(|before| !before.same_light(wanted));
+        let is_new = !before.as_ref().is_some_and(|it| it.same_light(wanted));
+        let is_edit =
+            before.is_some_and(|it| it.camera == wanted.camera && it.settings == wanted.settings);
         let full = wanted.settings.size;
         if is_new || (self.shown.is_none() && self.size == full) {
             self.changed = None;
-            self.size = self
-                .cost
-                .map_or(full, |cost| self.pace.moving_size(full, cost));
+            self.size = match self.cost {
+                // One quick pass shows an edit sooner than new memory of another size would.
+                Some(cost)
+                    if is_edit
+                        && cost * area(self.size) < FRAME
+                        && std::env::var_os("CLARO_SHRINK").is_none() =>
+                {
+                    self.size
+                }
+                Some(cost) => self.pace.moving_size(full, cost),
+                None => full,
+            };
         }
         let moving = self.changed.is_none_or(|at| at.elapsed() < SETTLE);
         if !moving {

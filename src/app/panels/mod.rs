@@ -20,7 +20,7 @@ use super::command::{Command, KEYS};
 use super::meter::Meter;
 use super::session::Session;
 use crate::display::{self, Screen};
-use egui::{Align2, Button, Color32, Context, Pos2, Ui, ViewportId, vec2};
+use egui::{Align2, Button, Color32, Context, Event, Pos2, Ui, ViewportId, vec2};
 use egui_glow::{Painter, egui_winit};
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -33,6 +33,8 @@ const ROOMY: f32 = 900.0;
 pub struct Panels {
     input: egui_winit::State,
     painter: Painter,
+    /// Input that waits for the next frame.
+    later: Vec<Event>,
     /// What the last run left to paint.
     output: Option<egui::FullOutput>,
     parts: Parts,
@@ -72,6 +74,7 @@ impl Panels {
         Ok(Self {
             input: egui_winit::State::new(context, ViewportId::ROOT, window, scale, None, side),
             painter,
+            later: Vec::new(),
             output: None,
             parts: Parts {
                 objects: Default::default(),
@@ -111,8 +114,13 @@ impl Panels {
 
     /// Lays the panels out, and applies what the user did in them.
     pub fn run(&mut self, window: &Window, session: &mut Session, meter: &Meter, status: &Status) {
-        let input = self.input.take_egui_input(window);
+        let mut input = self.input.take_egui_input(window);
+        input.events.splice(..0, std::mem::take(&mut self.later));
+        self.later = after_a_press(&mut input.events);
         let context = self.input.egui_ctx();
+        if !self.later.is_empty() {
+            context.request_repaint();
+        }
         let mut output = context.run_ui(input, |ui| self.parts.show(ui, session, meter, status));
         if !context.input(|input| input.pointer.any_down()) {
             session.document.history.end_gesture();
@@ -140,6 +148,13 @@ impl Drop for Panels {
         }
         self.painter.destroy();
     }
+}
+
+/// Takes what follows the first press. A slider misses a press and a release in one slow frame.
+fn after_a_press(events: &mut Vec<Event>) -> Vec<Event> {
+    let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
+    let press = events.iter().position(is_press);
+    events.split_off(press.map_or(events.len(), |at| at + 1))
 }
 
 fn restyle(style: &mut egui::Style) {

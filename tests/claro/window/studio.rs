@@ -11,6 +11,7 @@ const MIDDLE: [u32; 2] = [240, 180];
 const CARD: [u32; 2] = [270, 230];
 const SKY: [u32; 2] = [240, 40];
 const SWATCH: [u32; 2] = [55, 101];
+const DARKER: [u32; 2] = [413, 106];
 const BLUE_IN_PICKER: [u32; 2] = [140, 278];
 
 const SCENE: &str = r#"Scene(
@@ -119,6 +120,11 @@ fn open_select_recolour_undo_redo_save_reopen_edit_outside_and_break() {
     window.act("key ctrl+y");
     window.until_hue(CARD, Hue::Blue);
 
+    // A click on a slider counts, however short it is. This one is the exposure's.
+    let before = window.level(SKY);
+    window.click(DARKER);
+    window.until("the sky darkens", |w| w.level(SKY) < before - 20);
+
     window.ask("ctrl+s");
     window.answer("blue");
     window.until("it is saved", |w| w.title().ends_with("| blue.ron\n"));
@@ -127,7 +133,7 @@ fn open_select_recolour_undo_redo_save_reopen_edit_outside_and_break() {
     let stats = crate::common::read_json(desktop.path("stats.json"));
     assert!(stats["edit_seconds"].as_array().unwrap().len() >= 3);
     let saved = fs::read_to_string(desktop.path("blue.ron")).unwrap();
-    assert_contains(&saved, &["card.obj"]);
+    assert_contains(&saved, &["card.obj", "exposure"]);
     assert_eq!(fs::read_to_string(desktop.path("card.obj")).unwrap(), MODEL);
 
     let window = desktop.open(&mut claro(&desktop, "blue.ron"));
