@@ -47,8 +47,3 @@ pub mod app;
 
 #[doc(hidden)]
 pub mod cli;
-
-#[doc(hidden)]
-pub fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(format!("T_{name}")).map_or(default, |v| v.parse().unwrap())
-}

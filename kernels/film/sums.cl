@@ -21,3 +21,8 @@ FN Sum with_sample(Sum sum, float3 radiance) {
 FN float caught_shadow(global const Layers *layers) {
     return layers->unshadowed > 0.0f ? saturate(1.0f - layers->lit / layers->unshadowed) : 0.0f;
 }
+
+// Light that scattered once or never, with what shows through a shadow catcher.
+FN float3 direct_light(global const Layers *layers) {
+    return FOUR(layers, direct).xyz + FOUR(layers, behind).xyz * (1.0f - caught_shadow(layers));
+}

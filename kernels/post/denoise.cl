@@ -1,5 +1,5 @@
 // The fast denoiser: an edge-avoiding a-trous wavelet filter, steered by variance, after Schied et al. 2017,
-// "Spatiotemporal variance-guided filtering". It smooths the light alone, with the albedo divided out.
+// "Spatiotemporal variance-guided filtering". It smooths direct and indirect light apart, with the albedo divided out.
 //
 // Between its passes W is the variance of the pixel's luminance.
 
@@ -7,25 +7,22 @@
 #define MOST_REMEMBERED 12.0f
 #define FORGOTTEN_AT 32.0f
 
-#ifndef D_SIGMA
-#define D_SIGMA 4.0f
-#endif
-#ifndef D_NORMAL
-#define D_NORMAL 32.0f
-#endif
-#ifndef D_DEPTH
-#define D_DEPTH 1.0f
-#endif
+// The planes of a frame's memory: normal and depth; albedo and samples; each part of the light, and its variance.
+#define SURFACES(memory, size) (memory)
+#define ALBEDOS(memory, size) ((memory) + (size).x * (size).y)
+#define LIGHTS(memory, size, part) ((memory) + (2 + (part)) * (size).x * (size).y)
 
-FN float3 albedo_of(global const Layers *layers) { return FOUR(layers, albedo).xyz + 0.02f; }
+// A pass works on one part of the light, 0 for direct and 1 for indirect.
+#define PART (grade.step & 1)
+#define LEVEL (grade.step >> 1)
 
 FN float3 point_at(const View *view, float2 at, float depth, bool parallel) {
     at = (at - 0.5f) * (float2)(2.0f * view->right.w, -2.0f * view->up.w) * (parallel ? 1.0f : depth);
     return view->eye.xyz + at.x * view->right.xyz + at.y * view->up.xyz + depth * view->ahead.xyz;
 }
 
-// The light that this surface had in the last frame, and in W its samples; or zeros.
-FN float4 recall(global const Memory *past, const Grade *grade, int2 pixel, float4 surface) {
+// Both parts of the light that this surface had in the last frame, each with its samples in W; or zeros.
+FN float8 recall(global const float4 *past, const Grade *grade, int2 pixel, float4 surface) {
     bool parallel = grade->flags & GRADE_ORTHOGRAPHIC;
     const View *view = &grade->past_view;
     int2 size = (int2)((int)grade->past_size[0], (int)grade->past_size[1]);
@@ -33,100 +30,115 @@ FN float4 recall(global const Memory *past, const Grade *grade, int2 pixel, floa
     float3 from_eye = point_at(&grade->view, at, surface.w, parallel) - view->eye.xyz;
     float depth = dot(from_eye, view->ahead.xyz);
     at = (float2)(dot(from_eye, view->right.xyz) / view->right.w, -dot(from_eye, view->up.xyz) / view->up.w) / (parallel ? 1.0f : depth);
-    if (!(depth > 0.0f && fabs(at.x) < 1.0f && fabs(at.y) < 1.0f)) return (float4)(0.0f);
+    if (!(depth > 0.0f && fabs(at.x) < 1.0f && fabs(at.y) < 1.0f)) return (float8)(0.0f);
     at = (0.5f + 0.5f * at) * convert_float2(size) - 0.5f;
     float2 corner = floor(at), f = at - corner;
-    float4 sum = 0.0f;
+    float8 sum = 0.0f;
     float weights = 0.0f;
     for (int i = 0; i < 4; i++) {
-        Memory then = past[index_of(convert_int2(corner) + (int2)(i & 1, i >> 1), size)];
-        bool same = fabs(then.surface.w - depth) < 0.05f * depth && dot(then.surface.xyz, surface.xyz) > 0.8f;
-        float weight = same ? (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) : 0.0f;
-        sum += weight * then.light;
+        int then = index_of(convert_int2(corner) + (int2)(i & 1, i >> 1), size);
+        float4 seen = SURFACES(past, size)[then];
+        bool same = fabs(seen.w - depth) < 0.05f * depth && dot(seen.xyz, surface.xyz) > 0.8f;
+        float weight = same ? (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) : 0.0f, samples = ALBEDOS(past, size)[then].w;
+        sum += weight * (float8)(LIGHTS(past, size, 0)[then].xyz, samples, LIGHTS(past, size, 1)[then].xyz, samples);
         weights += weight;
     }
-    return weights > 0.01f ? sum / weights : (float4)(0.0f);
+    return weights > 0.01f ? sum / weights : (float8)(0.0f);
 }
 
-// Divides out the albedo, and blends in earlier frames.
+// Fills the memory: parts the light, divides out the albedo, and blends in earlier frames. The picture waits in `scratch`.
 STAGE(denoise_begin) {
     if (!inside(HERE, SIZE)) return;
     int i = index_of(HERE, SIZE);
-    float4 color = READ(HERE), surface = FOUR(layers + i, normal);
-    float3 albedo = albedo_of(layers + i);
+    float4 surface = FOUR(layers + i, normal), picture = scratch[i] = READ(HERE);
+    float3 albedo = FOUR(layers + i, albedo).xyz + 0.02f, color = clamp(picture.xyz, 0.0f, 1e15f);
+    float3 direct = clamp(direct_light(layers + i), splat(0.0f), color);
     float samples = (float)layers[i].samples;
-    float4 light = (float4)(color.xyz / albedo, samples);
-    if (grade.flags & GRADE_PAST && surface.w < SKY_DEPTH && samples < FORGOTTEN_AT) {
-        float4 then = recall(past, &grade, HERE, surface);
-        float remembered = min(then.w, MOST_REMEMBERED) * (1.0f - samples / FORGOTTEN_AT);
-        light = (float4)(mix(light.xyz, then.xyz, remembered / max(samples + remembered, 1e-3f)), samples + remembered);
+    float8 then = 0.0f;
+    if (grade.flags & GRADE_PAST && surface.w < SKY_DEPTH && samples < FORGOTTEN_AT) then = recall(past, &grade, HERE, surface);
+    float remembered = min(then.s3, MOST_REMEMBERED) * (1.0f - samples / FORGOTTEN_AT), all = max(samples + remembered, 1e-3f);
+    SURFACES(now, SIZE)[i] = surface;
+    ALBEDOS(now, SIZE)[i] = (float4)(albedo, all);
+    // Each part is taken to be as noisy, for its brightness, as the whole. One sample is all noise.
+    float noise = samples > 1.0f ? min(picture.w / (square(luminance(color)) + FLT_MIN), samples) : 1.0f;
+    for (int part = 0; part < 2; part++) {
+        float3 light = mix((part ? color - direct : direct) / albedo, part ? then.hi.xyz : then.lo.xyz, remembered / all);
+        LIGHTS(now, SIZE, part)[i] = (float4)(light, noise * square(luminance(light)) / max(all, 1.0f));
     }
-    Memory memory = {light, surface};
-    now[i] = memory;
-    scratch[i] = color;
-    write_imagef(out, HERE, (float4)(light.xyz, color.w / (square(luminance(albedo)) * max(light.w, 1.0f))));
 }
 
 // How fast the depth changes from pixel to pixel: the gentler side, since the other may be an edge.
-FN float2 depth_slope(global const Memory *now, int2 p, int2 size, float depth) {
-    float2 before = (float2)(now[index_of(p - (int2)(1, 0), size)].surface.w, now[index_of(p - (int2)(0, 1), size)].surface.w);
-    float2 after = (float2)(now[index_of(p + (int2)(1, 0), size)].surface.w, now[index_of(p + (int2)(0, 1), size)].surface.w);
+FN float2 depth_slope(global const float4 *surfaces, int2 p, int2 size, float depth) {
+    float2 before = (float2)(surfaces[index_of(p - (int2)(1, 0), size)].w, surfaces[index_of(p - (int2)(0, 1), size)].w);
+    float2 after = (float2)(surfaces[index_of(p + (int2)(1, 0), size)].w, surfaces[index_of(p + (int2)(0, 1), size)].w);
     return minmag(depth - before, after - depth);
 }
 
 // How unlike another surface is to this one, as the negative logarithm of a weight.
-FN float unlikeness(float4 own, float4 other, float2 slope, int2 offset) {
+FN float unlikeness(float4 own, float4 other, float2 slope, int2 offset, float for_normals) {
     float2 along = slope * convert_float2(offset);
     float3 turn = own.xyz - other.xyz;
-    float step = ratio(fabs(other.w - own.w - along.x - along.y), D_DEPTH * (fabs(along.x) + fabs(along.y) + fabs(slope.x) + fabs(slope.y)) + 0.01f * own.w);
-    return 0.5f * D_NORMAL * dot(turn, turn) + step;
+    float leeway = fabs(along.x) + fabs(along.y) + fabs(slope.x) + fabs(slope.y) + 0.01f * own.w + FLT_MIN;
+    return for_normals * dot(turn, turn) + 0.19f * ratio(fabs(other.w - own.w - along.x - along.y), leeway);
 }
 
-// A few samples say little of their own variance, so the neighbours' spread stands in for it.
+// A few samples say little of their own variance, so the neighbours have a say.
 STAGE(denoise_variance) {
     if (!inside(HERE, SIZE)) return;
-    Memory own = now[index_of(HERE, SIZE)];
-    float2 slope = depth_slope(now, HERE, SIZE, own.surface.w);
-    float4 sum = 0.0f;
+    Smoothing how = grade.smoothing;
+    int i = index_of(HERE, SIZE);
+    float4 surface = SURFACES(now, SIZE)[i], own = LIGHTS(now, SIZE, PART)[i], sum = 0.0f;
+    float2 slope = depth_slope(SURFACES(now, SIZE), HERE, SIZE, surface.w);
     for (int y = -2; y <= 2; y++)
         for (int x = -2; x <= 2; x++) {
-            int2 p = HERE + (int2)(x, y);
-            float4 light = READ(p);
-            float weight = native_exp(-unlikeness(own.surface, now[index_of(p, SIZE)].surface, slope, (int2)(x, y)));
+            if (!inside(HERE + (int2)(x, y), SIZE)) continue;
+            int tap = i + y * SIZE.x + x;
+            float4 light = LIGHTS(now, SIZE, PART)[tap];
             float level = luminance(light.xyz);
-            sum += weight * (float4)(level, level * level, light.w, 1.0f);
+            float apart = unlikeness(surface, SURFACES(now, SIZE)[tap], slope, (int2)(x, y), 3.3f * how.normal);
+            sum += native_exp(-0.2f * (x * x + y * y) - apart) * (float4)(level, level * level, root(light.w), 1.0f);
         }
     sum /= sum.w;
-    float spread = max(sum.y - sum.x * sum.x, 0.0f);
-    float4 light = READ(HERE);
-    bool few = layers[index_of(HERE, SIZE)].samples < 4;
-    write_imagef(out, HERE, (float4)(light.xyz, few ? spread : min(spread, 0.5f * (sum.z + light.w))));
+    float samples = max(ALBEDOS(now, SIZE)[i].w, 1.0f), spread = max(sum.y - square(sum.x), 0.0f);
+    float variance = how.own_variance * own.w + square(sum.z) + (how.spread * spread + 0.016f * square(sum.x)) / samples;
+    // Stratified samples converge faster than their variance says.
+    write_imagef(out, HERE, (float4)(own.xyz, variance * raised(splat(samples / 8.0f), -0.4f).x));
 }
 
-// One level of the wavelet, with taps 2^step pixels apart.
+// One level of the wavelet, with taps 2^LEVEL pixels apart.
 STAGE(denoise_level) {
     if (!inside(HERE, SIZE)) return;
-    float4 own = READ(HERE), surface = now[index_of(HERE, SIZE)].surface, sum = 0.0f;
-    float2 slope = depth_slope(now, HERE, SIZE, surface.w);
-    float weights = 0.0f;
+    Smoothing how = grade.smoothing;
+    int i = index_of(HERE, SIZE);
+    float4 own = READ(HERE), surface = SURFACES(now, SIZE)[i], sum = 0.0f;
+    float3 albedo = ALBEDOS(now, SIZE)[i].xyz;
+    float2 slope = depth_slope(SURFACES(now, SIZE), HERE, SIZE, surface.w);
+    float weights = 0.0f, variance = own.w + 1e-30f;
     for (int y = -2; y <= 2; y++)
         for (int x = -2; x <= 2; x++) {
-            int2 offset = (int2)(x, y) * (1 << grade.step);
+            int2 offset = (int2)(x, y) * (1 << LEVEL);
             if (!inside(HERE + offset, SIZE)) continue;
+            int tap = i + offset.y * SIZE.x + offset.x;
             float4 light = READ(HERE + offset);
-            float apart = ratio(square(luminance(light.xyz - own.xyz)), D_SIGMA * (own.w + light.w) + 1e-30f);
-            float weight = native_exp(-0.45f * (x * x + y * y) - apart - unlikeness(surface, now[index_of(HERE + offset, SIZE)].surface, slope, offset));
-            sum += weight * (float4)(light.xyz, weight * light.w);
+            float3 step = light.xyz - own.xyz, tint = ALBEDOS(now, SIZE)[tap].xyz - albedo;
+            float expected = how.tolerance[0] * variance + how.tolerance[1] * min(light.w, 8.0f * variance);
+            float surprise = fmin(ratio(dot(step * step, (float3)(0.3f, 0.5f, 0.2f)), expected), 1e12f);
+            float apart = how.narrowness * (x * x + y * y) + unlikeness(surface, SURFACES(now, SIZE)[tap], slope, offset, how.normal) +
+                          how.albedo * dot(tint, tint) + ratio(surprise, 1.0f + how.lenience * root(surprise));
+            // A firefly counts for little among quiet pixels.
+            float weight = native_exp(-apart) * ratio(variance, variance + 0.04f * light.w);
+            sum += weight * (float4)(light.xyz, (weight + 0.006f) * light.w);
             weights += weight;
         }
     write_imagef(out, HERE, (float4)(sum.xyz, sum.w / weights) / weights);
 }
 
-// Multiplies the albedo back in, and fades to the picture itself as that converges.
+// Multiplies the albedo back into a part, and adds it to the picture, which it replaces less as that converges.
 STAGE(denoise_end) {
     if (!inside(HERE, SIZE)) return;
     int i = index_of(HERE, SIZE);
     float4 color = scratch[i];
     float strength = saturate(0.25f * log2((float)DENOISE_UNTIL / max(layers[i].samples, 1u)));
-    write_imagef(out, HERE, (float4)(mix(color.xyz, READ(HERE).xyz * albedo_of(layers + i), strength), color.w));
+    color.xyz = (PART ? 1.0f : 1.0f - strength) * color.xyz + strength * READ(HERE).xyz * ALBEDOS(now, SIZE)[i].xyz;
+    write_imagef(out, HERE, scratch[i] = color);
 }

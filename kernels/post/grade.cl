@@ -14,7 +14,7 @@ STAGE(grade_color) {
     if (grade.flags & GRADE_LAYERS) {
         global const Layers *own = layers + index_of(HERE, SIZE);
         if (own->samples > 0) alpha = saturate(own->alpha + own->coverage * caught_shadow(own));
-        float3 direct = FOUR(own, direct).xyz + FOUR(own, behind).xyz * (1.0f - caught_shadow(own));
+        float3 direct = direct_light(own);
         color = grade.layer == VIEW_DIRECT ? direct : grade.layer == VIEW_INDIRECT ? color - direct : color;
     }
     color *= grade.gain.xyz * ((grade.flags & GRADE_METERED ? scratch[0].x : 1.0f) / (alpha > 0.0f ? alpha : 1.0f));

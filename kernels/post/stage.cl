@@ -3,7 +3,7 @@
 // Each reads one image and writes the other, and may use the rest. `layers` is empty without GRADE_LAYERS.
 #define STAGE(name)                                                                                              \
     kernel void name(write_only image2d_t out, read_only image2d_t in, global const Layers *restrict layers, \
-                     global float4 *restrict scratch, global const Memory *restrict past, global Memory *restrict now, Grade grade)
+                     global float4 *restrict scratch, global const float4 *restrict past, global float4 *restrict now, Grade grade)
 
 constant sampler_t NEAREST = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 

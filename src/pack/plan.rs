@@ -135,7 +135,7 @@ fn place_afresh(placed: &mut [Placed]) {
         copied = copied.saturating_add(added);
         (
             form,
-            if copied <= crate::tune("COPIED", MOST_COPIED as f32) as usize {
+            if copied <= MOST_COPIED {
                 Place::World
             } else {
                 Place::Portal

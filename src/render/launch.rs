@@ -7,6 +7,8 @@ use crate::device::{Arg, Buffer, Device, Event, Image, Kernel, Program, Result, 
 
 /// More lanes than any GPU's compute unit holds. Those that start late find no work, and end.
 const LANES_A_UNIT: usize = 2048;
+/// The lanes of a group on a GPU, where the kernel allows so many.
+const GROUP: usize = 128;
 
 pub struct Launch<'a> {
     pub shot: Shot,
@@ -51,10 +53,7 @@ impl Lanes {
         let (kernel, info) = (program.kernel(name)?, device.info());
         let (group, a_unit) = match info.is_gpu {
             true => (
-                1 << kernel
-                    .max_group_size()
-                    .min(crate::tune(&name.to_uppercase(), 128.0) as usize)
-                    .ilog2(),
+                1 << kernel.max_group_size().min(GROUP).ilog2(),
                 LANES_A_UNIT,
             ),
             false => (1, 4),

@@ -104,9 +104,7 @@ impl Pace {
         // The first few pixels may be all sky, so launches grow by steps.
         let samples = self
             .rate
-            .map_or(0.0, |rate| {
-                rate * seconds.min(crate::tune("LONGEST", LONGEST as f32) as f64)
-            })
+            .map_or(0.0, |rate| rate * seconds.min(LONGEST))
             .min(8.0 * self.proven);
         Ok(samples.max(self.fewest))
     }

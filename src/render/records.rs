@@ -64,6 +64,8 @@ shared_constants! {
     METER_KEY: f32 = 0.2;
     /// The samples at which the denoiser has faded out.
     DENOISE_UNTIL: u32 = 1024;
+    /// The vectors that it keeps for each pixel, for its own passes and for the next frame.
+    DENOISE_PLANES: u32 = 4;
 }
 
 shared_structs! {
@@ -151,18 +153,26 @@ shared_structs! {
         coverage: f32,
     }
 
-    /// What the denoiser keeps of a pixel, for its own passes and for later frames.
-    struct Memory {
-        /// The light on the surface, and the samples behind it.
-        light: Vec4,
-        /// The normal and the depth.
-        surface: Vec4,
+    /// The weights of a pass of the denoiser.
+    struct Smoothing {
+        /// What a tap loses for its squared difference in normal, in albedo, and in place.
+        normal: f32,
+        albedo: f32,
+        narrowness: f32,
+        /// How much less than its square a large difference in light counts.
+        lenience: f32,
+        /// The squared difference in light that is expected, for the pixel's variance and for the tap's.
+        tolerance: [f32; 2],
+        /// What the pixel's own samples, and the spread of its neighbours, add to its first variance.
+        own_variance: f32,
+        spread: f32,
     }
 
     /// One launch of a kernel of the post chain.
     struct Grade {
         view: View,
         past_view: View,
+        smoothing: Smoothing,
         /// Exposure and white balance.
         gain: Vec4,
         size: [u32; 2],

@@ -70,10 +70,6 @@ impl Renderer {
         })
     }
 
-    pub fn compile_only(device: &Device, scene: &Scene, settings: &Settings) -> Result<()> {
-        Stage::compile_only(device, scene, settings)
-    }
-
     /// The device memory that each pixel of a large region takes. A shadow catcher counts as layers.
     pub fn bytes_per_pixel(settings: &Settings) -> u64 {
         (size_of::<Sum>() + usize::from(settings.wants_layers()) * size_of::<Layers>()) as u64

@@ -69,24 +69,7 @@ pub fn tracer(waves: bool) -> String {
         true => kernel_files!("path/waves"),
         false => kernel_files!("path/trace"),
     };
-    live(library() + kernel_files!("film/layers", "path/work", "path/steps") + kernels)
-}
-
-pub fn live(source: String) -> String {
-    let Ok(dir) = std::env::var("T_KERNELS") else {
-        return source;
-    };
-    let mut parts = source.split("#line 1 \"");
-    let mut all = parts.next().unwrap().to_owned();
-    let extra = std::env::var("T_EXTRA").ok();
-    for name in parts
-        .map(|part| part.split('"').next().unwrap())
-        .chain(extra.as_deref())
-    {
-        all += &format!("#line 1 \"{name}\"\n");
-        all += &std::fs::read_to_string(format!("{dir}/{name}")).unwrap();
-    }
-    all
+    library() + kernel_files!("film/layers", "path/work", "path/steps") + kernels
 }
 
 /// Which twin of the inner loops a device runs.
@@ -138,10 +121,9 @@ impl Variant {
     pub fn options(&self) -> String {
         let (dialect, features) = (self.dialect.options(), self.features.options());
         format!(
-            "{dialect} {features} -DLAYERS={} -DSTACK_SIZE={} {}",
+            "{dialect} {features} -DLAYERS={} -DSTACK_SIZE={}",
             u8::from(self.layers),
-            self.stack,
-            std::env::var("T_OPTIONS").unwrap_or_default()
+            self.stack
         )
     }
 

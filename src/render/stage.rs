@@ -68,12 +68,6 @@ impl Needs {
 }
 
 impl Stage {
-    pub fn compile_only(device: &Device, scene: &Scene, settings: &Settings) -> Result<()> {
-        let needs = Needs::of(scene, Packer::default().survey(scene)?.features);
-        Compiled::new(device, needs.variant(device, settings))?;
-        Ok(())
-    }
-
     /// Builds the tables on all cores while the program compiles.
     pub fn new(device: &Device, scene: &Scene, settings: &Settings) -> Result<Self> {
         let mut packer = Packer::default();

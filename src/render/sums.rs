@@ -26,12 +26,7 @@ pub struct Sums {
 impl Sums {
     pub fn new(device: &Device, size: [u32; 2], with_layers: bool) -> Result<Self> {
         let (info, pixels) = (device.info(), size[0] as usize * size[1] as usize);
-        let wanted = info.compute_units as usize
-            * if info.is_gpu {
-                crate::tune("SUMS", SUMS_A_UNIT as f32) as usize
-            } else {
-                64
-            };
+        let wanted = info.compute_units as usize * if info.is_gpu { SUMS_A_UNIT } else { 64 };
         let strands = wanted
             .div_ceil(pixels.max(1))
             .next_power_of_two()

@@ -109,37 +109,23 @@ impl Pool {
         });
         self.lengths[0].clear()?;
         let first = begin.for_each(&arguments[0], paths)?;
-        let mut events = Vec::new();
         for ray in 0..=last_ray {
             let now = ray as usize % 2;
-            events.push(walk.sharing(&arguments[now], 2 * paths)?);
+            walk.sharing(&arguments[now], 2 * paths)?;
             if (ray + 1).is_multiple_of(BOUNCES_UNASKED)
                 && self.lengths[now].read()?[QUEUE_RAYS as usize] == 0
             {
                 break;
             }
-            events.push(shade.for_each(&arguments[now], paths)?);
+            shade.for_each(&arguments[now], paths)?;
         }
         let last = end.for_each(&arguments[0], shot.end_item - shot.first_item)?;
-        if crate::tune("TIMES", 0.0) > 0.0 && paths > 1_500_000 {
-            unsafe { std::env::remove_var("T_TIMES") };
-            let each: Vec<_> = [&first]
-                .into_iter()
-                .chain(&events)
-                .chain([&last])
-                .map(|e| (e.seconds().unwrap() * 1e6) as u32)
-                .collect();
-            println!(
-                "  {paths} paths, {:.0} us: {each:?}",
-                last.seconds_since(&first)? * 1e6
-            );
-        }
         Ok([first, last])
     }
 }
 
 fn most_paths(info: &Info) -> u32 {
-    let wanted = u64::from(info.compute_units) * (crate::tune("PATHS", PATHS_A_UNIT as f32) as u64);
+    let wanted = u64::from(info.compute_units) * PATHS_A_UNIT;
     let fitting =
         (info.memory / 8 / MOST_BYTES_A_PATH).min(info.max_alloc / size_of::<Queued>() as u64);
     wanted.min(fitting).max(1) as u32

@@ -11,6 +11,8 @@ const SMALL: usize = 2048;
 const DEEPEST: usize = 64;
 /// Planes are tried where two sides overlap by this share of the root's area.
 const WORTH_CUTTING: f32 = 1e-5;
+/// Sets of up to this many are not worth the time that trying planes takes.
+const FEWEST_CUT: usize = 8;
 
 /// References, and how many more cutting may make of them.
 struct Set {
@@ -49,7 +51,7 @@ struct Builder<'a> {
 pub fn build(references: Vec<Reference>, primitives: &[Primitive], growth: f32) -> Bvh2 {
     let count = references.len();
     let set = Set::new(references, growth * count as f32, 0);
-    let least_overlap = WORTH_CUTTING * crate::tune("OVERLAP", 1.0) * set.bounds.half_area();
+    let least_overlap = WORTH_CUTTING * set.bounds.half_area();
     let subtree = Builder {
         primitives,
         least_overlap,
@@ -121,7 +123,7 @@ impl Builder<'_> {
         let overlap = whole.sides[0].bounds.intersection(&whole.sides[1].bounds);
         let overlaps =
             overlap.min.cmple(overlap.max).all() && overlap.half_area() > self.least_overlap;
-        if !overlaps || set.allowance < 1.0 || set.references.len() <= self::least() {
+        if !overlaps || set.allowance < 1.0 || set.references.len() <= FEWEST_CUT {
             return Some(whole);
         }
         let cut = Split::by_plane(&set.references, &set.bounds, self.primitives).filter(|cut| {
@@ -130,10 +132,6 @@ impl Builder<'_> {
         });
         cut.or(Some(whole))
     }
-}
-fn least() -> usize {
-    static L: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
-    *L.get_or_init(|| crate::tune("LEAST", 8.0) as usize)
 }
 
 /// Moves a subtree into the BVH, with its root at a node that is already there.

@@ -11,6 +11,8 @@ use rayon::prelude::*;
 
 /// Larger trees are cut more sparingly and left unrefined, to save memory and time.
 const LARGE: usize = 2_000_000;
+/// The share of the nodes that refining tries to move to a better place.
+const REFINED: f32 = 0.02;
 
 /// A BVH whose links count from its own first node, the root, and its own first primitive.
 pub struct Tree {
@@ -40,49 +42,12 @@ impl Tree {
             index: index as u32,
         });
         let large = primitives.len() > LARGE;
-        let start = std::time::Instant::now();
-        let wide = if crate::tune("OBVHS", 0.0) > 0.0 {
-            let tris: Vec<_> = primitives
-                .iter()
-                .map(|p| obvhs::triangle::Triangle {
-                    v0: p.a.truncate().into(),
-                    v1: p.b.truncate().into(),
-                    v2: p.c.truncate().into(),
-                })
-                .collect();
-            obvhs::cwbvh::builder::build_cwbvh_from_tris(
-                &tris,
-                obvhs::BvhBuildParams::slow_build(),
-                &mut Default::default(),
-            )
-        } else {
-            let mut binary = binary::build(
-                references.collect(),
-                primitives,
-                if large {
-                    0.25
-                } else {
-                    crate::tune("GROWTH", 1.0)
-                },
-            );
-            log::debug!("binary {:?}", start.elapsed());
-            if !large && crate::tune("REINSERT", 0.02) > 0.0 {
-                ReinsertionOptimizer::default().run(
-                    &mut binary,
-                    crate::tune("REINSERT", 0.02),
-                    None,
-                );
-            }
-            log::debug!("refined {:?}", start.elapsed());
-            bvh2_to_cwbvh(&binary, crate::tune("LEAF", 3.0) as u32, true, false)
-        };
-        log::debug!(
-            "wide {:?} {} nodes {} refs of {}",
-            start.elapsed(),
-            wide.nodes.len(),
-            wide.primitive_indices.len(),
-            primitives.len()
-        );
+        let growth = if large { 0.25 } else { 1.0 };
+        let mut binary = binary::build(references.collect(), primitives, growth);
+        if !large {
+            ReinsertionOptimizer::default().run(&mut binary, REFINED, None);
+        }
+        let wide = bvh2_to_cwbvh(&binary, 3, true, false);
         let nodes: Vec<Node> = wide.nodes.par_iter().map(convert).collect();
         let in_order = wide
             .primitive_indices

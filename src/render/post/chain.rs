@@ -28,21 +28,14 @@ pub struct Kernels {
 
 impl Kernels {
     pub fn new(device: &Device) -> Result<Self> {
-        let tile = 1
-            << device
-                .info()
-                .max_work_group
-                .isqrt()
-                .min(crate::tune("PTILE", 8.0) as usize)
-                .ilog2();
+        let tile = 1 << device.info().max_work_group.isqrt().min(8).ilog2();
         let options = format!(
-            "{} -DOUTLINE_TILE={tile} {}",
-            Dialect::of(device.info()).options(),
-            std::env::var("T_POST").unwrap_or_default()
+            "{} -DOUTLINE_TILE={tile}",
+            Dialect::of(device.info()).options()
         );
         Ok(Self {
             device: device.clone(),
-            program: device.program(&source::live(source()), &options)?,
+            program: device.program(&source(), &options)?,
             made: HashMap::new(),
             tile,
         })
@@ -74,8 +67,8 @@ pub struct Bench {
 pub struct Inputs<'a> {
     pub grade: Grade,
     pub layers: &'a Buffer<Layers>,
-    pub past: &'a Buffer<Memory>,
-    pub now: &'a Buffer<Memory>,
+    pub past: &'a Buffer<Vec4>,
+    pub now: &'a Buffer<Vec4>,
 }
 
 impl Bench {
@@ -109,6 +102,7 @@ impl Bench {
                 .unwrap_or(&self.images[1]);
             let grade = Value(Grade {
                 step: pass.step,
+                smoothing: pass.smoothing,
                 ..inputs.grade
             });
             let arguments: [&dyn Arg; 7] = [

@@ -3,7 +3,10 @@
 mod chain;
 mod pieces;
 mod presenter;
+mod smoothing;
 mod stages;
+#[cfg(test)]
+mod tests;
 
 #[cfg(test)]
 pub use chain::source;

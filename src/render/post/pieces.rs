@@ -108,7 +108,7 @@ pub(super) fn in_pieces<T: Pod>(
         let (mut bench, target) = (Bench::new(device, size)?, device.image(size, format)?);
         bench.images[0].write(&colors)?;
         let remembered = if whole.flags & GRADE_DENOISE != 0 {
-            colors.len()
+            DENOISE_PLANES as usize * colors.len()
         } else {
             0
         };

@@ -11,6 +11,7 @@ use crate::render::view::is_orthographic;
 use crate::render::{Look, Result};
 use crate::scene::Camera;
 use bytemuck::Pod;
+use glam::Vec4;
 
 pub struct Presenter {
     kernels: Kernels,
@@ -23,7 +24,7 @@ pub struct Presenter {
 }
 
 struct Frame {
-    memory: Buffer<Memory>,
+    memory: Buffer<Vec4>,
     /// Its view and size, if it holds a picture.
     taken: Option<(View, [u32; 2])>,
 }
@@ -95,7 +96,11 @@ impl Presenter {
         );
         resize(
             &mut self.now.memory,
-            if denoises { film.pixels() } else { 0 },
+            if denoises {
+                DENOISE_PLANES as usize * film.pixels()
+            } else {
+                0
+            },
         )?;
         resize(&mut self.merged, if merges { film.pixels() } else { 0 })?;
         self.now.taken = denoises.then_some((grade.view, film.size));

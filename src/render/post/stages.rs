@@ -1,11 +1,13 @@
 //! The stages of the post chain, in order. A new one takes a file in `kernels/post` and an entry here.
 
+use super::smoothing;
 use crate::pack::records::NONE;
 use crate::render::records::*;
 use crate::render::source::kernel_files;
+use std::iter::once;
 
 /// The denoiser's taps reach twice two to the power of one less than this.
-const DENOISE_LEVELS: u32 = 5;
+const DENOISE_LEVELS: u32 = 4;
 
 pub struct Stage {
     pub source: &'static str,
@@ -16,6 +18,7 @@ pub struct Stage {
 pub struct Pass {
     pub kernel: &'static str,
     pub step: u32,
+    pub smoothing: Smoothing,
     /// The work-items of a pass that writes no image. Otherwise there is one for each pixel.
     pub aside: Option<[u32; 2]>,
 }
@@ -23,16 +26,22 @@ pub struct Pass {
 pub const DENOISE: Stage = Stage {
     source: kernel_files!("post/denoise"),
     passes: |grade| {
-        let levels = (0..crate::tune("LEVELS", DENOISE_LEVELS as f32) as u32).map(|step| Pass {
-            step,
-            ..pass("denoise_level")
-        });
-        let all = [pass("denoise_begin"), pass("denoise_variance")]
-            .into_iter()
-            .chain(levels);
+        let part = |part: usize| {
+            let at = move |kernel, level| Pass {
+                step: 2 * level + part as u32,
+                smoothing: smoothing::at(part, level),
+                ..pass(kernel)
+            };
+            let levels = (0..DENOISE_LEVELS).map(move |level| at("denoise_level", level));
+            once(at("denoise_variance", 0))
+                .chain(levels)
+                .chain([at("denoise_end", 0)])
+        };
         when(
             grade.flags & GRADE_DENOISE != 0,
-            all.chain([pass("denoise_end")]),
+            once(aside("denoise_begin", 0, grade.size))
+                .chain(part(0))
+                .chain(part(1)),
         )
     },
 };
@@ -110,15 +119,16 @@ fn pass(kernel: &'static str) -> Pass {
     Pass {
         kernel,
         step: 0,
+        smoothing: Smoothing::default(),
         aside: None,
     }
 }
 
 fn aside(kernel: &'static str, step: u32, items: [u32; 2]) -> Pass {
     Pass {
-        kernel,
         step,
         aside: Some(items),
+        ..pass(kernel)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Each stage against a plain version on the CPU, at odd sizes and up to the borders.
 
 mod plain;
+mod plain_denoiser;
 
 use super::pieces::in_pieces;
 use super::stages::STAGES;
@@ -24,7 +25,11 @@ fn picture(size: [u32; 2]) -> Picture {
             albedo: albedo.into(),
             alpha: if id == 0 { 0.5 } else { 1.0 },
             normal: [Vec3::ZERO, Vec3::Z, Vec3::new(0.6, 0.0, 0.8)][id as usize].into(),
-            depth: if id == 0 { SKY_DEPTH } else { id as f32 + 0.01 * x + 0.02 * y },
+            depth: if id == 0 {
+                SKY_DEPTH
+            } else {
+                id as f32 + 0.01 * x + 0.02 * y
+            },
             direct: (0.25 * color).into(),
             square: crate::pack::luminance(color).powi(2) * (1.0 + 4.0 * dice.roll()),
             id,
@@ -49,7 +54,10 @@ fn on_device(picture: &Picture, look: &Look, longest: u32) -> Vec<Vec4> {
 fn assert_agree(got: &[Vec4], wanted: &[Vec4], within: f32, look: &Look) {
     assert_eq!(got.len(), wanted.len());
     for (index, (got, wanted)) in got.iter().zip(wanted).enumerate() {
-        assert!(got.abs_diff_eq(*wanted, within), "pixel {index}: {got} is not {wanted} with {look:?}");
+        assert!(
+            got.abs_diff_eq(*wanted, within),
+            "pixel {index}: {got} is not {wanted} with {look:?}"
+        );
     }
 }
 
@@ -58,7 +66,12 @@ fn check(change: impl Fn(&mut Look)) {
     let mut look = Look::default();
     change(&mut look);
     for picture in SIZES.map(picture) {
-        assert_agree(&on_device(&picture, &look, 1000), &plain::develop(&picture, &look), 1e-3, &look);
+        assert_agree(
+            &on_device(&picture, &look, 1000),
+            &plain::develop(&picture, &look),
+            1e-3,
+            &look,
+        );
     }
 }
 
@@ -122,6 +135,11 @@ fn pieces_leave_no_seams() {
         ..Look::default()
     };
     for picture in [[700, 33], [20, 500]].map(picture) {
-        assert_agree(&on_device(&picture, &look, 420), &on_device(&picture, &look, 1000), 1e-5, &look);
+        assert_agree(
+            &on_device(&picture, &look, 420),
+            &on_device(&picture, &look, 1000),
+            1e-5,
+            &look,
+        );
     }
 }
