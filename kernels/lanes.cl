@@ -5,7 +5,7 @@
 
 #if NVIDIA
 
-#define LANES 32
+#define LANES 32u
 
 // How many lanes of the warp say yes. All of them must ask together.
 FN uint lanes_where(bool yes) {
@@ -23,7 +23,7 @@ FN uint reverse_bits(uint x) {
 
 #else
 
-#define LANES 1
+#define LANES 1u
 
 FN uint lanes_where(bool yes) { return yes; }
 

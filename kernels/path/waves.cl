@@ -6,7 +6,7 @@
 // A warp fetches new rays when no more than this many lanes are still walking.
 #define FEW_WALKING 24
 // After the first primitive of a step, the rest wait unless this many lanes have some.
-#define MANY_TESTING 8
+#define MANY_TESTING 8u
 // Lanes that cannot vote fetch after this many steps.
 #define STEPS_AT_ONCE 4
 
