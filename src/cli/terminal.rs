@@ -1,6 +1,6 @@
 //! What the user sees: results on stdout, and messages and a progress bar on stderr.
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter};
 use std::io::{ErrorKind, Write};
 use std::sync::LazyLock;
@@ -60,7 +60,7 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {eta} left  {wide_msg}");
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {wide_msg}");
         let bar = ProgressBar::new(STEPS as u64).with_finish(ProgressFinish::AndClear);
         let bar = bar.with_style(style.expect("the template is valid"));
         Self(BARS.add(bar))
@@ -72,6 +72,9 @@ impl Bar {
             self.0.reset_eta();
         }
         self.0.set_position((fraction * STEPS) as u64);
-        self.0.set_message(message);
+        self.0.set_message(match self.0.position() {
+            0 => message,
+            _ => format!("{:#} left, {message}", HumanDuration(self.0.eta())),
+        });
     }
 }

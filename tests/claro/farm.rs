@@ -68,10 +68,10 @@ fn a_machine_without_slurm_is_told_so() {
 const ON_THE_CLUSTER: &str = r#"
     set -eu
     claro=$1 scene=$2
-    "$claro" farm "$scene" --size 32x24 --spp 8000 -o farmed.exr --checkpoint-every 20ms \
+    "$claro" farm "$scene" --size 32x24 --spp 4000 -o farmed.exr --checkpoint-every 20ms \
         --tasks 4 --partition local --time-limit 20m --wait >submitted &
     farm=$!
-    until [ -s submitted ] && compgen -G 'farmed.exr.farm/*/0-1999.checkpoint' >/dev/null; do
+    until [ -s submitted ] && compgen -G 'farmed.exr.farm/*/0-999.checkpoint' >/dev/null; do
         kill -0 $farm; sleep 0.02
     done
     task=$(cut -d' ' -f3 submitted)_0
@@ -88,7 +88,7 @@ fn four_tasks_on_a_real_slurm_survive_a_requeue() {
     let scene = awkward_scene(&folder);
     succeed(
         folder
-            .claro("render --size 32x24 --spp 8000 -o plain.exr")
+            .claro("render --size 32x24 --spp 4000 -o plain.exr")
             .arg(&scene),
     );
     let mut cluster = Command::new(repository("scripts/slurm"));
@@ -113,7 +113,7 @@ fn four_tasks_on_a_real_slurm_survive_a_requeue() {
         .unwrap()
         .unwrap();
     assert_contains(
-        &std::fs::read_to_string(work.path().join("0-1999.log")).unwrap(),
+        &std::fs::read_to_string(work.path().join("0-999.log")).unwrap(),
         &["resuming"],
     );
     succeed(

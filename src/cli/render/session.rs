@@ -119,7 +119,7 @@ impl<'a> Session<'a> {
                 rate,
             } = progress;
             let message = match rate {
-                Some(rate) => format!("{label}{spp:.0} samples, {:.1} M/s", rate / 1e6),
+                Some(rate) => format!("{label}{spp:.0} samples, {:.2} M/s", rate / 1e6),
                 None => format!("{label}preparing"),
             };
             bar.show((done as f64 + fraction) / of as f64, message);
@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
     pub fn pace(&self) -> String {
         let (seconds, millions) = (started().elapsed().as_secs_f64(), self.rate() / 1e6);
         format!(
-            " in {seconds:.1} s, {millions:.1} million samples a second on {}",
+            " in {seconds:.1} s, {millions:.2} million samples a second on {}",
             self.device_names()
         )
     }
