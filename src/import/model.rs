@@ -58,7 +58,11 @@ pub struct Choices {
 
 /// Reads a model. Its instances have unique names, and so have its materials.
 pub fn read(path: &Path, choices: &Choices, session: &Session) -> Result<Model> {
-    let bytes = session.read(path)?;
+    let bytes = session.read_vetted(path, |start, size| match extension(path).as_str() {
+        "ply" => ply::vet(start),
+        "stl" => stl::vet(start, size),
+        _ => Ok(()),
+    })?;
     let read = || {
         let mut model = match extension(path).as_str() {
             "gltf" | "glb" | "vrm" => gltf::read(&bytes, path, choices, session)?,

@@ -43,7 +43,16 @@ pub fn extension(file: &Path) -> String {
 
 impl Session {
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let bytes = read_plain_file(path).map_err(|e| e.in_file(path))?;
+        self.read_vetted(path, |_, _| Ok(()))
+    }
+
+    /// `vet` gets the file's start and its size, and may refuse it before gigabytes are read.
+    pub fn read_vetted(
+        &self,
+        path: &Path,
+        vet: impl Fn(&[u8], u64) -> Result<()>,
+    ) -> Result<Vec<u8>> {
+        let bytes = read_plain_file(path, &vet).map_err(|e| e.in_file(path))?;
         lock(&self.files).insert(path.to_owned());
         Ok(bytes)
     }
@@ -97,7 +106,8 @@ impl Session {
     }
 }
 
-fn read_plain_file(path: &Path) -> Result<Vec<u8>> {
+fn read_plain_file(path: &Path, vet: &dyn Fn(&[u8], u64) -> Result<()>) -> Result<Vec<u8>> {
+    const START: u64 = 1 << 16;
     let unreadable = |e| fault!("cannot read it: {e}");
     // Asked before opening, because opening a pipe waits for its writer.
     let about = std::fs::metadata(path).map_err(unreadable)?;
@@ -109,17 +119,17 @@ fn read_plain_file(path: &Path) -> Result<Vec<u8>> {
         bail!("the file is empty");
     }
     limits::FILE.check(about.len())?;
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(about.len() as usize)
-        .map_err(Error::new)?;
     let file = std::fs::File::open(path).map_err(unreadable)?;
-    file.take(about.len())
-        .read_to_end(&mut bytes)
-        .map_err(unreadable)?;
+    let (mut file, mut bytes) = (file.take(about.len()), Vec::new());
+    let start = file.by_ref().take(START).read_to_end(&mut bytes);
+    start.map_err(unreadable)?;
     if bytes.starts_with(b"version https://git-lfs") {
         bail!("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
     }
+    vet(&bytes, about.len())?;
+    let room = bytes.try_reserve_exact(file.limit() as usize);
+    room.map_err(Error::new)?;
+    file.read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }
 

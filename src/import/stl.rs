@@ -32,6 +32,12 @@ pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
     Ok(Model::of_parts(parts, vec![Material::default()]))
 }
 
+/// Judges the count in the start of a binary file that is large enough to hold it.
+pub fn vet(start: &[u8], size: u64) -> Result<()> {
+    let fits = |&count: &usize| count as u64 * FACET as u64 <= size && !is_text(start);
+    limits::TRIANGLES.check(promised_facets(start).filter(fits).unwrap_or(0))
+}
+
 fn promised_facets(bytes: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(HEADER - 4..)?.first_chunk()?) as usize)
 }

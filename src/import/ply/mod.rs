@@ -58,6 +58,11 @@ pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
     Ok(Model::of_parts([(stem(path), mesh, 0)], vec![material]))
 }
 
+/// Judges the counts in a file's start, if that holds the header.
+pub fn vet(start: &[u8]) -> Result<()> {
+    header::read(start).map_or(Ok(()), |(header, _)| check_counts(&header))
+}
+
 fn check_counts(header: &Header) -> Result<()> {
     let count = |name: &str| {
         let named = header.elements.iter().filter(|e| e.name == name);

@@ -145,7 +145,7 @@ fn input_just_past_a_limit_is_refused() {
     );
     let mut stl = meshes::triangle().binary_stl();
     stl[80..84].copy_from_slice(&250_000_001u32.to_le_bytes());
-    folder.refuses("a.stl", stl, &["250000001"]);
+    folder.refuses("a.stl", &stl, &["250000001", "cut short"]);
     let polygon = |corners: usize| format!("{TRIANGLE_OBJ}f{}", " 1".repeat(corners));
     assert_eq!(
         folder.load("a.obj", polygon(65_536)).scene.triangles(),
@@ -173,15 +173,33 @@ fn input_just_past_a_limit_is_refused() {
         scene(&"(shape: Group([".repeat(10_000)),
         &["recursion"],
     );
-    let huge = folder.path("huge.stl");
-    std::fs::File::create(&huge)
-        .unwrap()
-        .set_len((16 << 30) + 1)
-        .unwrap();
-    assert_contains(
-        &fail(claro().arg("info").arg(huge), 1),
-        &["huge.stl", "the limit is"],
-    );
+}
+
+/// The files are sparse. With the memory that the program is given, it could not read them whole.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_huge_file_past_a_limit_is_refused_unread() {
+    let folder = Folder::new();
+    let ply = meshes::triangle().text_ply();
+    let mut stl = meshes::triangle().binary_stl();
+    stl[80..84].copy_from_slice(&250_000_001u32.to_le_bytes());
+    for (name, start, size) in [
+        (
+            "a.ply",
+            ply.replace("face 1", "face 250000001").into(),
+            8 << 30,
+        ),
+        ("a.stl", stl, 84 + 50 * 250_000_001),
+        ("a.obj", TRIANGLE_OBJ.into(), (16 << 30) + 1),
+    ] {
+        let path = folder.write(name, start);
+        let file = std::fs::File::options().write(true).open(&path).unwrap();
+        file.set_len(size).unwrap();
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", r#"ulimit -d 4000000 && exec "$0" info "$1""#]);
+        limited.arg(claro().get_program()).arg(path);
+        assert_contains(&fail(&mut limited, 1), &[name, "the limit is"]);
+    }
 }
 
 #[test]
