@@ -10,7 +10,7 @@ fn cornell_box(scale: f32, offset: Vec3) -> String {
     let (start, objects) = text.split_once("objects: [").unwrap();
     let (objects, _) = objects.rsplit_once(']').unwrap();
     let start = start
-        .replace("(0, 1, 3.3)", &place(Vec3::new(0.0, 1.0, 3.3)))
+        .replace("(0, 1, 3.7)", &place(Vec3::new(0.0, 1.0, 3.7)))
         .replace("(0, 1, 0)", &place(Vec3::Y));
     let position = place(Vec3::ZERO);
     format!("{start}objects: [(shape: Group([{objects}]), scale: {scale}, position: {position})])")
