@@ -63,6 +63,8 @@ FN Arrival sky_sample(const Scene *scene, float2 u) {
 // Radiance from a direction, and in W the density with which `sky_sample` picks it.
 FN float4 sky_evaluate(const Scene *scene, float3 direction) {
 #if SKY_MAP
+    // A program with every feature also runs scenes without a map.
+    if (scene->lighting.sky_size[0] == 0) return (float4)(scene->lighting.sky_color.xyz, 0.0f);
     float2 uv = sphere_uv(direction);
     uv.x += scene->lighting.sky_turn;
     uv.x -= floor(uv.x);

@@ -94,9 +94,10 @@ impl Dialect {
         }
     }
 
+    /// The indices in vectors' spare lanes look like denormal floats, which slow a processor to half its speed.
     pub fn options(self) -> String {
         format!(
-            "-DCPU={} -DNVIDIA={}",
+            "-cl-denorms-are-zero -DCPU={} -DNVIDIA={}",
             u8::from(self == Self::Cpu),
             u8::from(self == Self::Nvidia)
         )
