@@ -100,3 +100,21 @@ fn a_device_with_the_least_limits_develops_a_picture_wider_than_its_images() {
     crate::common::succeed(&mut double::behind(command, "minimum-limits"));
     folder.assert_same_pixels("least.png", "plain.png");
 }
+
+#[test]
+fn the_work_of_a_device_that_is_lost_half_way_is_done_by_the_other() {
+    let folder = Folder::new();
+    let render = "render --size 32x24 --spp 2000";
+    let flags = "--device all --checkpoint sums --checkpoint-every 50ms --stats stats.json";
+    let command = folder.claro(&format!("{render} -o both.exr {flags}"));
+    let mut command = double::behind(command, "lose-one");
+    command.env("DOUBLE_LOST", folder.path("lost"));
+    let mut running = Running::start(command.env("POCL_DEVICES", "pthread pthread"));
+    wait_until("there is a checkpoint", || folder.path("sums").exists());
+    folder.write("lost", "");
+    assert_eq!(running.status(), Some(0));
+    let devices = &folder.json("stats.json")["devices"];
+    assert_ne!(devices[0]["failed"], devices[1]["failed"]);
+    folder.run(&format!("{render} -o one.exr"));
+    folder.assert_same("both.exr", "one.exr");
+}

@@ -1,5 +1,6 @@
 /* What the device says of itself, and the launches and allocations that it refuses. */
 #include "double.h"
+#include <stdatomic.h>
 #include <unistd.h>
 
 enum { LEAST_ALLOCATION = 128 << 20, LEAST_SIDE = 8192, LEAST_LOCAL_MEMORY = 32 << 10 };
@@ -62,7 +63,8 @@ cl_int clBuildProgram(cl_program program, cl_uint n, const cl_device_id *devices
 }
 
 cl_int check_launch(cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local) {
-    if (flagged("DOUBLE_LOST")) return CL_OUT_OF_RESOURCES;
+    static atomic_flag has_lost;
+    if (flagged("DOUBLE_LOST") && !(mode("lose-one") && atomic_flag_test_and_set(&has_lost))) return CL_OUT_OF_RESOURCES;
     bool least = mode("minimum-limits");
     for (cl_uint i = 0; i < dimensions; i++) {
         /* Later versions of OpenCL allow the first two. */
