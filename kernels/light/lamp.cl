@@ -45,12 +45,16 @@ FN float sphere_cap(float3 from) {
     return sine_squared >= 1.0f ? 2.0f : ratio(sine_squared, 1.0f + root(1.0f - sine_squared));
 }
 
+// On the sphere, rounding decides which side a point is on. Scattered rays find so near a lamp well, and have it to themselves.
+FN bool touches_sphere(float3 from) { return fabs(dot(from, from) - 1.0f) < 0.01f; }
+
 // The density of a direction in the world. The instance's transform stretches solid angle; `origin.w` is its determinant.
 FN float sphere_density(const Scene *scene, global const Lamp *lamp, float3 from, float3 direction) {
     global const Instance *instance = scene->instances + lamp->instance;
     float3 own = times(instance->to_object, direction);
     float stretch = native_rsqrt(dot(own, own));
-    return ratio(ratio(stretch, lamp->origin.w) * stretch * stretch, 2.0f * PI * sphere_cap(point_to_object(instance, from)));
+    from = point_to_object(instance, from);
+    return touches_sphere(from) ? 0.0f : ratio(ratio(stretch, lamp->origin.w) * stretch * stretch, 2.0f * PI * sphere_cap(from));
 }
 
 FN Arrival sphere_sample(const Scene *scene, global const Lamp *lamp, float3 from, float2 u) {

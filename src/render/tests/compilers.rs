@@ -18,7 +18,12 @@ fn clang(text: &str, options: &str) {
             "-o",
             "/dev/null",
         ])
-        .args(options.split_whitespace())
+        // Clang has no use for this option on some targets, and says so.
+        .args(
+            options
+                .split_whitespace()
+                .filter(|it| *it != "-cl-denorms-are-zero"),
+        )
         .arg(file.path())
         .output()
         .expect("clang is needed: scripts/test installs it");

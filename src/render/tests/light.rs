@@ -14,9 +14,9 @@ fn deep(side: u32) -> Settings {
 }
 
 /// The brightness of a ball in the furnace, as its share of white.
-fn in_furnace(shape: Shape, material: Material) -> Vec3 {
+fn in_furnace(material: Material) -> Vec3 {
     let picture = render(
-        &furnace(2.0).with(shape, Affine3A::IDENTITY, material),
+        &furnace(2.0).with(Shape::Sphere, Affine3A::IDENTITY, material),
         deep(16),
         64,
     );
@@ -32,7 +32,7 @@ fn white_metal_and_glass_vanish_in_the_furnace() {
             glass(roughness, 1.33),
         ] {
             let what = (roughness, material.solid, material.ior);
-            assert_near(in_furnace(Shape::Sphere, material), 1.0, 0.02, what);
+            assert_near(in_furnace(material), 1.0, 0.02, what);
         }
     }
 }
@@ -41,11 +41,26 @@ fn white_metal_and_glass_vanish_in_the_furnace() {
 fn no_material_gains_energy_or_loses_much() {
     for roughness in [0.0, 0.3, 0.6, 1.0] {
         for (name, material) in of_every_lobe(roughness) {
-            let white = in_furnace(Shape::Sphere, material);
-            assert!(
-                white.max_element() < 1.015 && white.min_element() > 0.75,
-                "{name} at {roughness}: {white}"
-            );
+            // A plane shows each angle apart, but a solid needs an inside.
+            let at_slope = |z| {
+                let plane = furnace(0.1).with_quad(
+                    [-0.5, -0.5, -0.5 * z],
+                    [1., 0., z],
+                    [0., 1., 0.],
+                    material.clone(),
+                );
+                mean(&render(&plane, deep(2), 2048))
+            };
+            let whites = match material.solid {
+                true => vec![in_furnace(material.clone())],
+                false => [0.0, 1.0, 6.0].map(at_slope).to_vec(),
+            };
+            for white in whites {
+                assert!(
+                    white.max_element() < 1.015 && white.min_element() > 0.75,
+                    "{name} at {roughness}: {white}"
+                );
+            }
         }
     }
 }
