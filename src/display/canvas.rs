@@ -58,7 +58,7 @@ impl Canvas {
         let pixels = bytes.as_chunks::<4>().0;
         // A prime step visits every column.
         let some = pixels.iter().step_by(13);
-        let lit = some.clone().filter(|[r, g, b, _]| r.max(g).max(b) >= &16);
+        let lit = some.clone().filter(|[r, g, b, _]| *r.max(g).max(b) >= 16);
         100 * lit.count() < some.count()
     }
 
