@@ -22,7 +22,7 @@ FN float3 point_at(const View *view, float2 at, float depth, bool parallel) {
 }
 
 // Both parts of the light that this surface had in the last frame, each with its samples in W; or zeros.
-FN float8 recall(global const float4 *past, const Grade *grade, int2 pixel, float4 surface) {
+FN float8 recall(global const float4 *past, const Grade *grade, int2 pixel, float4 surface, float3 albedo) {
     bool parallel = grade->flags & GRADE_ORTHOGRAPHIC;
     const View *view = &grade->past_view;
     int2 size = (int2)((int)grade->past_size[0], (int)grade->past_size[1]);
@@ -37,10 +37,11 @@ FN float8 recall(global const float4 *past, const Grade *grade, int2 pixel, floa
     float weights = 0.0f;
     for (int i = 0; i < 4; i++) {
         int then = index_of(convert_int2(corner) + (int2)(i & 1, i >> 1), size);
-        float4 seen = SURFACES(past, size)[then];
-        bool same = fabs(seen.w - depth) < 0.05f * depth && dot(seen.xyz, surface.xyz) > 0.8f;
-        float weight = same ? (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) : 0.0f, samples = ALBEDOS(past, size)[then].w;
-        sum += weight * (float8)(LIGHTS(past, size, 0)[then].xyz, samples, LIGHTS(past, size, 1)[then].xyz, samples);
+        float4 seen = SURFACES(past, size)[then], paint = ALBEDOS(past, size)[then];
+        // A dark lamp's light, over its albedo, would blaze on the pale surface beside it.
+        bool same = fabs(seen.w - depth) < 0.05f * depth && dot(seen.xyz, surface.xyz) > 0.8f && all(albedo < 4.0f * paint.xyz);
+        float weight = same ? (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) : 0.0f;
+        sum += weight * (float8)(LIGHTS(past, size, 0)[then].xyz, paint.w, LIGHTS(past, size, 1)[then].xyz, paint.w);
         weights += weight;
     }
     return weights > 0.01f ? sum / weights : (float8)(0.0f);
@@ -55,15 +56,15 @@ STAGE(denoise_begin) {
     float3 direct = clamp(direct_light(layers + i), splat(0.0f), color);
     float samples = (float)layers[i].samples;
     float8 then = 0.0f;
-    if (grade.flags & GRADE_PAST && surface.w < SKY_DEPTH && samples < FORGOTTEN_AT) then = recall(past, &grade, HERE, surface);
-    float remembered = min(then.s3, MOST_REMEMBERED) * (1.0f - samples / FORGOTTEN_AT), all = max(samples + remembered, 1e-3f);
+    if (grade.flags & GRADE_PAST && surface.w < SKY_DEPTH && samples < FORGOTTEN_AT) then = recall(past, &grade, HERE, surface, albedo);
+    float remembered = min(then.s3, MOST_REMEMBERED) * (1.0f - samples / FORGOTTEN_AT), counted = max(samples + remembered, 1e-3f);
     SURFACES(now, SIZE)[i] = surface;
-    ALBEDOS(now, SIZE)[i] = (float4)(albedo, all);
+    ALBEDOS(now, SIZE)[i] = (float4)(albedo, counted);
     // Each part is taken to be as noisy, for its brightness, as the whole. One sample is all noise.
     float noise = samples > 1.0f ? min(picture.w / (square(luminance(color)) + FLT_MIN), samples) : 1.0f;
     for (int part = 0; part < 2; part++) {
-        float3 light = mix((part ? color - direct : direct) / albedo, part ? then.hi.xyz : then.lo.xyz, remembered / all);
-        LIGHTS(now, SIZE, part)[i] = (float4)(light, noise * square(luminance(light)) / max(all, 1.0f));
+        float3 light = mix((part ? color - direct : direct) / albedo, part ? then.hi.xyz : then.lo.xyz, remembered / counted);
+        LIGHTS(now, SIZE, part)[i] = (float4)(light, noise * square(luminance(light)) / max(counted, 1.0f));
     }
 }
 

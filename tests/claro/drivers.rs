@@ -3,22 +3,17 @@
 use crate::common::{Folder, claro, repository, run};
 use std::process::Command;
 
-/// It has instances, spheres, textures, glass, lamps and a sky, and enough triangles to be traced in waves.
-fn scene() -> std::path::PathBuf {
-    repository("tests/fixtures/everything.ron")
-}
-
-/// Renders to an EXR, and gives what was printed.
-fn render(folder: &Folder, mut command: Command, dialect: &str, name: &str, flags: &str) -> String {
+/// Renders one of the fixtures to an EXR. Each has enough triangles to be traced in waves.
+fn render(folder: &Folder, mut command: Command, dialect: &str, name: &str, flags: &str) {
     command
         .env("CLARO_KERNELS", dialect)
         .arg("render")
-        .arg(scene());
+        .current_dir(repository("tests/fixtures"));
     command
         .arg("-o")
         .arg(folder.path(name))
         .args(flags.split(' '));
-    run(&mut command, 0).1
+    run(&mut command, 0);
 }
 
 /// Rounding sends a few paths another way, so most pixels must agree, and not all.
@@ -53,8 +48,8 @@ fn assert_alike(folder: &Folder, ours: &str, expected: &str) {
 fn waves_agree_with_the_single_kernel() {
     let folder = Folder::new();
     for flags in [
-        "--size 37x21 --spp 5 --max-bounces 40",
-        "--size 5x3 --spp 37 --layers --cull --floor",
+        "everything.ron --size 37x21 --spp 5 --max-bounces 40",
+        "everything.ron --size 5x3 --spp 37 --layers --cull --floor",
     ] {
         render(&folder, claro(), "cpu", "one.exr", flags);
         render(&folder, claro(), "gpu", "waves.exr", flags);
@@ -62,30 +57,45 @@ fn waves_agree_with_the_single_kernel() {
     }
 }
 
+/// The program on Oclgrind, with its checks on and their findings in the file `log`.
+fn on_oclgrind(folder: &Folder) -> Command {
+    let mut command = claro();
+    command.envs([
+        ("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
+        ("OCLGRIND_DATA_RACES", "1"),
+        ("OCLGRIND_UNINITIALIZED", "1"),
+        ("OCLGRIND_CHECK_API", "1"),
+        // It lacks instructions that the optimiser makes, and builds only on its context's thread.
+        ("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable -Drestrict="),
+        ("RAYON_NUM_THREADS", "1"),
+    ]);
+    command.env("OCLGRIND_LOG", folder.path("log"));
+    command.env(
+        "CLARO_CACHE_DIR",
+        tempfile::tempdir_in(folder.path("")).unwrap().keep(),
+    );
+    command
+}
+
+/// The scene is matte, because Oclgrind would take many minutes to fill the tables of albedos.
 #[test]
 #[ignore = "needs Oclgrind"]
 fn oclgrind_finds_no_race_and_nothing_uninitialised() {
     let (folder, flags) = (
         Folder::new(),
-        "--size 5x4 --spp 2 --max-bounces 4 --layers --cull --floor",
+        "matte.ron --size 5x4 --spp 2 --max-bounces 3 --layers --cull --floor",
     );
+    let assert_clean = || assert_eq!(String::from_utf8_lossy(&folder.bytes("log")), "");
     render(&folder, claro(), "cpu", "expected.exr", flags);
-    let checked = || {
-        let mut command = Command::new("oclgrind");
-        command
-            .args(["--data-races", "--uninitialized", "--check-api", "--log"])
-            .arg(folder.path("log"));
-        command
-            .arg(claro().get_program())
-            .env("CLARO_CACHE_DIR", folder.path("cache"));
-        command
-    };
     for dialect in ["cpu", "gpu"] {
-        render(&folder, checked(), dialect, "checked.exr", flags);
-        assert_eq!(String::from_utf8_lossy(&folder.bytes("log")), "");
+        render(&folder, on_oclgrind(&folder), dialect, "checked.exr", flags);
+        assert_clean();
         assert_alike(&folder, "checked.exr", "expected.exr");
     }
-    for (mut command, name) in [(claro(), "expected.png"), (checked(), "checked.png")] {
+    for (mut command, name) in [
+        (claro(), "expected.png"),
+        (on_oclgrind(&folder), "checked.png"),
+    ] {
         command
             .arg("post")
             .arg(folder.path("expected.exr"))
@@ -96,6 +106,26 @@ fn oclgrind_finds_no_race_and_nothing_uninitialised() {
             0,
         );
     }
-    assert_eq!(String::from_utf8_lossy(&folder.bytes("log")), "");
+    assert_clean();
     folder.assert_same_pixels("checked.png", "expected.png");
+}
+
+#[test]
+#[ignore = "needs Mesa's rusticl"]
+fn rusticl_agrees() {
+    let (folder, flags) = (
+        Folder::new(),
+        "matte.ron --size 16x12 --spp 2 --max-bounces 4",
+    );
+    let mut rusticl = claro();
+    rusticl.env("RUSTICL_ENABLE", "llvmpipe");
+    render(&folder, claro(), "cpu", "expected.exr", flags);
+    render(
+        &folder,
+        rusticl,
+        "gpu",
+        "ours.exr",
+        &format!("{flags} --device llvmpipe"),
+    );
+    assert_alike(&folder, "ours.exr", "expected.exr");
 }

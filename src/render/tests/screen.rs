@@ -21,7 +21,7 @@ fn shown(renderer: &mut Renderer, spp: u32) -> Vec<[u8; 4]> {
 fn settings() -> Settings {
     Settings {
         size: SIZE,
-        ..Settings::default()
+        ..square(0)
     }
 }
 
