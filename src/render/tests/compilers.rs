@@ -93,7 +93,7 @@ fn clang_takes_every_pair_of_features() {
         .filter(|code| code.count_ones() == 3)
         .chain([0b1110, 0b10110])
         .collect();
-    (0..8).into_iter().for_each(|round| {
+    (0..8).for_each(|round| {
         let on = |feature: usize| round == 7 || codes[feature] >> round & 1 == 1;
         let features = Features {
             instances: on(0),
