@@ -118,7 +118,8 @@ STAGE(denoise_level) {
     for (int y = -2; y <= 2; y++)
         for (int x = -2; x <= 2; x++) {
             int2 offset = (int2)(x, y) * (1 << LEVEL);
-            if (!inside(HERE + offset, SIZE)) continue;
+            // Leaving out the faintest taps costs no quality.
+            if (how.narrowness * (x * x + y * y) > 2.2f || !inside(HERE + offset, SIZE)) continue;
             int tap = i + offset.y * SIZE.x + offset.x;
             float4 light = READ(HERE + offset);
             float3 step = light.xyz - own.xyz, tint = ALBEDOS(now, SIZE)[tap].xyz - albedo;

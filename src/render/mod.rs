@@ -32,11 +32,7 @@ pub use renderer::{Pick, Renderer};
 pub use settings::{Region, Settings};
 
 /// Runs a driver's work on a thread of its own, so that it takes none from the pool that `here` may use.
-/// Where that pool is one thread, they take turns.
 fn alongside<A: Send, B>(aside: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
-    if rayon::current_num_threads() == 1 {
-        return (aside(), here());
-    }
     std::thread::scope(|scope| {
         let (aside, here) = (scope.spawn(aside), here());
         (

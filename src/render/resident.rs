@@ -138,6 +138,11 @@ impl Resident {
         Ok(())
     }
 
+    pub fn geometry_bytes(&self) -> u64 {
+        (self.nodes.len() * size_of::<Node>() + self.primitives.len() * size_of::<Primitive>())
+            as u64
+    }
+
     /// A kernel's `SCENE_PARAMETERS`.
     pub fn arguments(&self) -> [&dyn Arg; 15] {
         [

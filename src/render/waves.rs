@@ -9,6 +9,8 @@ use glam::{UVec4, Vec4};
 
 /// Each bounce ends with a wait for its longest ray, which costs little once a wave has this many paths a compute unit.
 const PATHS_A_UNIT: u64 = 32 * 1024;
+/// A BVH of more bytes gets waves of half the size, which leaves it more memory for up to a tenth of the speed.
+const LARGE_GEOMETRY: u64 = 256 << 20;
 const MOST_BYTES_A_PATH: u64 =
     (3 * size_of::<Queued>() + 3 * size_of::<Vec4>() + size_of::<Carried>() + size_of::<Extra>())
         as u64;
@@ -70,7 +72,7 @@ impl Pool {
         launch: &Launch,
         screen: &Image,
     ) -> Result<Span> {
-        let most = most_paths(self.hits.device().info());
+        let most = most_paths(self.hits.device().info(), launch.scene.geometry_bytes());
         let sheets = u32::from(variant.features.glass && variant.features.cutouts) * MOST_SHEETS;
         let mut span: Option<Span> = None;
         // A sample notes its layers as it goes, so it must have its strand to itself.
@@ -124,8 +126,9 @@ impl Pool {
     }
 }
 
-fn most_paths(info: &Info) -> u32 {
-    let wanted = u64::from(info.compute_units) * PATHS_A_UNIT;
+fn most_paths(info: &Info, geometry_bytes: u64) -> u32 {
+    let wanted = (u64::from(info.compute_units) * PATHS_A_UNIT)
+        >> u32::from(geometry_bytes > LARGE_GEOMETRY);
     let fitting =
         (info.memory / 8 / MOST_BYTES_A_PATH).min(info.max_alloc / size_of::<Queued>() as u64);
     wanted.min(fitting).max(1) as u32

@@ -1,5 +1,6 @@
 //! `claro bench`: rates, start times and memory, for built-in scenes or for files.
 
+mod chain;
 mod scenes;
 
 use super::scene_args::SceneArgs;
@@ -31,6 +32,9 @@ pub struct Args {
     /// An index or part of a name from `claro devices` [default: the fastest GPU]
     #[arg(long, value_name = "INDEX|NAME")]
     device: Option<String>,
+    /// Also time the post chain, with every stage on
+    #[arg(long)]
+    chain: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -99,6 +103,8 @@ struct Measurement {
     peak_memory_bytes: u64,
     /// The share of it that grows with the picture.
     film_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chain_seconds: Option<f64>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -143,6 +149,12 @@ pub fn run(args: &Args) -> Result<()> {
                     format!("{:.2}", it.first_image_seconds),
                     Bytes(it.peak_memory_bytes).to_string(),
                 ]))?;
+                if let Some(seconds) = it.chain_seconds {
+                    print(format_args!(
+                        "the whole post chain takes {:.2} ms",
+                        1e3 * seconds
+                    ))?;
+                }
             }
             results.push(it);
         }
@@ -198,5 +210,9 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
         rays_per_second: rays as f64 / seconds,
         peak_memory_bytes: device.peak_memory(),
         film_bytes,
+        chain_seconds: args
+            .chain
+            .then(|| chain::seconds(device, &mut renderer, args.sampling.settings(size)))
+            .transpose()?,
     })
 }

@@ -77,7 +77,7 @@ fn clang_compiles_every_program_for_each_version_and_target() {
         ),
         (
             Dialect::Nvidia,
-            "-cl-std=CL1.2 --target=nvptx64-nvidia-nvcl -O0 -emit-llvm -c",
+            "-cl-std=CL1.2 --target=nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_fp16 -O0 -emit-llvm -c",
         ),
     ];
     builds.iter().for_each(|(dialect, build)| {

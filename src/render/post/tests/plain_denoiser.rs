@@ -71,7 +71,9 @@ pub fn denoise(color: &Grid<Vec3>, layers: &Grid<Layers>) -> Grid<Vec3> {
             let how = smoothing::at(part, level);
             image = Grid::new(size, |p| {
                 let ((own, variance), mut sums) = (image.at(p), (Vec3::ZERO, 0.0, 0.0));
-                for (q, far) in taps(p, size, 1 << level) {
+                for (q, far) in
+                    taps(p, size, 1 << level).filter(|tap| how.narrowness * tap.1 <= 2.2)
+                {
                     let (light, noise) = image.at(q);
                     let expected =
                         how.tolerance[0] * variance + how.tolerance[1] * noise.min(8.0 * variance);
