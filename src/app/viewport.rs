@@ -136,13 +136,7 @@ impl Viewport {
             self.changed = None;
             self.size = match self.cost {
                 // One quick pass shows an edit sooner than new memory of another size would.
-                Some(cost)
-                    if is_edit
-                        && cost * area(self.size) < FRAME
-                        && std::env::var_os("CLARO_SHRINK").is_none() =>
-                {
-                    self.size
-                }
+                Some(cost) if is_edit && cost * area(self.size) < FRAME => self.size,
                 Some(cost) => self.pace.moving_size(full, cost),
                 None => full,
             };
