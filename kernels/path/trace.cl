@@ -15,6 +15,10 @@ FN bool next_item(const Shot *shot, global uint *items_taken, global const uint 
     return true;
 }
 
+#if CPU
+// Keeps Intel's compiler from spreading work-items over vector lanes, which takes it minutes.
+__attribute__((vec_type_hint(float8)))
+#endif
 kernel void trace(LAUNCH_PARAMETERS, global uint *items_taken) {
     const Scene scene = SCENE;
     Job job = {(uint2)(NONE), 0};

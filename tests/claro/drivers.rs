@@ -1,6 +1,6 @@
 //! Every design and dialect of the kernels, and other OpenCL implementations, agree with the default device.
 
-use crate::common::{Folder, claro, repository, run};
+use crate::common::{Folder, claro, repository, run, succeed};
 use std::process::Command;
 
 /// Renders one of the fixtures to an EXR. Each has enough triangles to be traced in waves.
@@ -113,21 +113,20 @@ fn oclgrind_finds_no_race_and_no_access_out_of_bounds() {
 }
 
 #[test]
-#[ignore = "needs Mesa's rusticl"]
-fn rusticl_agrees() {
-    let (folder, flags) = (
-        Folder::new(),
-        "matte.ron --size 16x12 --spp 2 --max-bounces 4",
+#[ignore = "installs Intel's OpenCL for processors"]
+fn intels_runtime_agrees() {
+    let mut install = Command::new(repository("scripts/from-conda"));
+    let runtime = succeed(
+        install
+            .arg("intel-opencl-rt")
+            .arg(repository("target/intel")),
     );
-    let mut rusticl = claro();
-    rusticl.env("RUSTICL_ENABLE", "llvmpipe");
+    let (folder, runtime) = (Folder::new(), std::path::Path::new(runtime.trim()));
+    let mut intel = claro();
+    intel.env("OCL_ICD_VENDORS", runtime.join("etc/OpenCL/vendors"));
+    intel.env("LD_LIBRARY_PATH", runtime.join("lib"));
+    let flags = "everything.ron --size 37x21 --spp 5";
     render(&folder, claro(), "cpu", "expected.exr", flags);
-    render(
-        &folder,
-        rusticl,
-        "gpu",
-        "ours.exr",
-        &format!("{flags} --device llvmpipe"),
-    );
+    render(&folder, intel, "cpu", "ours.exr", flags);
     assert_alike(&folder, "ours.exr", "expected.exr");
 }
