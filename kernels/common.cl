@@ -15,6 +15,18 @@
 #define LONG_FN FN
 #endif
 
+// The bounds on rounding count on these being good to the last digit or two, as on GPUs. A processor's may have half the digits.
+#if CPU
+#undef native_recip
+#undef native_divide
+#undef native_sqrt
+#undef native_rsqrt
+#define native_recip(x) (1.0f / (x))
+#define native_divide(a, b) ((a) / (b))
+#define native_sqrt(x) sqrt(x)
+#define native_rsqrt(x) (1.0f / sqrt(x))
+#endif
+
 FN float3 splat(float x) { return (float3)(x, x, x); }
 FN float square(float x) { return x * x; }
 FN float inverse(float x) { return native_recip(x); }
