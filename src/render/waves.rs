@@ -9,7 +9,7 @@ use glam::{UVec4, Vec4};
 
 /// Each bounce ends with a wait for its longest ray, which costs little once a wave has this many paths a compute unit.
 const PATHS_A_UNIT: u64 = 32 * 1024;
-/// A BVH of more bytes gets waves of half the size, which leaves it more memory for up to a tenth of the speed.
+/// A BVH of more bytes gets waves a quarter smaller, which trades a little speed for memory.
 const LARGE_GEOMETRY: u64 = 256 << 20;
 const MOST_BYTES_A_PATH: u64 =
     (3 * size_of::<Queued>() + 3 * size_of::<Vec4>() + size_of::<Carried>() + size_of::<Extra>())
@@ -127,8 +127,12 @@ impl Pool {
 }
 
 fn most_paths(info: &Info, geometry_bytes: u64) -> u32 {
-    let wanted = (u64::from(info.compute_units) * PATHS_A_UNIT)
-        >> u32::from(geometry_bytes > LARGE_GEOMETRY);
+    let quarters = if geometry_bytes > LARGE_GEOMETRY {
+        3
+    } else {
+        4
+    };
+    let wanted = u64::from(info.compute_units) * PATHS_A_UNIT / 4 * quarters;
     let fitting =
         (info.memory / 8 / MOST_BYTES_A_PATH).min(info.max_alloc / size_of::<Queued>() as u64);
     wanted.min(fitting).max(1) as u32
