@@ -1,8 +1,7 @@
 // What happens to a path at the end of a ray: it gathers light, samples a light, and scatters or ends.
 
-#ifndef ROULETTE
+// A path that carries less than this share of the light may end early.
 #define ROULETTE 0.2f
-#endif
 
 typedef struct {
     float3 origin, direction;

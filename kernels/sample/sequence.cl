@@ -32,9 +32,6 @@ typedef struct {
 FN Draw draw_at(const Scene *scene, Sampler sampler, uint vertex) {
     uint key = hash(sampler.key + ((vertex + 1) >> 1) * 0x68bc21ebu);
     uint half_of_point = vertex & 1;
-#if PADDED
-    key = hash(sampler.key + vertex * 0x68bc21ebu);
-#endif
     uint shuffled = reverse_bits(scramble(reverse_bits(sampler.index << 16 >> 16), key));
     global const uint4 *table = scene->sequence + 512 * half_of_point;
     Draw draw = {table[shuffled & 255] ^ table[256 + (shuffled >> 8 & 255)], key + half_of_point * 0x02e5be93u};

@@ -106,11 +106,6 @@ impl Event {
         Ok(status.during("asking about a kernel")?.to_int() <= event::CL_COMPLETE)
     }
 
-    /// Waits, then gives the time that it ran on the device.
-    pub fn seconds(&self) -> Result<f64> {
-        self.seconds_since(self)
-    }
-
     /// Waits, then gives the time from the start of an earlier launch to the end of this one.
     pub fn seconds_since(&self, first: &Self) -> Result<f64> {
         self.wait()?;

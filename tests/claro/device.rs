@@ -16,7 +16,8 @@ fn buffers_images_and_values_reach_a_kernel() {
     numbers.write(1, &[1.0, 2.0, 3.0]).unwrap();
     let image = device.image([3, 2], Format::Rgba32F).unwrap();
     let event = paint.launch(&[&image, &numbers, &Value(0.5f32)], &[3, 2], None);
-    assert!(event.unwrap().seconds().unwrap() >= 0.0);
+    let event = event.unwrap();
+    assert!(event.seconds_since(&event).unwrap() >= 0.0);
     let expected = [0.5, 2.5, 4.5, 6.5, 0.5, 0.5].map(|x| [x; 4]);
     assert_eq!(image.read::<[f32; 4]>().unwrap(), expected);
 
