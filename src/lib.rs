@@ -11,6 +11,8 @@
 //! # Ok::<(), claro::Error>(())
 //! ```
 
+#![deny(unsafe_code)]
+
 pub use api::{Error, Options, Renderer, Scene};
 
 // The modules are listed in the order that data flows through them; each uses only those above it.
@@ -26,6 +28,7 @@ pub mod import;
 pub mod pack;
 
 #[doc(hidden)]
+#[allow(unsafe_code)]
 pub mod device;
 
 #[doc(hidden)]
@@ -40,6 +43,7 @@ pub mod job;
 mod api;
 
 #[doc(hidden)]
+#[allow(unsafe_code)]
 pub mod display;
 
 #[doc(hidden)]

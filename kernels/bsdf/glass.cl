@@ -20,7 +20,8 @@ FN float3 glass_reflectance(const Glass *lobe, float cosine) {
     float exact = fresnel(cosine, lobe->eta), f0 = head_on(lobe->eta);
     if (exact >= 1.0f) return splat(1.0f);
     float3 tinted = min(max(f0, LEAST_HEAD_ON) * lobe->specular_color, 1.0f);
-    return lobe->specular * mix(tinted, splat(1.0f), ratio(exact - f0, 1.0f - f0));
+    // Not `mix`, which is undefined below 0: at a high index, the exact term dips under `f0`.
+    return lobe->specular * (tinted + (1.0f - tinted) * ratio(exact - f0, 1.0f - f0));
 }
 
 // Radiance is denser by eta squared behind a refracting surface.

@@ -156,7 +156,7 @@ FN void add_layers(const Scene *scene, const Surface *s, Bsdf *b, float3 base, f
     if (m->iridescence.factor > 0.0f) {
         float share = saturate(number_at(scene, m->iridescence, s->uvs));
         float depth = texture_at(scene, m->film_thickness.texture, s->uvs).w;
-        float thickness = mix(m->least_film_thickness, m->film_thickness.factor, depth);
+        float thickness = mix(m->least_film_thickness, m->film_thickness.factor, saturate(depth));
         f0 = mix(f0, under_film(f0, b->wo.z, m->film_ior, thickness), share);
         metal_f0 = mix(base, under_film(base, b->wo.z, m->film_ior, thickness), share);
         specular.xyz = f0 * inverse(max(head_on(m->ior), LEAST_HEAD_ON));

@@ -25,4 +25,4 @@ FN Arrival no_arrival(void) {
 }
 
 // The power heuristic (Veach 1997): the weight of a sample drawn with density `own`.
-FN float sample_weight(float own, float other) { return inverse(1.0f + square(min(ratio(other, own), 1e18f))); }
+FN float sample_weight(float own, float other) { return inverse(1.0f + square(fmin(ratio(other, own), 1e18f))); }

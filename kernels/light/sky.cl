@@ -64,15 +64,15 @@ FN Arrival sky_sample(const Scene *scene, float2 u) {
 FN float4 sky_evaluate(const Scene *scene, float3 direction) {
 #if SKY_MAP
     // A program with every feature also runs scenes without a map.
-    if (scene->lighting.sky_size[0] == 0) return (float4)(scene->lighting.sky_color.xyz, 0.0f);
-    float2 uv = sphere_uv(direction);
-    uv.x += scene->lighting.sky_turn;
-    uv.x -= floor(uv.x);
-    float2 at = fmin(fmax(uv, 0.0f), 1.0f) * sky_size(scene) + 0.5f;
-    uint2 i = convert_uint2(at);
-    Patch patch = sky_patch(scene, i.x == scene->lighting.sky_size[0] ? 0 : i.x, i.y);
-    return within_patch(scene, patch, at - convert_float2(i), root(square(direction.x) + square(direction.z)));
-#else
-    return (float4)(scene->lighting.sky_color.xyz, 0.0f);
+    if (scene->lighting.sky_size[0] > 0) {
+        float2 uv = sphere_uv(direction);
+        uv.x += scene->lighting.sky_turn;
+        uv.x -= floor(uv.x);
+        float2 at = fmin(fmax(uv, 0.0f), 1.0f) * sky_size(scene) + 0.5f;
+        uint2 i = convert_uint2(at);
+        Patch patch = sky_patch(scene, i.x == scene->lighting.sky_size[0] ? 0 : i.x, i.y);
+        return within_patch(scene, patch, at - convert_float2(i), root(square(direction.x) + square(direction.z)));
+    }
 #endif
+    return (float4)(scene->lighting.sky_color.xyz, 0.0f);
 }

@@ -10,9 +10,6 @@
 // Lanes that cannot vote fetch after this many steps.
 #define STEPS_AT_ONCE 4
 
-// Whether a path keeps an `Extra`.
-#define EXTRAS (GLASS || CUTOUTS || LAYERS)
-
 // `rays` and `lengths` are this bounce's, and `next_rays` and `next_lengths` the next one's.
 #define WAVE_PARAMETERS                                                                                               \
     LAUNCH_PARAMETERS, global Queued *restrict rays, global Queued *restrict next_rays, global uint *restrict lengths, \

@@ -61,7 +61,7 @@ STAGE(denoise_begin) {
     SURFACES(now, SIZE)[i] = surface;
     ALBEDOS(now, SIZE)[i] = (float4)(albedo, counted);
     // Each part is taken to be as noisy, for its brightness, as the whole. One sample is all noise.
-    float noise = samples > 1.0f ? min(picture.w / (square(luminance(color)) + FLT_MIN), samples) : 1.0f;
+    float noise = samples > 1.0f ? fmin(picture.w / (square(luminance(color)) + FLT_MIN), samples) : 1.0f;
     for (int part = 0; part < 2; part++) {
         float3 light = mix((part ? color - direct : direct) / albedo, part ? then.hi.xyz : then.lo.xyz, remembered / counted);
         LIGHTS(now, SIZE, part)[i] = (float4)(light, noise * square(luminance(light)) / max(counted, 1.0f));

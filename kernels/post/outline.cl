@@ -1,15 +1,13 @@
 // Outlines: grey, then Sobel's operator, over a tile in local memory with a halo of one pixel.
 // X of the tile is the picture's grey, for a line drawing, and Y is whether the pixel is selected.
 
-#define HALOED (OUTLINE_TILE + 2)
-
-__attribute__((reqd_work_group_size(OUTLINE_TILE, OUTLINE_TILE, 1))) STAGE(outline) {
-    local float2 tile[HALOED][HALOED];
-    int x = (int)get_local_id(0), y = (int)get_local_id(1);
-    for (int i = y * OUTLINE_TILE + x; i < HALOED * HALOED; i += OUTLINE_TILE * OUTLINE_TILE) {
-        int2 p = HERE - (int2)(x, y) + (int2)(i % HALOED, i / HALOED) - 1;
+STAGE(outline) {
+    local float2 tile[POST_GROUP + 2][POST_GROUP + 2];
+    int x = (int)get_local_id(0), y = (int)get_local_id(1), side = (int)get_local_size(0), haloed = side + 2;
+    for (int i = y * side + x; i < haloed * haloed; i += side * side) {
+        int2 p = HERE - (int2)(x, y) + (int2)(i % haloed, i / haloed) - 1;
         bool selected = grade.selected != NONE && layers[index_of(p, SIZE)].id == grade.selected;
-        tile[i / HALOED][i % HALOED] = (float2)(luminance(READ(p).xyz), (float)selected);
+        tile[i / haloed][i % haloed] = (float2)(luminance(READ(p).xyz), (float)selected);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!inside(HERE, SIZE)) return;

@@ -39,4 +39,4 @@ FN float along_ramp(float u, float a, float b) {
 }
 
 // Stretches the part of [0, 1) that `u` fell in back over the whole, so that it can choose again.
-FN float reuse(float u, float start, float width) { return min(ratio(u - start, width), BELOW_ONE); }
+FN float reuse(float u, float start, float width) { return fmin(ratio(u - start, width), BELOW_ONE); }

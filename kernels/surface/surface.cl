@@ -94,7 +94,7 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
     float distance = largest(fabs(p.a.xyz) + span);
     if (instanced) distance += largest(fabs(times(s->instance->to_object, translation(s->instance->to_world))));
     float size = largest(fabs(face));
-    float rim = min(ratio(12.0f * ROUNDING * distance * largest(span), size), 0.25f);
+    float rim = fmin(ratio(12.0f * ROUNDING * distance * largest(span), size), 0.25f);
     float3 weights = max((float3)(1.0f - hit.at.x - hit.at.y, hit.at), rim);
     float2 at = weights.yz * inverse(total(weights));
     s->point = p.a.xyz + (at.x * ab + at.y * ac);

@@ -1,11 +1,15 @@
 //! The open scene and its files: loading off the UI thread, reloading when they change, and saving.
 
+use super::Result;
 use super::alarm::{Alarm, Job};
-use super::extents::Extents;
+
 use super::history::History;
 use super::watch::{Change, Watch};
 use crate::import::{self, Lighting, Loaded, Options};
-use crate::scene::{Bounds, Environment, Scene};
+use crate::output;
+use crate::scene::{Bounds, Environment, Extents, Instance, Scene};
+use rayon::prelude::*;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -110,7 +114,7 @@ impl Document {
                 None => import::load(path.as_deref(), &options),
             };
             let result = loaded.map(|loaded| {
-                let extents = Extents::new(&loaded.scene);
+                let extents = Extents::new(&loaded.scene.instances);
                 (loaded, extents)
             });
             Read {
@@ -189,11 +193,12 @@ impl Document {
     }
 
     /// Saves `scene`, which is the edited one with the window's camera, and follows that file.
-    pub fn save(&mut self, path: &Path, scene: &Scene) -> import::Result<()> {
+    pub fn save(&mut self, path: &Path, scene: &Scene) -> Result<()> {
         let Some(loaded) = &self.loaded else {
             return Ok(());
         };
-        import::save(path, loaded, scene)?;
+        let text = import::to_ron(path, loaded, scene)?;
+        output::replace(path, |file| file.write_all(text.as_bytes()))?;
         let files = [&loaded.files[..], &[path.to_owned()]].concat();
         self.watch = Some(Watch::new(&files, SystemTime::now(), &self.alarm));
         // The file now holds what the flags said.
@@ -214,8 +219,15 @@ impl Document {
         self.history.scene()
     }
 
+    /// Of all but a floor that only catches shadows.
     pub fn bounds(&self) -> Bounds {
-        self.extents.all(self.scene())
+        let Scene {
+            instances,
+            materials,
+            ..
+        } = self.scene();
+        let is_shown = |i: &&Instance| !materials[i.material].shadow_catcher;
+        self.extents.around(instances.par_iter().filter(is_shown))
     }
 
     pub fn warnings(&self) -> &[String] {

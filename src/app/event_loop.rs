@@ -34,7 +34,7 @@ pub fn run(options: Options, plan: Plan) -> Result<Report> {
     let (flag, ringer) = (interrupted.clone(), alarm.clone());
     let on_signal = move || match flag.swap(true, Relaxed) {
         false => ringer.ring_in(Duration::ZERO),
-        true => crate::device::exit(130),
+        true => crate::device::exit(crate::device::INTERRUPTED),
     };
     ctrlc::set_handler(on_signal).map_err(|error| Error::Events(error.to_string()))?;
 

@@ -9,7 +9,7 @@ mod controls;
 mod darkroom;
 mod document;
 mod event_loop;
-mod extents;
+
 mod history;
 mod meter;
 mod motion;
@@ -26,7 +26,7 @@ mod watch;
 pub use event_loop::run;
 
 use crate::render::{self, Look, Oidn, Settings};
-use crate::{device, display, import};
+use crate::{device, display, import, output};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -87,6 +87,8 @@ pub enum Error {
     Device(#[from] device::Error),
     #[error(transparent)]
     Import(#[from] import::Error),
+    #[error(transparent)]
+    Output(#[from] output::Error),
     #[error(transparent)]
     Render(#[from] render::Error),
     #[error("{0}")]

@@ -11,7 +11,7 @@ mod manual;
 mod merge;
 mod post;
 mod render;
-pub mod scene_args;
+mod scene_args;
 mod shared;
 mod terminal;
 mod values;
@@ -24,9 +24,6 @@ use std::time::Instant;
 
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Result<T> = std::result::Result<T, Error>;
-
-/// The exit status after a signal, by the shells' convention for Ctrl-C.
-const INTERRUPTED: u8 = 130;
 
 /// An interactive progressive path tracer for any OpenCL device.
 #[derive(Parser)]
@@ -114,7 +111,7 @@ fn report(result: Result<()>) -> u8 {
     let Err(error) = result else { return 0 };
     let (level, status) = match error.downcast_ref() {
         Some(Exit::Usage(_)) => (log::Level::Error, 2),
-        Some(Exit::Interrupted(_)) => (log::Level::Info, INTERRUPTED),
+        Some(Exit::Interrupted(_)) => (log::Level::Info, crate::device::INTERRUPTED),
         None => (log::Level::Error, 1),
     };
     log::log!(level, "{error}");

@@ -1,9 +1,10 @@
 //! The flags that say how a scene is lit and seen, shared by every command that opens one.
 
+use super::values::number;
 use crate::import::{self, Lighting, Loaded, Options, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec3;
-use std::ops::RangeBounds;
+
 use std::path::Path;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -80,19 +81,6 @@ impl SceneArgs {
             .iter()
             .for_each(|warning| log::warn!("{warning}"));
         Ok(loaded)
-    }
-}
-
-fn number(
-    range: impl RangeBounds<f32> + Clone,
-    expected: &'static str,
-) -> impl Fn(&str) -> Result<f32, String> + Clone {
-    move |text| {
-        text.trim()
-            .parse()
-            .ok()
-            .filter(|x| range.contains(x))
-            .ok_or(format!("expected {expected}"))
     }
 }
 

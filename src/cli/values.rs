@@ -4,7 +4,8 @@ use crate::render::Region;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, parser::ValueSource};
 use std::ffi::{OsStr, OsString};
-use std::ops::RangeInclusive;
+use std::fmt::Display;
+use std::ops::{RangeBounds, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -76,17 +77,19 @@ pub fn positive() -> impl TypedValueParser<Value = u32> {
 }
 
 /// A number in a range, which also keeps out NaN.
-pub fn within(range: RangeInclusive<f32>) -> impl TypedValueParser<Value = f32> {
-    move |text: &str| {
-        let number = text.parse().ok().filter(|number| range.contains(number));
-        number.ok_or_else(|| {
-            format!(
-                "expected a number from {} to {}",
-                range.start(),
-                range.end()
-            )
-        })
+pub fn number(
+    range: impl RangeBounds<f32> + Clone,
+    expected: impl Display + Clone,
+) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|x| range.contains(x));
+        number.ok_or_else(|| format!("expected {expected}"))
     }
+}
+
+pub fn within(range: RangeInclusive<f32>) -> impl TypedValueParser<Value = f32> {
+    let expected = format!("a number from {} to {}", range.start(), range.end());
+    number(range, expected)
 }
 
 /// One of some named values. It keeps clap out of the layers that own the types.

@@ -27,7 +27,7 @@ pub enum Error {
     )]
     Build { device: String, log: String },
     #[error(
-        "this needs {needed} or more of device memory {limit}, and {device} has {available}. Use a \
+        "this needs {needed} of device memory {limit}, and {device} has {available}. Use a \
          smaller scene or picture, or another --device"
     )]
     TooBig {

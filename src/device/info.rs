@@ -99,6 +99,11 @@ fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Res
         return Ok(None);
     }
     let extensions = device.extensions()?;
+    // The embedded profile promises neither 64-bit integers nor room for the kernels' arguments.
+    let has_longs = device.profile()? == "FULL_PROFILE" || extensions.contains("cles_khr_int64");
+    if !has_longs || device.max_parameter_size()? < 1024 {
+        return Ok(None);
+    }
     let sides = device.max_work_item_sizes()?;
     let side = |axis: usize| sides.get(axis).copied().unwrap_or(1);
     let by_sides = side(0).min(side(1).saturating_pow(2));

@@ -106,27 +106,34 @@ impl Device {
         self.0.peak.load(Relaxed)
     }
 
-    /// Counts an allocation before it is made. Drivers allocate lazily, so they would report too
-    /// little memory late, and without the figures.
-    fn reserve(&self, bytes: u64) -> Result<Reservation> {
+    /// Fails unless allocations of these sizes fit beside those that are held. Drivers allocate
+    /// lazily, so they would report too little memory late, and without the figures.
+    pub fn check_room(&self, sizes: &[u64]) -> Result<()> {
         let info = self.info();
-        let refuse = |needed, available, limit| Error::TooBig {
+        let total = sizes
+            .iter()
+            .fold(self.memory_in_use(), |sum, size| sum.saturating_add(*size));
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        let (needed, available, limit) = match (total > info.memory, largest > info.max_alloc) {
+            (true, _) => (total, info.memory, "in all"),
+            (_, true) => (largest, info.max_alloc, "in one allocation"),
+            _ => return Ok(()),
+        };
+        Err(Error::TooBig {
             device: info.name.clone(),
             needed: Bytes(needed),
             available: Bytes(available),
             limit,
-        };
-        if bytes > info.max_alloc {
-            return Err(refuse(bytes, info.max_alloc, "in one allocation"));
-        }
+        })
+    }
+
+    /// Counts an allocation before it is made.
+    fn reserve(&self, bytes: u64) -> Result<Reservation> {
+        self.check_room(&[bytes])?;
         let total = self.0.in_use.fetch_add(bytes, Relaxed) + bytes;
-        let device = self.clone();
-        let reservation = Reservation { device, bytes };
-        if total > info.memory {
-            return Err(refuse(total, info.memory, "in all"));
-        }
         self.0.peak.fetch_max(total, Relaxed);
-        Ok(reservation)
+        let device = self.clone();
+        Ok(Reservation { device, bytes })
     }
 }
 
@@ -142,6 +149,9 @@ impl std::fmt::Debug for Device {
         write!(f, "Device({})", self.info().name)
     }
 }
+
+/// The exit status after a signal, by the shells' convention for Ctrl-C.
+pub const INTERRUPTED: u8 = 130;
 
 /// Ends the process without the drivers' exit handlers. They are slow, and they crash when another
 /// thread is still compiling. Nothing is dropped or flushed.

@@ -1,6 +1,5 @@
 //! Height maps become normal maps, so that the kernels need to know only one kind.
 
-use super::picture::spread;
 use crate::scene::{Image, Texels};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -37,9 +36,11 @@ pub fn to_normal_map(image: &Image, channel: usize, height: f32) -> Image {
 
 /// Whether an image holds normals rather than heights: it is mostly the blue of a flat surface.
 pub fn is_normal_map(image: &Image) -> bool {
-    let (sum, count) = spread(image).fold((Vec3::ZERO, 0.0), |(sum, count), texel| {
-        (sum + texel.truncate(), count + 1.0)
-    });
+    let (sum, count) = image
+        .spread()
+        .fold((Vec3::ZERO, 0.0), |(sum, count), texel| {
+            (sum + texel.truncate(), count + 1.0)
+        });
     let mean = sum / count;
     mean.z > mean.x.max(mean.y) + 0.15
 }

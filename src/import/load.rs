@@ -3,12 +3,14 @@
 use super::animation::Animation;
 use super::assemble::Assembly;
 use super::error::{Result, bail, fault};
-use super::geometry::{Tangents, extent, is_hidden, unflatten};
+use super::geometry::{Tangents, is_hidden, unflatten};
+use super::input::text;
 use super::limits::MAGNITUDE;
+use super::locate::extension;
 use super::scene_file::{self, Source};
-use super::session::{Session, extension, text};
+use super::session::Session;
 use super::{Lighting, Loaded, Options, Up, check, lighting, view};
-use crate::scene::{Environment, Image, Instance, Scene, Shape};
+use crate::scene::{Environment, Image, Instance, Scene, Shape, extent};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,7 +1,8 @@
 //! What a model file holds, whatever its format.
 
 use super::error::{Result, bail, unknown};
-use super::session::{Session, extension};
+use super::locate::extension;
+use super::session::Session;
 use super::{check, gltf, obj, ply, stl};
 use crate::scene::{Camera, Instance, Lamp, Material, Mesh, Shape};
 use std::collections::{HashMap, HashSet};
@@ -58,17 +59,13 @@ pub struct Choices {
 
 /// Reads a model. Its instances have unique names, and so have its materials.
 pub fn read(path: &Path, choices: &Choices, session: &Session) -> Result<Model> {
-    let bytes = session.read_vetted(path, |start, size| match extension(path).as_str() {
-        "ply" => ply::vet(start),
-        "stl" => stl::vet(start, size),
-        _ => Ok(()),
-    })?;
     let read = || {
+        let input = session.open(path)?;
         let mut model = match extension(path).as_str() {
-            "gltf" | "glb" | "vrm" => gltf::read(&bytes, path, choices, session)?,
-            "obj" => obj::read(&bytes, path, session)?,
-            "ply" => ply::read(&bytes, path, session)?,
-            "stl" => stl::read(&bytes, path, session)?,
+            "gltf" | "glb" | "vrm" => gltf::read(input, path, choices, session)?,
+            "obj" => obj::read(input, path, session)?,
+            "ply" => ply::read(input, path, session)?,
+            "stl" => stl::read(input, path, session)?,
             _ => bail!(
                 "unknown kind of file; expected a model (.gltf, .glb, .obj, .ply, .stl) or, on the command line, a scene (.ron)"
             ),

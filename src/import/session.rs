@@ -1,11 +1,13 @@
 //! What the readers of one scene share: the disk, the warnings and the memory budget.
 
-use super::error::{Error, Result, bail, fault};
+use super::error::Result;
+use super::input::Input;
+use super::locate::{extension, find, folder};
 use super::{limits, picture};
 use crate::scene::Image;
-use std::borrow::Cow;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -25,36 +27,18 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// UTF-8, or what a byte-order mark says.
-pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
-/// The folder that a file's relative paths start from.
-pub fn folder(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
-}
-
-/// A file's extension, in lower case.
-pub fn extension(file: &Path) -> String {
-    let extension = file.extension().unwrap_or_default();
-    extension.to_string_lossy().to_lowercase()
-}
-
 impl Session {
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        self.read_vetted(path, |_, _| Ok(()))
+    /// The error does not name the file.
+    pub fn open(&self, path: &Path) -> Result<Input> {
+        let input = Input::open(path)?;
+        lock(&self.files).insert(path.to_owned());
+        Ok(input)
     }
 
-    /// `vet` gets the file's start and its size, and may refuse it before gigabytes are read.
-    pub fn read_vetted(
-        &self,
-        path: &Path,
-        vet: impl Fn(&[u8], u64) -> Result<()>,
-    ) -> Result<Vec<u8>> {
-        let bytes = read_plain_file(path, &vet).map_err(|e| e.in_file(path))?;
-        lock(&self.files).insert(path.to_owned());
-        Ok(bytes)
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        self.open(path)
+            .and_then(Input::whole)
+            .map_err(|e| e.in_file(path))
     }
 
     /// The image in a file, decoded once however often it is named.
@@ -104,53 +88,4 @@ impl Session {
     pub fn warnings(&self) -> Vec<String> {
         lock(&self.warnings).iter().cloned().collect()
     }
-}
-
-fn read_plain_file(path: &Path, vet: &dyn Fn(&[u8], u64) -> Result<()>) -> Result<Vec<u8>> {
-    const START: u64 = 1 << 16;
-    let unreadable = |e| fault!("cannot read it: {e}");
-    // Asked before opening, because opening a pipe waits for its writer.
-    let about = std::fs::metadata(path).map_err(unreadable)?;
-    if about.is_dir() {
-        bail!("it is a folder; name a file inside it");
-    } else if !about.is_file() {
-        bail!("it is a device, pipe or socket; only plain files are read");
-    } else if about.len() == 0 {
-        bail!("the file is empty");
-    }
-    limits::FILE.check(about.len())?;
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    let (mut file, mut bytes) = (file.take(about.len()), Vec::new());
-    let start = file.by_ref().take(START).read_to_end(&mut bytes);
-    start.map_err(unreadable)?;
-    if bytes.starts_with(b"version https://git-lfs") {
-        bail!("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
-    }
-    vet(&bytes, about.len())?;
-    let room = bytes.try_reserve_exact(file.limit() as usize);
-    room.map_err(Error::new)?;
-    file.read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(bytes)
-}
-
-/// Finds a file that a model names. Exporters write backslashes, the wrong case and paths of their
-/// own machine, so ever shorter ends of the path are tried under `folder`.
-pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
-    const DEEPEST: usize = 16;
-    let name = name.replace('\\', "/");
-    // On Windows, even asking whether `//host/share` exists would reach the network.
-    if !name.starts_with("//") && !name.is_empty() && folder.join(&name).exists() {
-        return Some(folder.join(&name).components().collect());
-    }
-    let steps: Vec<_> = name.split('/').filter(|s| !["", "."].contains(s)).collect();
-    let step_into = |path: PathBuf, step: &&str| {
-        if path.join(step).exists() {
-            return Some(path.join(step));
-        }
-        let entries = std::fs::read_dir(path.join(".")).ok()?.flatten();
-        let names = entries.map(|entry| entry.file_name());
-        Some(path.join(names.filter(|n| n.eq_ignore_ascii_case(step)).min()?))
-    };
-    (steps.len().saturating_sub(DEEPEST)..steps.len())
-        .find_map(|start| steps[start..].iter().try_fold(folder.to_owned(), step_into))
 }

@@ -2,8 +2,9 @@
 
 use super::error::{Result, bail, fault};
 use super::geometry::triangulate;
+use super::input::{Input, text};
 use super::model::{Model, stem};
-use super::session::{Session, text};
+use super::session::Session;
 use super::words::{Misread, Read, blame, number, unpadded};
 use super::{check, limits};
 use crate::scene::{Material, Mesh};
@@ -14,7 +15,9 @@ use std::path::Path;
 const HEADER: usize = 84;
 const FACET: usize = 50;
 
-pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
+pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
+    vet(input.start(), input.size())?;
+    let bytes = &input.whole()?;
     let mut solids = if is_text(bytes) {
         let text = text(bytes);
         solids(unpadded(&text)).map_err(|e| e.within(&text))?
@@ -33,7 +36,7 @@ pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
 }
 
 /// Judges the count in the start of a binary file that is large enough to hold it.
-pub fn vet(start: &[u8], size: u64) -> Result<()> {
+fn vet(start: &[u8], size: u64) -> Result<()> {
     let fits = |&count: &usize| count as u64 * FACET as u64 <= size && !is_text(start);
     limits::TRIANGLES.check(promised_facets(start).filter(fits).unwrap_or(0))
 }

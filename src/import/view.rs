@@ -2,10 +2,10 @@
 
 use super::assemble::Assembly;
 use super::error::{Result, pick};
-use super::geometry::{extent, frame};
+use super::geometry::frame;
 use super::gltf::hermite;
 use super::{Options, check};
-use crate::scene::{Camera, Instance, Projection};
+use crate::scene::{Camera, Instance, Projection, extent};
 use glam::{Vec3, Vec4};
 
 /// From the front, a little to the right and a little above.

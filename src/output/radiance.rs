@@ -4,12 +4,14 @@ use super::channels::{self, Content};
 use super::pixels::io_error;
 use super::{Error, Format, Part, Result, replace};
 use crate::render::{Layers, Picture};
+use crate::scene::color;
 use exr::block::{UncompressedBlock, writer::ChunksWriter};
 use exr::meta::attribute::{
     AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text,
 };
 use exr::meta::{BlockDescription, MetaData, header::Header};
 use exr::prelude::{Compression, ReadChannels, ReadLayers};
+use glam::Vec3;
 use image::codecs::hdr::HdrEncoder;
 use std::io::{self, Seek, Write};
 use std::path::Path;
@@ -173,7 +175,7 @@ fn read_header(path: &Path) -> Result<Header> {
     Ok(header)
 }
 
-/// Reads the R, G and B of an EXR, and the layers that it has under claro's names.
+/// Reads the R, G and B of an EXR as Rec. 709, and the layers that it has under claro's names.
 pub fn read_radiance(path: &Path) -> Result<Radiance> {
     let part = read_part(path)?;
     let reader = exr::prelude::read()
@@ -185,11 +187,6 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         .from_file(path)
         .map_err(|cause| Error::unreadable(path, cause))?;
     let (layer, window) = (image.layer_data, image.attributes.display_window);
-    // Without the attribute, the format's primaries are Rec. 709's.
-    if (image.attributes.chromaticities).is_some_and(|it| (it.green.1 - 0.6).abs() > 0.005) {
-        let path = path.display();
-        log::warn!("{path} has other primaries than Rec. 709, so its colours will be off");
-    }
     let values = |name: &str| {
         let channel = layer.channel_data.list.iter().find(|c| c.name.eq(name))?;
         Some(
@@ -209,6 +206,17 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
             .iter_mut()
             .zip(values)
             .for_each(|(pixel, value)| pixel[c] = value);
+    }
+    let conversion = image.attributes.chromaticities.and_then(|it| {
+        color::to_rec_709(
+            [it.red, it.green, it.blue, it.white],
+            layer.attributes.adopted_neutral,
+        )
+    });
+    if let Some(matrix) = conversion {
+        pixels
+            .iter_mut()
+            .for_each(|pixel| *pixel = (matrix * Vec3::from(*pixel)).into());
     }
     let has = |content: &Content| content.channels().iter().all(|c| values(c.name).is_some());
     let content = [Content::Layers, Content::Alpha]

@@ -21,8 +21,8 @@ pub use features::Features;
 pub use filter::Filter;
 pub use geometry::Geometry;
 
-use crate::scene::{Image, Mesh, Scene};
-use glam::{Mat3A, Vec3, Vec3A, Vec4};
+use crate::scene::{Image, Mesh, Scene, color::luminance};
+use glam::{Mat3A, Vec3A, Vec4};
 use records::Lighting;
 use same::{Same, distinct};
 
@@ -73,6 +73,36 @@ pub struct Tables<'a> {
     pub lamps: Option<lamps::Lamps>,
     pub sky: Option<sky::Sky>,
     pub lighting: Lighting,
+}
+
+impl Tables<'_> {
+    /// The bytes of each table that is new.
+    pub fn sizes(&self) -> Vec<u64> {
+        let [nodes, primitives] = self
+            .geometry
+            .lengths()
+            .map(|n| n * usize::from(self.trees_changed));
+        let mut sizes = vec![
+            nodes * size_of::<records::Node>(),
+            primitives * size_of::<records::Primitive>(),
+            size_of_val(self.attributes.as_deref().unwrap_or_default()),
+            size_of_val(&*self.instances),
+            size_of_val(&*self.materials),
+            size_of_val(&*self.textures.records),
+            size_of::<u32>() * self.textures.words * usize::from(self.images_changed),
+        ];
+        if let Some(it) = &self.lamps {
+            sizes.extend([
+                size_of_val(&*it.records),
+                size_of_val(&*it.nodes),
+                size_of_val(&*it.of_primitive),
+            ]);
+        }
+        if let Some(sky) = &self.sky {
+            sizes.extend([size_of_val(&*sky.texels), size_of_val(&*sky.cdf)]);
+        }
+        sizes.into_iter().map(|size| size as u64).collect()
+    }
 }
 
 impl Packer {
@@ -185,10 +215,6 @@ fn fits(words: usize, what: &'static str) -> Result<(), Error> {
     (words < records::NONE as usize)
         .then_some(())
         .ok_or(Error::TooLong(what))
-}
-
-pub fn luminance(color: Vec3) -> f32 {
-    color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
 
 /// The sum of the bits whose conditions hold.

@@ -1,8 +1,8 @@
 //! An environment map, with the distribution that it is sampled by. `kernels/light/sky.cl` reads both.
 
-use super::luminance;
 use super::records::CdfEntry;
 use crate::scene::Image;
+use crate::scene::color::luminance;
 use glam::Vec4;
 use rayon::prelude::*;
 use std::f32::consts::PI;

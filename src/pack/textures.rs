@@ -2,7 +2,7 @@
 
 use super::records::{self, *};
 use super::same::Same;
-use crate::scene::{Image, Texels, Texture, Wrap};
+use crate::scene::{Image, Texels, Texture, Wrap, color::linear};
 use glam::{Vec2, Vec3, Vec4};
 use std::collections::HashMap;
 
@@ -67,23 +67,13 @@ pub fn words((image, decoded): &Stored) -> std::borrow::Cow<'_, [[u8; 4]]> {
     let (Texels::Floats(floats), true) = (&image.0.texels, decoded) else {
         return raw_words(&image.0).into();
     };
-    let linear = floats
+    let decoded = floats
         .iter()
         .map(|&texel| Vec4::from(texel))
-        .map(|t| decode(t.truncate()).extend(t.w));
-    linear
+        .map(|t| t.truncate().map(linear).extend(t.w));
+    decoded
         .flat_map(|texel| texel.to_array().map(f32::to_ne_bytes))
         .collect()
-}
-
-fn decode(srgb: Vec3) -> Vec3 {
-    srgb.map(|c| {
-        if c <= 0.04045 {
-            c / 12.92
-        } else {
-            ((c + 0.055) / 1.055).powf(2.4)
-        }
-    })
 }
 
 /// The colour of the texel nearest to a mesh's texture coordinates.
@@ -98,5 +88,9 @@ pub fn nearest(texture: &Texture, uv: Vec2) -> Vec3 {
         ((within * size as f32) as usize).min(size as usize - 1)
     });
     let color = image.texel(y * image.width as usize + x).truncate();
-    if texture.srgb { decode(color) } else { color }
+    if texture.srgb {
+        color.map(linear)
+    } else {
+        color
+    }
 }

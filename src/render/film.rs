@@ -1,7 +1,7 @@
 //! A render's sums on the host, and the picture that they make.
 
 use super::records::{Layers, METER_CELLS, METER_KEY, METER_POINTS};
-use crate::pack::luminance;
+use crate::scene::color::luminance;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 

@@ -1,7 +1,8 @@
 //! How radiance is turned into what a screen shows. None of it changes the samples.
 
 use super::records::*;
-use glam::{Mat3, Vec3};
+use crate::scene::color;
+use glam::Vec3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
@@ -67,7 +68,7 @@ impl Look {
     pub(super) fn gain(&self) -> Vec3 {
         let balance = self.white_balance.map_or(Vec3::ONE, |kelvin| {
             let lamp = (black_body(kelvin) / black_body(6504.0)).max(Vec3::splat(0.02));
-            crate::pack::luminance(lamp) / lamp
+            color::luminance(lamp) / lamp
         });
         self.exposure.exp2() * balance
     }
@@ -81,10 +82,5 @@ fn black_body(kelvin: f32) -> Vec3 {
     let v = (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t)
         / (1.0 - 2.89741816e-5 * t + 1.61456053e-7 * t * t);
     let xyz = glam::DVec3::new(1.5 * u / v, 1.0, (2.0 - 0.5 * u - 5.0 * v) / v).as_vec3();
-    let to_rgb = [
-        [3.2406, -0.9689, 0.0557],
-        [-1.5372, 1.8758, -0.2040],
-        [-0.4986, 0.0415, 1.0570],
-    ];
-    Mat3::from_cols_array_2d(&to_rgb) * xyz
+    color::xyz_to_rec_709() * xyz
 }

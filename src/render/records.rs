@@ -57,6 +57,9 @@ shared_constants! {
     GRADE_SCREEN: u32 = 1 << 7;
     GRADE_DENOISE: u32 = 1 << 8;
 
+    /// The longest side of a work-group of the post chain.
+    POST_GROUP: u32 = 8;
+
     /// The meter reads this many cells a side, and in each this many pixels a side.
     METER_CELLS: u32 = 32;
     METER_POINTS: u32 = 8;

@@ -72,6 +72,10 @@ pub fn tracer(waves: bool) -> String {
     library() + kernel_files!("film/layers", "path/work", "path/steps") + kernels
 }
 
+/// Up to this many plain primitives, one kernel is faster on a GPU than waves are. It must not be given
+/// other features there: with some of them NVIDIA's compiler never returns.
+const FEW_PRIMITIVES: u64 = 200;
+
 /// Which twin of the inner loops a device runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
@@ -92,6 +96,11 @@ impl Dialect {
             _ if info.is_gpu => Self::Gpu,
             _ => Self::Cpu,
         }
+    }
+
+    /// Whether a scene is traced in waves of several kernels.
+    pub fn takes_waves(self, features: &Features, primitives: u64) -> bool {
+        self != Self::Cpu && !(primitives <= FEW_PRIMITIVES && Features::PLAIN.covers(features))
     }
 
     /// The indices in vectors' spare lanes look like denormal floats, which slow a processor to half its speed.
@@ -121,11 +130,16 @@ impl Variant {
 
     pub fn options(&self) -> String {
         let (dialect, features) = (self.dialect.options(), self.features.options());
+        let [layers, extras] = [self.layers, self.keeps_extras()].map(u8::from);
         format!(
-            "{dialect} {features} -DLAYERS={} -DSTACK_SIZE={}",
-            u8::from(self.layers),
+            "{dialect} {features} -DLAYERS={layers} -DEXTRAS={extras} -DSTACK_SIZE={}",
             self.stack
         )
+    }
+
+    /// Whether a path in a wave keeps an `Extra`.
+    pub fn keeps_extras(&self) -> bool {
+        self.features.glass || self.features.cutouts || self.layers
     }
 
     pub fn can_run(&self, wanted: &Self) -> bool {

@@ -2,15 +2,12 @@
 
 use super::resident::Resident;
 use super::source::{Dialect, Variant};
+use super::sums::Sums;
 use super::tracer::{Compiled, Spare};
 use super::{Result, Settings};
 use crate::device::Device;
 use crate::pack::{Features, Packer};
 use crate::scene::Scene;
-
-/// Up to this many plain primitives, one kernel is faster on a GPU than waves are. It must not be given
-/// other features there: with some of them NVIDIA's compiler never returns.
-const FEW_PRIMITIVES: u64 = 200;
 
 pub struct Stage {
     pub tables: Resident,
@@ -59,8 +56,7 @@ impl Needs {
         Variant {
             dialect,
             features,
-            waves: dialect != Dialect::Cpu
-                && !(self.primitives <= FEW_PRIMITIVES && Features::PLAIN.covers(&features)),
+            waves: dialect.takes_waves(&features, self.primitives),
             layers: settings.wants_layers() || self.catches_shadows,
             stack: self.stack,
         }
@@ -73,11 +69,14 @@ impl Stage {
         let mut packer = Packer::default();
         let survey = packer.survey(scene)?;
         let needs = Needs::of(scene, survey.features);
+        let variant = needs.variant(device, settings);
+        let film = Sums::sizes(device.info(), settings.area().size, variant.layers);
         let (compiled, packed) = super::alongside(
-            || Compiled::new(device, needs.variant(device, settings)),
+            || Compiled::new(device, variant),
             || -> Result<_> {
                 let (mut resident, tables) = (Resident::new(device)?, packer.pack(survey)?);
                 log::debug!("packed the scene");
+                device.check_room(&[&tables.sizes()[..], &film].concat())?;
                 resident.update(&tables)?;
                 Ok((resident, tables.geometry.depth))
             },
@@ -102,6 +101,7 @@ impl Stage {
         let needs = needs.with_depth(tables.geometry.depth);
         let other =
             self.other_program(device, needs.variant(device, settings), settings.editing)?;
+        device.check_room(&tables.sizes())?;
         self.tables.update(&tables)?;
         (self.packer, self.needs) = (packer, needs);
         self.adopt(other)

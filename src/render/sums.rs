@@ -5,8 +5,8 @@
 
 use super::records::{COUNT_DROPPED, COUNT_RAYS, Layers, Sum};
 use super::{Film, Result};
-use crate::device::{Buffer, Device};
-use crate::pack::luminance;
+use crate::device::{Buffer, Device, Info};
+use crate::scene::color::luminance;
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -23,14 +23,29 @@ pub struct Sums {
     pub counters: Buffer<u32>,
 }
 
+fn strands(info: &Info, pixels: usize) -> usize {
+    let wanted = info.compute_units as usize * if info.is_gpu { SUMS_A_UNIT } else { 64 };
+    wanted
+        .div_ceil(pixels.max(1))
+        .next_power_of_two()
+        .min(MOST_STRANDS)
+}
+
 impl Sums {
+    /// The bytes of its sums and of its layers.
+    pub fn sizes(info: &Info, size: [u32; 2], with_layers: bool) -> [u64; 2] {
+        let pixels = size[0] as usize * size[1] as usize;
+        let each = [
+            size_of::<Sum>(),
+            usize::from(with_layers) * size_of::<Layers>(),
+        ];
+        each.map(|bytes| (bytes * strands(info, pixels) * pixels) as u64)
+    }
+
     pub fn new(device: &Device, size: [u32; 2], with_layers: bool) -> Result<Self> {
-        let (info, pixels) = (device.info(), size[0] as usize * size[1] as usize);
-        let wanted = info.compute_units as usize * if info.is_gpu { SUMS_A_UNIT } else { 64 };
-        let strands = wanted
-            .div_ceil(pixels.max(1))
-            .next_power_of_two()
-            .min(MOST_STRANDS);
+        let pixels = size[0] as usize * size[1] as usize;
+        let strands = strands(device.info(), pixels);
+        device.check_room(&Self::sizes(device.info(), size, with_layers))?;
         Ok(Self {
             size,
             strands: strands as u32,

@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::launch::{Lanes, Launch, Span};
-use super::source::{self, Dialect, Variant};
+use super::source::{self, Variant};
 use super::waves::Pool;
 use crate::device::{self, Arg, Buffer, Device, Format, Image, Program, Value};
 use crate::pack::Features;
@@ -51,7 +51,7 @@ impl Spare {
     pub fn prepare(&mut self, device: &Device, current: Variant) {
         let general = Variant {
             features: Features::ALL,
-            waves: current.dialect != Dialect::Cpu,
+            waves: current.dialect.takes_waves(&Features::ALL, u64::MAX),
             ..current
         };
         if self.0.is_none() && device.info().is_gpu && general != current {

@@ -4,7 +4,7 @@ use super::Result;
 use super::launch::{Lanes, Launch, Span};
 use super::records::*;
 use super::source::Variant;
-use crate::device::{Arg, Buffer, Device, Event, Image, Info, Value};
+use crate::device::{Arg, Buffer, Device, Event, Image, Value};
 use glam::{UVec4, Vec4};
 
 /// Each bounce ends with a wait for its longest ray, which costs little once a wave has this many paths a compute unit.
@@ -51,7 +51,7 @@ impl Pool {
 
     /// Grows to hold a wave.
     fn fit(&mut self, paths: u32, most: u32, variant: &Variant) -> Result<()> {
-        let keeps_extras = variant.features.glass || variant.features.cutouts || variant.layers;
+        let keeps_extras = variant.keeps_extras();
         if self.hits.len() < paths as usize || keeps_extras && self.extras.len() < paths as usize {
             let (device, paths) = (
                 self.hits.device().clone(),
@@ -72,7 +72,7 @@ impl Pool {
         launch: &Launch,
         screen: &Image,
     ) -> Result<Span> {
-        let most = most_paths(self.hits.device().info(), launch.scene.geometry_bytes());
+        let most = self.most_paths(launch.scene.geometry_bytes());
         let sheets = u32::from(variant.features.glass && variant.features.cutouts) * MOST_SHEETS;
         let mut span: Option<Span> = None;
         // A sample notes its layers as it goes, so it must have its strand to itself.
@@ -124,18 +124,21 @@ impl Pool {
         let last = end.for_each(&arguments[0], shot.end_item - shot.first_item)?;
         Ok([first, last])
     }
-}
 
-fn most_paths(info: &Info, geometry_bytes: u64) -> u32 {
-    let quarters = if geometry_bytes > LARGE_GEOMETRY {
-        3
-    } else {
-        4
-    };
-    let wanted = u64::from(info.compute_units) * PATHS_A_UNIT / 4 * quarters;
-    let fitting =
-        (info.memory / 8 / MOST_BYTES_A_PATH).min(info.max_alloc / size_of::<Queued>() as u64);
-    wanted.min(fitting).max(1) as u32
+    fn most_paths(&self, geometry_bytes: u64) -> u32 {
+        let (device, info) = (self.hits.device(), self.hits.device().info());
+        let quarters = if geometry_bytes > LARGE_GEOMETRY {
+            3
+        } else {
+            4
+        };
+        let wanted = u64::from(info.compute_units) * PATHS_A_UNIT / 4 * quarters;
+        // A scene that nearly fills the device gets smaller waves.
+        let free = info.memory.saturating_sub(device.memory_in_use());
+        let room = (info.memory / 8).min(free / 2) / MOST_BYTES_A_PATH;
+        let fitting = room.min(info.max_alloc / size_of::<Queued>() as u64);
+        wanted.min(fitting.max(self.hits.len() as u64)).max(1) as u32
+    }
 }
 
 fn paths_of(wave: &Shot) -> u32 {

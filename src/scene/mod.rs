@@ -5,6 +5,8 @@
 
 mod bounds;
 mod camera;
+pub mod color;
+mod extents;
 mod light;
 mod material;
 mod shape;
@@ -12,6 +14,7 @@ mod texture;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
+pub use extents::{Extents, extent};
 pub use light::{Environment, Lamp, LampKind};
 pub use material::{Alpha, Color, Material, NormalMap, Scalar};
 pub use shape::{Mesh, Shape};

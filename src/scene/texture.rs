@@ -25,6 +25,21 @@ impl Image {
             Texels::Floats(floats) => Vec4::from(floats[index]),
         }
     }
+
+    /// A few thousand texels from all over it, to judge it by.
+    pub fn spread(&self) -> impl Iterator<Item = Vec4> {
+        let count = self.width as usize * self.height as usize;
+        // A prime step does not fall into one column.
+        (0..count.min(4096))
+            .map(move |i| self.texel((i as u64 * 2_654_435_761 % count as u64) as usize))
+    }
+
+    pub fn has_alpha(&self) -> bool {
+        match &self.texels {
+            Texels::Bytes(texels) => texels.iter().any(|texel| texel[3] < 255),
+            Texels::Floats(texels) => texels.iter().any(|texel| texel[3] < 1.0),
+        }
+    }
 }
 
 impl std::fmt::Debug for Image {

@@ -91,3 +91,22 @@ fn the_examples_of_rendering_run() {
     }
     assert!(ran > 10 && folder.path("turn.mp4").exists());
 }
+
+#[test]
+fn the_troubleshooting_page_quotes_messages_that_exist() {
+    let source = crate::structure::text_under("src").replace("\\\n", "");
+    let source = source.split_whitespace().collect::<Vec<_>>().join(" ");
+    let page = std::fs::read_to_string(repository("docs/troubleshooting.md")).unwrap();
+    let quoted = page
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
+    // The names of OpenCL's codes come from a library.
+    let ours: Vec<_> = quoted
+        .map(|(message, _)| message)
+        .filter(|message| !message.starts_with("CL_"))
+        .collect();
+    assert!(ours.len() > 15);
+    for message in ours {
+        assert!(source.contains(message), "claro never says {message:?}");
+    }
+}

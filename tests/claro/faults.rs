@@ -6,6 +6,7 @@ use claro::device::{self, Info};
 use claro::job::{Crew, Task, Timeline};
 use claro::output::{Tally, checkpoint};
 use claro::render::Settings;
+use std::path::Path;
 
 /// The default device, as if it had other limits.
 fn limited(change: impl FnOnce(&mut Info)) -> Info {
@@ -15,14 +16,18 @@ fn limited(change: impl FnOnce(&mut Info)) -> Info {
 }
 
 fn render(crew: &mut Crew, size: [u32; 2]) -> claro::job::Result<Tally> {
-    let cornell = claro::import::load(None, &Default::default()).unwrap();
+    render_scene(crew, None, size)
+}
+
+fn render_scene(crew: &mut Crew, path: Option<&Path>, size: [u32; 2]) -> claro::job::Result<Tally> {
+    let loaded = claro::import::load(path, &Default::default()).unwrap();
     let settings = Settings {
         size,
         max_bounces: 1,
         ..Settings::default()
     };
     let task = Task {
-        shot: Timeline::new(cornell, 24.0, 0.0, None).shot(None, settings),
+        shot: Timeline::new(loaded, 24.0, 0.0, None).shot(None, settings),
         samples: 0..2,
         time: None,
         tile_rows: None,
@@ -53,10 +58,41 @@ fn a_picture_past_the_largest_allocation_is_traced_in_tiles() {
 }
 
 #[test]
-fn a_scene_that_does_not_fit_says_how_much_there_is() {
-    let mut crew = Crew::start(vec![limited(|it| it.memory = 2048)]);
-    let message = render(&mut crew, [8, 6]).err().unwrap().to_string();
-    assert_contains(&message, &["this needs", "has 2.00 KiB", "--device"]);
+fn a_scene_that_does_not_fit_says_how_much_it_needs_and_then_fits_in_that() {
+    let scene = crate::common::repository("tests/fixtures/matte.ron");
+    let on_gpu_with = |mebibytes: f64| {
+        let small =
+            limited(|it| (it.memory, it.is_gpu) = ((mebibytes * f64::from(1 << 20)) as u64, true));
+        render_scene(&mut Crew::start(vec![small]), Some(&scene), [64, 48])
+    };
+    let message = on_gpu_with(1.0).err().unwrap().to_string();
+    assert_contains(
+        &message,
+        &["MiB of device memory in all", "has 1.00 MiB", "--device"],
+    );
+    let needed: f64 = message.split(' ').nth(2).unwrap().parse().unwrap();
+    assert!(on_gpu_with(0.99 * needed).is_err());
+    assert_eq!(on_gpu_with(1.01 * needed).unwrap().spp(), 2);
+}
+
+#[test]
+fn groups_are_no_larger_than_each_kernel_allows() {
+    let folder = Folder::new();
+    let render = "render --size 21x13 --spp 2 --denoise fast --outlines";
+    folder.run(&format!("{render} -o plain.png"));
+    let command = folder.claro(&format!("{render} -o heavy.png"));
+    crate::common::succeed(&mut double::behind(command, "heavy-kernels"));
+    folder.assert_same_pixels("heavy.png", "plain.png");
+}
+
+#[test]
+fn an_embedded_device_without_long_integers_is_not_offered() {
+    let mut devices = double::behind(crate::common::claro(), "embedded");
+    devices.arg("devices");
+    assert_contains(
+        &crate::common::fail(&mut devices, 1),
+        &["no OpenCL 1.2 device"],
+    );
 }
 
 #[test]

@@ -12,4 +12,5 @@ mod finish;
 mod import;
 mod long;
 mod packaging;
+mod structure;
 mod window;

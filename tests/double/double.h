@@ -13,6 +13,8 @@
  *   no-acquire      clEnqueueAcquireGLObjects gives -9999
  *   drop-writes     every call succeeds, but nothing reaches the texture
  *   minimum-limits  report and enforce the least that OpenCL 1.2 promises
+ *   heavy-kernels   every kernel allows groups of only one, though the device allows more
+ *   embedded        report the embedded profile
  *   lose-one        DOUBLE_LOST fails only one launch, and so only one of several devices
  *   census          print the live objects and their bytes whenever a texture is shared, and each clFinish
  * While the file that DOUBLE_LOST names exists, every launch fails as on a lost device.

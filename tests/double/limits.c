@@ -21,6 +21,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
         strcat(list, mode("gl-event") ? " cl_khr_gl_event" : " cl_khr_gl_sharing");
         return answer(list, strlen(list) + 1, room, value, size);
     }
+    if (name == CL_DEVICE_PROFILE && mode("embedded")) return answer("EMBEDDED_PROFILE", 17, room, value, size);
     if (mode("minimum-limits")) switch (name) {
         case CL_DEVICE_MAX_WORK_GROUP_SIZE: ANSWER(size_t, 1);
         case CL_DEVICE_MAX_WORK_ITEM_SIZES: ANSWER(size_t, 1, 1, 1);
@@ -38,9 +39,11 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
     return REAL(clGetDeviceInfo)(device, name, room, value, size);
 }
 
+static bool groups_of_one(void) { return mode("minimum-limits") || mode("heavy-kernels"); }
+
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, QUERY) {
     bool group = name == CL_KERNEL_WORK_GROUP_SIZE || name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE;
-    if (group && mode("minimum-limits")) ANSWER(size_t, 1);
+    if (group && groups_of_one()) ANSWER(size_t, 1);
     return REAL(clGetKernelWorkGroupInfo)(kernel, device, name, room, value, size);
 }
 
@@ -70,7 +73,7 @@ cl_int check_launch(cl_kernel kernel, cl_uint dimensions, const size_t *global, 
         /* Later versions of OpenCL allow the first two. */
         if (global[i] == 0) return CL_INVALID_GLOBAL_WORK_SIZE;
         if (local && global[i] % local[i]) return CL_INVALID_WORK_GROUP_SIZE;
-        if (local && least && local[i] > 1) return CL_INVALID_WORK_GROUP_SIZE;
+        if (local && groups_of_one() && local[i] > 1) return CL_INVALID_WORK_GROUP_SIZE;
     }
     cl_ulong bytes = 0;
     if (least) REAL(clGetKernelWorkGroupInfo)(kernel, NULL, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL);

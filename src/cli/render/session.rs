@@ -6,7 +6,7 @@ use crate::cli::scene_args::SceneArgs;
 use crate::cli::terminal::Bar;
 use crate::cli::{Result, shared, started, values};
 use crate::device;
-use crate::import::{self, Loaded};
+use crate::import::Loaded;
 use crate::job::{Checkpoint, Crew, Member, Progress, Task, Timeline};
 use crate::output::{self, Fingerprint, Format, Part, Radiance, Tally, Within};
 use clap::ArgMatches;
@@ -35,10 +35,13 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// Starts the drivers while the scene loads. Each takes up to a second.
     pub fn start(args: &'a Args, matches: &ArgMatches) -> Result<Self> {
-        let options = args.shared.scene.options(args.aspect());
-        let path = args.shared.path.clone();
+        let (scene, path, aspect) = (
+            args.shared.scene.clone(),
+            args.shared.path.clone(),
+            args.aspect(),
+        );
         let loader = std::thread::spawn(move || -> Result<_> {
-            let loaded = import::load(path.as_deref(), &options)?;
+            let loaded = scene.load(path.as_deref(), aspect)?;
             let files = Fingerprint::of_files(&loaded.files)?;
             log::debug!("loaded the scene");
             Ok((loaded, files, started().elapsed().as_secs_f64()))
@@ -47,10 +50,7 @@ impl<'a> Session<'a> {
         log::debug!("chose the devices");
         let (loaded, files, load_seconds) =
             loader.join().map_err(|_| "the scene's loader stopped")??;
-        loaded
-            .warnings
-            .iter()
-            .for_each(|warning| log::warn!("{warning}"));
+
         values::distinct(&loaded.files, args.outputs())?;
         let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure, &args.output)?;
         // A CPU has no cores to spare for it.
@@ -60,7 +60,7 @@ impl<'a> Session<'a> {
         // Until here there is nothing to save, and a signal may end the process.
         ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Relaxed) {
-                device::exit(crate::cli::INTERRUPTED);
+                device::exit(device::INTERRUPTED);
             }
         })?;
         Ok(Self {

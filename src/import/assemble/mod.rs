@@ -7,12 +7,12 @@ pub use origin::{Origin, Piece, Placement, Setting};
 
 use super::animation::Rigged;
 use super::error::{Result, unknown};
-use super::geometry::extent;
-use super::limits;
+
 use super::model::Model;
 use super::scene_file::{self, Source, Text, schema, shapes};
 use super::session::Session;
-use crate::scene::{Camera, Environment, Instance, Material, Scene, Shape};
+use super::{limits, picture};
+use crate::scene::{Camera, Environment, Instance, Material, Scene, Shape, extent};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -66,6 +66,14 @@ impl<'a> Assembly<'a> {
     pub fn add_file(&mut self, file: schema::Scene, source: &Source) -> Result<()> {
         let objects = file.objects.as_deref().unwrap_or_default();
         limits::INSTANCES.check(schema::count(objects, &|_| 1))?;
+        let mut materials: Vec<_> = file
+            .materials
+            .iter()
+            .flat_map(|all| &all.0)
+            .map(|(_, it)| it.clone())
+            .collect();
+        let named = materials.iter_mut().flat_map(|material| material.files());
+        picture::check_together(named.map(|name| source.resolve(name)))?;
         let session = self.session;
         let light = |written| scene_file::environment(written, source, session);
         let (environment, models) = rayon::join(

@@ -1,7 +1,6 @@
 //! Placing a camera so that a model's outline, rather than its box, fills the picture.
 
-use super::extent;
-use crate::scene::{Camera, Instance, Projection, Shape};
+use crate::scene::{Camera, Instance, Projection, Shape, extent};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 

@@ -1,9 +1,8 @@
 //! Transforms: applying them, and dealing with those that have no inverse.
 
-use crate::scene::{Bounds, Camera, Instance, Lamp, LampKind, Mesh, Projection, Shape};
+use crate::scene::{Camera, Instance, Lamp, LampKind, Mesh, Projection, Shape};
 use glam::{Affine3A, DVec3, Vec3};
-use rayon::prelude::*;
-use std::collections::HashMap;
+
 use std::sync::Arc;
 
 fn axes(transform: &Affine3A) -> [DVec3; 3] {
@@ -47,32 +46,6 @@ pub fn unflatten(instance: &mut Instance) {
         });
         instance.transform = Affine3A::IDENTITY;
     }
-}
-
-/// A box around instances, in time that does not grow with the triangles of each copy. It is loose
-/// around turned ones, and not finite if any transform is not.
-pub fn extent(instances: &[Instance]) -> Bounds {
-    let meshes = instances
-        .iter()
-        .filter_map(|i| Some((Arc::as_ptr(i.shape.mesh()?) as usize, &i.shape)));
-    let meshes: HashMap<_, _> = meshes.collect();
-    let boxes = meshes
-        .into_par_iter()
-        .map(|(key, shape)| (key, shape.bounds(&Affine3A::IDENTITY)));
-    let boxes: HashMap<_, _> = boxes.collect();
-    let placed = instances
-        .par_iter()
-        .map(|instance| match instance.shape.mesh() {
-            _ if !instance.transform.is_finite() => {
-                Bounds::around([Vec3::NEG_INFINITY, Vec3::INFINITY])
-            }
-            Some(mesh) => {
-                let corners = boxes[&(Arc::as_ptr(mesh) as usize)].corners();
-                Bounds::around(corners.map(|p| instance.transform.transform_point3(p)))
-            }
-            None => instance.bounds(),
-        });
-    placed.reduce(|| Bounds::EMPTY, Bounds::union)
 }
 
 fn turned(direction: Vec3, transform: &Affine3A) -> Vec3 {

@@ -1,9 +1,11 @@
-//! A glTF's bytes: the GLB wrapper, and the buffers and views that its URIs name.
+//! A glTF's bytes: the buffers that its URIs name, and the views into them.
 
+use super::compression;
 use super::schema::{Root, get};
-use super::{compression, json};
-use crate::import::error::{Error, Result, bail, fault};
-use crate::import::session::{Session, find, folder, text};
+use crate::import::error::{Result, bail, fault};
+
+use crate::import::locate::{find, folder};
+use crate::import::session::Session;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use rayon::prelude::*;
@@ -12,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub struct File<'a> {
-    pub root: Root,
+    pub root: &'a Root,
     pub path: &'a Path,
     pub session: &'a Session,
     buffers: Vec<Cow<'a, [u8]>>,
@@ -28,16 +30,13 @@ pub enum Resource {
 }
 
 impl<'a> File<'a> {
-    /// Reads the JSON, lets `accept` judge it, and only then reads the buffers.
+    /// Reads the buffers. `binary` is a GLB's own.
     pub fn open(
-        bytes: &'a [u8],
+        root: &'a Root,
+        binary: Option<&'a [u8]>,
         path: &'a Path,
         session: &'a Session,
-        accept: impl Fn(&Root) -> Result<()>,
     ) -> Result<Self> {
-        let (json, binary) = split(bytes)?;
-        let root = json::parse(&text(json), json.len() == bytes.len())?;
-        accept(&root)?;
         let mut file = Self {
             root,
             path,
@@ -45,8 +44,15 @@ impl<'a> File<'a> {
             buffers: Vec::new(),
             inflated: Vec::new(),
         };
+        for packed in root
+            .buffer_views
+            .iter()
+            .flat_map(|view| &view.extensions.meshopt)
+        {
+            session.spend(packed.count, packed.byte_stride)?;
+        }
         // A compressed view also names a fallback buffer, which need not exist.
-        let views = &file.root.buffer_views;
+        let views = &root.buffer_views;
         let used = views
             .iter()
             .map(|v| v.extensions.meshopt.as_ref().map_or(v.buffer, |m| m.buffer));
@@ -64,7 +70,7 @@ impl<'a> File<'a> {
         let inflated = views.par_iter().enumerate().map(|(i, view)| {
             let inflate = |m: &super::schema::Meshopt| {
                 let packed = file.span(m.buffer, m.byte_offset, m.byte_length)?;
-                session.spend(m.count, m.byte_stride)?;
+
                 compression::meshopt(packed, m, view.byte_length)
             };
             let bytes = view.extensions.meshopt.as_ref().map(inflate).transpose();
@@ -162,42 +168,4 @@ pub fn resolve(uri: &str) -> Result<Resource> {
         _ if uri.starts_with("//") => Resource::Remote,
         _ => file(uri),
     })
-}
-
-/// The JSON and the binary chunk of a GLB; any other file is all JSON.
-fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    if !bytes.starts_with(b"glTF") {
-        return Ok((bytes, None));
-    }
-    let cut = || fault!("the file is cut short or damaged: a GLB chunk runs past its end");
-    let word = |at: usize| {
-        let word = bytes
-            .get(at..)
-            .and_then(<[u8]>::first_chunk)
-            .ok_or_else(cut)?;
-        Ok::<_, Error>(u32::from_le_bytes(*word) as usize)
-    };
-    let (version, length) = (word(4)?, word(8)?);
-    if version != 2 {
-        bail!("it is a GLB of version {version}; only version 2 is read");
-    } else if length > bytes.len() {
-        bail!(
-            "the file is cut short, at {} of {length} bytes",
-            bytes.len()
-        );
-    }
-    let (mut json, mut binary, mut at) = (None, None, 12);
-    while at + 8 <= length {
-        let chunk = bytes[at + 8..].get(..word(at)?).ok_or_else(cut)?;
-        match &bytes[at + 4..at + 8] {
-            b"JSON" => json = json.or(Some(chunk)),
-            b"BIN\0" => binary = binary.or(Some(chunk)),
-            _ => {}
-        }
-        at += 8 + chunk.len();
-    }
-    Ok((
-        json.ok_or_else(|| fault!("the GLB has no JSON chunk"))?,
-        binary,
-    ))
 }

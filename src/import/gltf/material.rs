@@ -3,6 +3,7 @@
 use super::container::{File, Resource, resolve};
 use super::schema::{self, get};
 use crate::import::error::{Result, bail, fault};
+use crate::import::locate::{find, folder};
 use crate::import::picture;
 use crate::scene::{Alpha, Color, Image, Material, NormalMap, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -25,21 +26,13 @@ pub fn read(file: &File, wanted: &[Option<usize>]) -> Result<Vec<Material>> {
         })
     };
     let materials: Vec<&Value> = wanted.iter().map(json).collect::<Result<_>>()?;
-    let mut textures = BTreeSet::new();
-    materials
-        .iter()
-        .for_each(|json| collect_textures(json, &mut textures));
-    let sources = textures
-        .iter()
-        .filter_map(|&i| source(file.root.textures.get(i)?));
     let decode = |i| {
         Ok((
             i,
             image(file, i).map_err(|e| e.about(format!("image {i}")))?,
         ))
     };
-    let images = sources
-        .collect::<BTreeSet<_>>()
+    let images = used_images(file, wanted)
         .into_par_iter()
         .map(decode)
         .collect::<Result<_>>()?;
@@ -52,6 +45,40 @@ pub fn read(file: &File, wanted: &[Option<usize>]) -> Result<Vec<Material>> {
         material.map_err(|e| e.about(format!("material {}", index.unwrap_or(0))))
     };
     materials.into_iter().zip(wanted).map(read).collect()
+}
+
+/// What the materials' images take once they are decoded, as far as their headers tell.
+pub fn promised_bytes(file: &File, wanted: &[Option<usize>]) -> usize {
+    let weigh = |index: usize| {
+        let image = file.root.images.get(index)?;
+        if let Some(view) = image.buffer_view {
+            return Some(picture::promised_bytes(file.view(view).ok()?, ""));
+        }
+        match resolve(image.uri.as_ref()?).ok()? {
+            Resource::Data(bytes) => Some(picture::promised_bytes(&bytes, "")),
+            Resource::File(name) => Some(picture::promised_by(&find(folder(file.path), &name)?)),
+            Resource::Remote => None,
+        }
+    };
+    used_images(file, wanted)
+        .into_par_iter()
+        .filter_map(weigh)
+        .sum()
+}
+
+fn used_images(file: &File, materials: &[Option<usize>]) -> BTreeSet<usize> {
+    let (root, mut textures) = (file.root, BTreeSet::new());
+    for json in materials
+        .iter()
+        .flatten()
+        .filter_map(|&i| root.materials.get(i))
+    {
+        collect_textures(json, &mut textures);
+    }
+    textures
+        .into_iter()
+        .filter_map(|i| source(root.textures.get(i)?))
+        .collect()
 }
 
 /// A path tracer finds occlusion and thickness for itself, so those textures are left alone.

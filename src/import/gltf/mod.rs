@@ -5,9 +5,11 @@ mod channel;
 mod compression;
 mod container;
 mod deform;
+mod glb;
 mod json;
 mod material;
 mod nodes;
+mod plan;
 mod primitive;
 mod rig;
 mod schema;
@@ -15,17 +17,19 @@ mod schema;
 pub use channel::hermite;
 pub use rig::Rig;
 
-use super::error::{Result, bail, pick};
+use super::error::{Result, bail};
+use super::input::{Input, text};
 use super::limits;
 use super::model::{Choices, Model};
 use super::session::Session;
 use crate::scene::{Instance, Shape};
 use container::File;
 use glam::Affine3A;
+use plan::{Plan, Planned};
 use rayon::prelude::*;
 use rig::Part;
 use schema::{Primitive, Root, get};
-use std::collections::HashMap;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -56,13 +60,23 @@ const EXTENSIONS: &[&str] = &[
     "KHR_xmp_json_ld",
 ];
 
-pub fn read(bytes: &[u8], path: &Path, choices: &Choices, session: &Session) -> Result<Model> {
-    let file = File::open(bytes, path, session, |root| {
-        check_extensions(root, path, session)
-    })?;
-    let tree = nodes::Tree::new(&file.root)?;
-    let shown = tree.shown(&file.root)?;
-    let plan = Plan::new(&file, &shown, choices)?;
+pub fn read(mut input: Input, path: &Path, choices: &Choices, session: &Session) -> Result<Model> {
+    let (json, binary) = glb::chunks(&mut input)?;
+    let is_alone = json.start == 0;
+    let root = &json::parse(&text(glb::chunk(input.up_to(json.end)?, json)?), is_alone)?;
+    check_extensions(root, path, session)?;
+    let tree = nodes::Tree::new(root)?;
+    let shown = tree.shown(root)?;
+    let plan = Plan::new(root, &shown, choices.variant.as_deref())?;
+    if plan.skips_points_or_lines {
+        session.warn(path, "points and lines have no surface, and are skipped");
+    }
+
+    let bytes = input.whole()?;
+    let binary = binary.map(|place| glb::chunk(&bytes, place)).transpose()?;
+    let file = File::open(root, binary, path, session)?;
+    let images = material::promised_bytes(&file, &plan.materials);
+    limits::DECODED.check(plan.bytes + images)?;
     let read = |&(mesh, primitive): &(usize, &Primitive)| {
         primitive::read(&file, primitive).map_err(|e| e.about(format!("mesh {mesh}")))
     };
@@ -78,9 +92,8 @@ pub fn read(bytes: &[u8], path: &Path, choices: &Choices, session: &Session) -> 
     let mut rig = Rig {
         tree,
         geometry: geometry?,
-        parts: plan.parts,
-        skins: file
-            .root
+        parts: parts(&file, &plan.parts)?,
+        skins: root
             .skins
             .iter()
             .map(|skin| joints(&file, skin))
@@ -96,14 +109,14 @@ pub fn read(bytes: &[u8], path: &Path, choices: &Choices, session: &Session) -> 
             session.spend(geometry.mesh.positions.len(), 64)?;
         }
     }
-    let camera_names = hang_lamps_and_cameras(&file.root, &shown, &mut rig)?;
+    let camera_names = hang_lamps_and_cameras(root, &shown, &mut rig)?;
     let pose = rig.rest()?;
-    let labels = rig.parts.iter().zip(&plan.labels);
+    let labels = rig.parts.iter().zip(&plan.parts);
     let labels = labels.flat_map(|(part, label)| std::iter::repeat_n(label, part.copies.len()));
-    let instance = |((mesh, transform), &(name, material)): (_, &(&str, usize))| Instance {
-        name: name.to_owned(),
+    let instance = |((mesh, transform), part): (_, &Planned)| Instance {
+        name: part.name.to_owned(),
         shape: Shape::Mesh(mesh),
-        material,
+        material: part.material,
         transform,
     };
     Ok(Model {
@@ -115,14 +128,7 @@ pub fn read(bytes: &[u8], path: &Path, choices: &Choices, session: &Session) -> 
             .collect(),
         materials: materials?,
         lamps: pose.lamps,
-        variants: file
-            .root
-            .extensions
-            .variants
-            .variants
-            .iter()
-            .map(|v| v.name.clone())
-            .collect(),
+        variants: plan::variants(root).into_iter().map(Into::into).collect(),
         animations: channel::names(&file),
         cameras: camera_names.into_iter().zip(pose.cameras).collect(),
         rig: (!rig.channels.is_empty()).then(|| Arc::new(rig)),
@@ -143,86 +149,19 @@ fn check_extensions(root: &Root, path: &Path, session: &Session) -> Result<()> {
     Ok(())
 }
 
-/// What the shown nodes use, worked out before anything is decoded.
-#[derive(Default)]
-struct Plan<'a> {
-    /// Distinct geometry, with the index of the first mesh that has it.
-    primitives: Vec<(usize, &'a Primitive)>,
-    materials: Vec<Option<usize>>,
-    parts: Vec<Part>,
-    /// Each part's name, and its index into `materials`.
-    labels: Vec<(&'a str, usize)>,
-}
-
-impl<'a> Plan<'a> {
-    fn new(file: &'a File, shown: &[usize], choices: &Choices) -> Result<Self> {
-        let root = &file.root;
-        let variants: Vec<_> = root
-            .extensions
-            .variants
-            .variants
-            .iter()
-            .map(|v| v.name.as_str())
-            .collect();
-        let variant = choices
-            .variant
-            .as_ref()
-            .map(|name| pick("variant", name, &variants))
-            .transpose()?;
-        let mut plan = Self::default();
-        let (mut geometries, mut materials) = (HashMap::new(), HashMap::new());
-        let (mut instances, mut triangles) = (0, 0usize);
-        for &index in shown {
-            let node = &root.nodes[index];
-            let Some(mesh_index) = node.mesh else {
-                continue;
-            };
-            let mesh = get(&root.meshes, mesh_index, "mesh")?;
-            node.skin
-                .map(|skin| get(&root.skins, skin, "skin"))
-                .transpose()?;
-            let copies: Arc<[Affine3A]> = nodes::copies(file, node)?.into();
-            for primitive in mesh
-                .primitives
-                .iter()
-                .filter(|p| primitive::is_surface(file, p))
-            {
-                instances += copies.len();
-                limits::INSTANCES.check(instances)?;
-                let geometry = *geometries
-                    .entry(primitive::key(primitive))
-                    .or_insert(plan.primitives.len());
-                if geometry == plan.primitives.len() {
-                    triangles =
-                        triangles.saturating_add(primitive::promised_triangles(file, primitive)?);
-                    limits::TRIANGLES.check(triangles)?;
-                    plan.primitives.push((mesh_index, primitive));
-                }
-                let mut mappings = primitive.extensions.variants.mappings.iter();
-                let mapping =
-                    variant.and_then(|variant| mappings.find(|m| m.variants.contains(&variant)));
-                let source = mapping.map(|m| m.material).or(primitive.material);
-                let material = *materials.entry(source).or_insert_with(|| {
-                    plan.materials.push(source);
-                    plan.materials.len() - 1
-                });
-                let name = node.name.as_deref().or(mesh.name.as_deref()).unwrap_or("");
-                let has_joints = |&skin: &usize| {
-                    primitive.attributes.contains_key("JOINTS_0")
-                        && !root.skins[skin].joints.is_empty()
-                };
-                let skin = node.skin.filter(has_joints);
-                plan.labels.push((name, material));
-                plan.parts.push(Part {
-                    node: index,
-                    geometry,
-                    skin,
-                    copies: copies.clone(),
-                });
-            }
-        }
-        Ok(plan)
+/// The parts of one node share its copies.
+fn parts(file: &File, planned: &[Planned]) -> Result<Vec<Part>> {
+    let mut parts = Vec::with_capacity(planned.len());
+    for family in planned.chunk_by(|a, b| a.node == b.node) {
+        let copies: Arc<[_]> = nodes::copies(file, &file.root.nodes[family[0].node])?.into();
+        parts.extend(family.iter().map(|part| Part {
+            node: part.node,
+            geometry: part.geometry,
+            skin: part.skin,
+            copies: copies.clone(),
+        }));
     }
+    Ok(parts)
 }
 
 fn joints(file: &File, skin: &schema::Skin) -> Result<Vec<(usize, Affine3A)>> {

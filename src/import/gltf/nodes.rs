@@ -126,12 +126,20 @@ impl Tree {
     }
 }
 
-/// The copies of a node's mesh, in the node's space: one, unless it is instanced.
+/// How many copies a node has of its mesh: one, unless it is instanced.
+pub fn count_copies(root: &Root, node: &schema::Node) -> Result<usize> {
+    let attributes = &node.extensions.instancing.attributes;
+    let used = ["TRANSLATION", "ROTATION", "SCALE"]
+        .iter()
+        .filter_map(|&name| attributes.get(name));
+    let mut counts = used.map(|&index| get(&root.accessors, index, "accessor").map(|a| a.count));
+    let count = counts.try_fold(1, |most: usize, count| count.map(|count| most.max(count)))?;
+    limits::INSTANCES.check(count).map(|()| count)
+}
+
+/// Those copies, in the node's space.
 pub fn copies(file: &File, node: &schema::Node) -> Result<Vec<Affine3A>> {
     let attributes = &node.extensions.instancing.attributes;
-    for &index in attributes.values() {
-        limits::INSTANCES.check(get(&file.root.accessors, index, "accessor")?.count)?;
-    }
     let vectors = |name| {
         attributes
             .get(name)
@@ -148,13 +156,7 @@ pub fn copies(file: &File, node: &schema::Node) -> Result<Vec<Affine3A>> {
             translations.get(i).copied().unwrap_or(Vec3::ZERO),
         )
     };
-    Ok((0..translations
-        .len()
-        .max(scales.len())
-        .max(rotations.len())
-        .max(1))
-        .map(copy)
-        .collect())
+    Ok((0..count_copies(file.root, node)?).map(copy).collect())
 }
 
 /// A lamp in its node's space.

@@ -4,7 +4,7 @@ use super::accessor::{Component, width};
 use super::compression;
 use super::container::File;
 use super::deform::{Deformable, Influence, Target};
-use super::schema::{Attributes, Primitive, get};
+use super::schema::{Attributes, Primitive, Root, get};
 use crate::import::error::{Result, bail, fault};
 use crate::import::{check, limits};
 use crate::scene::Mesh;
@@ -14,13 +14,12 @@ const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
-/// Whether the primitive has a surface; if not, says so.
-pub fn is_surface(file: &File, primitive: &Primitive) -> bool {
-    let is_surface = primitive.mode.unwrap_or(TRIANGLES) >= TRIANGLES;
-    if !is_surface {
-        file.warn("points and lines have no surface, and are skipped");
-    }
-    is_surface && primitive.attributes.contains_key("POSITION")
+pub fn is_points_or_lines(primitive: &Primitive) -> bool {
+    primitive.mode.unwrap_or(TRIANGLES) < TRIANGLES
+}
+
+pub fn is_surface(primitive: &Primitive) -> bool {
+    !is_points_or_lines(primitive) && primitive.attributes.contains_key("POSITION")
 }
 
 /// Primitives with the same key have the same geometry, and share one mesh.
@@ -31,15 +30,59 @@ pub fn key(primitive: &Primitive) -> impl std::hash::Hash + Eq {
 }
 
 /// The triangles that the accessors promise.
-pub fn promised_triangles(file: &File, primitive: &Primitive) -> Result<usize> {
+pub fn promised_triangles(root: &Root, primitive: &Primitive) -> Result<usize> {
     let index = primitive
         .indices
         .unwrap_or(primitive.attributes["POSITION"]);
-    let count = get(&file.root.accessors, index, "accessor")?.count;
+    let count = get(&root.accessors, index, "accessor")?.count;
     Ok(match primitive.mode.unwrap_or(TRIANGLES) {
         TRIANGLES => count / 3,
         _ => count.saturating_sub(2),
     })
+}
+
+/// The least that its indices, attributes and morph targets take once they are decoded.
+pub fn promised_bytes(root: &Root, primitive: &Primitive) -> Result<usize> {
+    const SIZES: [(&str, usize); 8] = [
+        ("POSITION", 12),
+        ("NORMAL", 12),
+        ("TANGENT", 12),
+        ("TEXCOORD_0", 8),
+        ("TEXCOORD_1", 8),
+        ("COLOR_0", 16),
+        ("JOINTS_0", 16),
+        ("WEIGHTS_0", 16),
+    ];
+    let count = |index| get(&root.accessors, index, "accessor").map(|accessor| accessor.count);
+    let vertices = count(primitive.attributes["POSITION"])?;
+    limits::VERTICES.check(vertices)?;
+    let indices = primitive.indices.map(count).transpose()?;
+    let size = |of: &Attributes, among: &[(&str, usize)]| -> usize {
+        among
+            .iter()
+            .filter(|(name, _)| of.contains_key(*name))
+            .map(|(_, size)| size)
+            .sum()
+    };
+    let targets: usize = primitive
+        .targets
+        .iter()
+        .map(|target| size(target, &SIZES[..3]))
+        .sum();
+    let is_sparing = indices.is_some_and(|indices| uses_few(indices, vertices));
+    let each = if is_sparing {
+        0
+    } else {
+        size(&primitive.attributes, &SIZES) + targets
+    };
+    Ok(vertices
+        .saturating_mul(each)
+        .saturating_add(4 * indices.unwrap_or(0)))
+}
+
+/// Whether to read only the vertices that the indices name, of an array that others share.
+fn uses_few(indices: usize, vertices: usize) -> bool {
+    indices < vertices / 2
 }
 
 /// Where a primitive's attributes come from.
@@ -107,9 +150,9 @@ impl Vertices<'_> {
             "accessor",
         )?
         .count;
-        limits::VERTICES.check(count)?;
+
         if let Some(draco) = &primitive.extensions.draco {
-            let declared = count.max(3 * promised_triangles(file, primitive)?);
+            let declared = count.max(3 * promised_triangles(file.root, primitive)?);
             let mesh = self
                 .draco
                 .insert(compression::draco(file.view(draco.buffer_view)?, declared)?);
@@ -119,7 +162,7 @@ impl Vertices<'_> {
             Some(index) => {
                 let mut indices = file.indices(index)?;
                 check::indices(&indices, count)?;
-                if indices.len() < count / 2 {
+                if uses_few(indices.len(), count) {
                     self.only = Some(renumber(&mut indices));
                 }
                 indices

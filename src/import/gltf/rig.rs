@@ -10,6 +10,9 @@ use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
 
+/// A mesh, and what gave it its shape.
+type Deformed = (Deformation, Arc<Mesh>);
+
 pub struct Rig {
     pub(super) tree: Tree,
     pub(super) geometry: Vec<Deformable>,
@@ -20,7 +23,7 @@ pub struct Rig {
     pub(super) cameras: Vec<(usize, Projection)>,
     pub(super) channels: Vec<Channel>,
     /// Each part's mesh at rest, which later poses share for as long as it is not deformed anew.
-    pub(super) resting: Vec<(Deformation, Arc<Mesh>)>,
+    pub(super) resting: Vec<Deformed>,
 }
 
 /// One primitive of one node. It makes an instance for each of its copies.
@@ -72,8 +75,7 @@ impl Rig {
         Ok(pose)
     }
 
-    #[allow(clippy::type_complexity)]
-    fn posed(&self, seconds: Option<f32>) -> Result<(Pose, Vec<(Deformation, Arc<Mesh>)>)> {
+    fn posed(&self, seconds: Option<f32>) -> Result<(Pose, Vec<Deformed>)> {
         let locals = self.locals(seconds);
         let world = self.tree.transforms(&locals);
         let deform = |(index, part): (usize, &Part)| {

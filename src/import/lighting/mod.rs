@@ -8,9 +8,10 @@ pub use own_lamps::lights_itself;
 pub use sky::Sky;
 
 use super::error::Result;
-use super::picture::linear;
-use super::session::{Session, extension};
-use super::{check, load::guarded};
+use super::locate::extension;
+use super::session::Session;
+use super::{check, load::guarded, picture};
+use crate::scene::color::linear;
 use crate::scene::{Environment, Image, Texels};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -115,19 +116,25 @@ pub(super) fn make(lighting: &Lighting, session: &Session) -> Result<Environment
     })
 }
 
+/// An environment has nothing behind it, so what is see-through in a map of floats is dark.
 fn read(path: &Path, session: &Session) -> Result<Arc<Image>> {
     let image = session.image(path)?;
-    let Texels::Bytes(bytes) = &image.texels else {
+    if matches!(image.texels, Texels::Floats(_)) && !image.has_alpha() {
         return Ok(image);
-    };
-    session
-        .spend(bytes.len(), 16)
-        .map_err(|e| e.in_file(path))?;
+    }
+    let spent = session.spend(image.width as usize * image.height as usize, 16);
+    spent.map_err(|e| e.in_file(path))?;
     let table: [f32; 256] = std::array::from_fn(|byte| linear(byte as f32 / 255.0));
-    let texels = bytes
-        .par_iter()
-        .map(|texel| texel.map(|byte| table[usize::from(byte)]))
-        .collect();
+    let from_bytes = |texel: &[u8; 4]| texel.map(|byte| table[usize::from(byte)]);
+    let over_black = |&[r, g, b, a]: &[f32; 4]| {
+        (Vec3::new(r, g, b) * picture::coverage(a))
+            .extend(1.0)
+            .to_array()
+    };
+    let texels = match &image.texels {
+        Texels::Bytes(bytes) => bytes.par_iter().map(from_bytes).collect(),
+        Texels::Floats(floats) => floats.par_iter().map(over_black).collect(),
+    };
     Ok(Arc::new(Image {
         width: image.width,
         height: image.height,

@@ -3,7 +3,7 @@
 //! The light that its emitters send to points spread over its surface is estimated, without
 //! shadows. Labels and signal lights face outwards and are weak, so most points get next to none.
 
-use crate::import::picture::{linear, spread};
+use crate::scene::color::linear;
 use crate::scene::{Instance, Material, Scene, Shape};
 use glam::Vec3;
 use std::f32::consts::{PI, TAU};
@@ -60,7 +60,9 @@ fn glow(material: &Material) -> f32 {
     let texture = emission.texture.as_ref().filter(|_| material.emits());
     let cover = texture.map_or(1.0, |texture| {
         let decode = |value| if texture.srgb { linear(value) } else { value };
-        let values: Vec<f32> = spread(&texture.image)
+        let values: Vec<f32> = texture
+            .image
+            .spread()
             .map(|t| decode(t.truncate().max_element()))
             .collect();
         let mean = values.iter().sum::<f32>() / values.len() as f32;

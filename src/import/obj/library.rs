@@ -1,7 +1,9 @@
 //! MTL files: finding them, and reading their statements as they are written.
 
 use crate::import::error::{Result, bail};
-use crate::import::session::{Session, find, folder, text};
+use crate::import::input::text;
+use crate::import::locate::{find, folder};
+use crate::import::session::Session;
 use crate::import::words::{Read, first_word, float, numbers, statements, unpadded, words};
 use glam::{Vec2, Vec3};
 use std::collections::{BTreeMap, HashSet};

@@ -3,7 +3,9 @@
 use super::library::{self, Entry, Map};
 use crate::import::bump::{is_normal_map, to_normal_map};
 use crate::import::error::Result;
-use crate::import::picture::has_alpha;
+
+use crate::import::locate::{find, folder};
+use crate::import::picture;
 use crate::import::session::Session;
 use crate::scene::{Alpha, Color, Image, Material, NormalMap, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3};
@@ -97,7 +99,13 @@ impl<'a> Images<'a> {
                 image => image.map(|image| (key, image)),
             })
         };
-        let images = wanted.collect::<BTreeSet<_>>().into_par_iter().map(read);
+        let wanted: BTreeSet<_> = wanted.collect();
+        picture::check_together(
+            wanted
+                .iter()
+                .filter_map(|(library, name, _)| find(folder(library), name)),
+        )?;
+        let images = wanted.into_par_iter().map(read);
         images
             .filter_map(Result::transpose)
             .collect::<Result<_>>()
@@ -134,7 +142,7 @@ impl Phong<'_> {
             true => Texture::of_color(image.clone()),
             false => Texture::new(image.clone(), false),
         };
-        let is_cut_out = keyword == "map_d" && has_alpha(image);
+        let is_cut_out = keyword == "map_d" && image.has_alpha();
         let texture = Texture {
             channel: map.channel.unwrap_or(if is_cut_out { 3 } else { 0 }),
             transform: Affine2::from_scale_angle_translation(map.scale, 0.0, offset),

@@ -2,8 +2,8 @@
 
 use super::parse::{Corner, NONE, Piece};
 use crate::import::error::Result;
-use crate::import::geometry::triangulate;
-use crate::import::picture::vertex_colors;
+use crate::import::geometry::{triangulate, vertex_colors};
+
 use crate::import::{check, limits};
 use crate::scene::Mesh;
 use foldhash::fast::RandomState;

@@ -1,14 +1,16 @@
 //! Wavefront OBJ, with its MTL files. Each pair of a group and a material becomes a part.
 
+mod census;
 mod library;
 mod material;
 mod mesh;
 mod parse;
 
 use super::error::{Result, bail};
+use super::input::{Input, text};
 use super::limits;
 use super::model::{Model, stem};
-use super::session::{Session, text};
+use super::session::Session;
 use glam::Vec3;
 use mesh::{Face, Vertices};
 use parse::{Change, Piece};
@@ -19,8 +21,9 @@ use std::path::Path;
 /// Some exporters give each face a group. Past this many, only materials make parts.
 const MOST_GROUPS: usize = 10_000;
 
-pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
-    let mut pieces = parse::parse(&text(bytes))?;
+pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
+    census::check(path, input.size())?;
+    let mut pieces = parse::parse(&text(&input.whole()?))?;
     let faces: usize = pieces.iter().map(|piece| piece.ends.len()).sum();
     let corners: usize = pieces.iter().map(|piece| piece.corners.len()).sum();
     if faces == 0 {

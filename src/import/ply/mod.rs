@@ -4,10 +4,11 @@ mod body;
 mod header;
 
 use super::error::{Result, bail};
-use super::geometry::triangulate;
+use super::geometry::{triangulate, vertex_colors};
 use super::model::{Model, stem};
-use super::picture::vertex_colors;
-use super::session::{Session, text};
+
+use super::input::{Input, text};
+use super::session::Session;
 use super::words::unpadded;
 use super::{check, limits};
 use crate::scene::{Material, Mesh, Texture};
@@ -16,7 +17,10 @@ use glam::{Vec2, Vec3, Vec4};
 use header::{Element, Encoding, Header, Kind};
 use std::path::Path;
 
-pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
+pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
+    // A header that is longer than the start, or in UTF-16, is judged below.
+    header::read(input.start()).map_or(Ok(()), |(header, _)| check_counts(&header))?;
+    let bytes = &input.whole()?[..];
     let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| text(bytes));
     let bytes = match (bytes.strip_prefix("\u{feff}".as_bytes()), &decoded) {
         (Some(rest), _) => rest,
@@ -56,11 +60,6 @@ pub fn read(bytes: &[u8], path: &Path, session: &Session) -> Result<Model> {
         material.base_color.factor = Vec3::ONE;
     }
     Ok(Model::of_parts([(stem(path), mesh, 0)], vec![material]))
-}
-
-/// Judges the counts in a file's start, if that holds the header.
-pub fn vet(start: &[u8]) -> Result<()> {
-    header::read(start).map_or(Ok(()), |(header, _)| check_counts(&header))
 }
 
 fn check_counts(header: &Header) -> Result<()> {

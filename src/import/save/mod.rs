@@ -10,27 +10,14 @@ mod paths;
 
 use super::Loaded;
 use super::error::{Error, Result, bail, fault};
+use super::locate::extension;
 use super::scene_file::values::{Stops, Valid, Version};
 use super::scene_file::{self, schema};
-use super::session::{extension, folder};
 use crate::scene::{Camera, Scene};
 use materials::Materials;
 use paths::Paths;
-use std::io::Write;
-use std::path::Path;
 
-/// Writes [`to_ron`]'s text. The file is replaced whole or not at all.
-pub fn save(path: &Path, loaded: &Loaded, edited: &Scene) -> Result<()> {
-    let text = to_ron(path, loaded, edited)?;
-    let write = || {
-        let mut draft = tempfile::Builder::new()
-            .make_in(folder(path).join("."), |p| std::fs::File::create_new(p))?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|e| e.error)
-    };
-    write().map_err(|e| fault!("cannot write it: {e}").in_file(path))
-}
+use std::path::Path;
 
 /// The text of a scene file that, stored at `path`, gives `edited`.
 pub fn to_ron(path: &Path, loaded: &Loaded, edited: &Scene) -> Result<String> {

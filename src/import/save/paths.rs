@@ -1,8 +1,8 @@
 //! Paths as a saved file needs them: relative to it, so that its folder can be moved with them.
 
 use crate::import::error::{Result, fault};
+use crate::import::locate::folder;
 use crate::import::scene_file::{Source, Text};
-use crate::import::session::folder;
 use std::path::{Component, Path, PathBuf};
 
 pub struct Paths<'a> {

@@ -6,7 +6,7 @@ use super::values::{Number, Reflectance, Rules, Text, UvSet, Valid};
 use crate::import::assemble::Assembly;
 use crate::import::bump;
 use crate::import::error::Result;
-use crate::import::picture::has_alpha;
+
 use crate::scene::{self, Image, Texels, Texture};
 use glam::{Affine2, Vec2};
 use serde::de::{self, MapAccess, Visitor};
@@ -78,7 +78,7 @@ pub struct Map(pub Box<Settings>);
 impl Role {
     fn plain(self, picture: &Picture, image: Arc<Image>) -> Texture {
         let channel = match self {
-            Self::Opacity if has_alpha(&image) => 3,
+            Self::Opacity if image.has_alpha() => 3,
             Self::Brushing => 2,
             _ => 0,
         };

@@ -14,7 +14,7 @@ pub use material::{material, textures};
 pub use values::Text;
 
 use super::error::{Error, Result, unknown};
-use super::session::folder;
+use super::locate::folder;
 use ron::extensions::Extensions;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! The small values of a scene file. Each is checked as it is parsed, so an error has its place.
 
 use crate::import::limits::MAGNITUDE;
-use crate::import::picture::linear;
+use crate::scene::color::linear;
 use glam::Vec3;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -6,6 +6,7 @@
 //! Each picture goes down a pipe as its width, its height, its number of planes and those planes of
 //! RGB floats: colour, and then perhaps albedo and normal. The colour comes back.
 
+#[allow(unsafe_code)]
 mod library;
 
 use super::{Error, Layers, Picture, Result};

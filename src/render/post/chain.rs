@@ -22,22 +22,15 @@ pub struct Kernels {
     pub device: Device,
     program: Program,
     made: HashMap<&'static str, Kernel>,
-    /// The side of every work-group. One size, because PoCL compiles a kernel again for each.
-    tile: usize,
 }
 
 impl Kernels {
     pub fn new(device: &Device) -> Result<Self> {
-        let tile = 1 << device.info().max_work_group.isqrt().min(8).ilog2();
-        let options = format!(
-            "{} -DOUTLINE_TILE={tile}",
-            Dialect::of(device.info()).options()
-        );
+        let options = Dialect::of(device.info()).options();
         Ok(Self {
             device: device.clone(),
             program: device.program(&source(), &options)?,
             made: HashMap::new(),
-            tile,
         })
     }
 
@@ -51,8 +44,15 @@ impl Kernels {
             Entry::Occupied(made) => made.into_mut(),
             Entry::Vacant(place) => place.insert(self.program.kernel(name)?),
         };
-        let items = items.map(|side| (side as usize).next_multiple_of(self.tile));
-        Ok(kernel.launch(arguments, &items, Some(&[self.tile; 2]))?)
+        // One size of group for any picture, because PoCL compiles a kernel again for each.
+        let group = 1
+            << kernel
+                .max_group_size()
+                .isqrt()
+                .min(POST_GROUP as usize)
+                .ilog2();
+        let items = items.map(|side| (side as usize).next_multiple_of(group));
+        Ok(kernel.launch(arguments, &items, Some(&[group; 2]))?)
     }
 }
 

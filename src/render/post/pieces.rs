@@ -4,9 +4,9 @@
 use super::chain::{Bench, Inputs, Kernels};
 use super::stages::{self, DENOISE, STAGES, Stage};
 use crate::device::{Device, Format, Info};
-use crate::pack::luminance;
 use crate::render::records::*;
 use crate::render::{Error, Layer, Look, Picture, Result};
+use crate::scene::color::luminance;
 use bytemuck::Pod;
 use glam::Vec3;
 use std::ops::Range;
@@ -15,11 +15,13 @@ const LONGEST_SIDE: u32 = 2304;
 
 /// The 8-bit sRGB pixels that the window would show, with straight alpha.
 pub fn develop(device: &Device, picture: &Picture, look: &Look) -> Result<Vec<[u8; 4]>> {
-    let look = &mut look.clone();
     // The window meters what the denoiser leaves.
     if look.auto_exposure && look.denoise && look.view == Layer::Color && picture.layers.is_some() {
-        look.exposure += denoise(device, picture)?.auto_exposure();
-        look.auto_exposure = false;
+        let rest = Look {
+            denoise: false,
+            ..look.clone()
+        };
+        return develop(device, &denoise(device, picture)?, &rest);
     }
     in_pieces(
         device,

@@ -51,7 +51,7 @@ fn tracers(dialect: Dialect, features: Features, layers: bool) -> [(String, Stri
 #[test]
 fn clang_compiles_every_program_for_each_version_and_target() {
     let programs = |dialect: Dialect| {
-        let chain = (post::source(), dialect.options() + " -DOUTLINE_TILE=8");
+        let chain = (post::source(), dialect.options());
         let most = if dialect == Dialect::Cpu {
             Features::ALL
         } else {

@@ -1,11 +1,10 @@
-//! Damaged files, and files past the limits.
+//! Damaged files.
 
 use super::gltf::Gltf;
 use super::*;
 use crate::common::{claro, fail};
-use claro::import::{Lighting, environment};
+
 use proptest::prelude::*;
-use serde_json::json;
 
 /// What the renderer takes on trust from a scene.
 fn is_sound(scene: &Scene) -> bool {
@@ -127,96 +126,4 @@ fn an_empty_file_or_one_of_another_kind_is_refused() {
     folder.refuses("a.glb", pointer, &["git lfs pull"]);
     let message = fail(claro().arg("info").arg(folder.path("a.obj")), 1);
     assert_contains(&message, &["a.obj", "no faces"]);
-}
-
-#[test]
-fn input_just_past_a_limit_is_refused() {
-    let folder = Folder::new();
-    let ply = meshes::triangle().text_ply();
-    folder.refuses(
-        "a.ply",
-        ply.replace("face 1", "face 250000001"),
-        &["the limit is 250000000"],
-    );
-    folder.refuses(
-        "a.ply",
-        ply.replace("vertex 3", "vertex 750000001"),
-        &["the limit is 750000000"],
-    );
-    let mut stl = meshes::triangle().binary_stl();
-    stl[80..84].copy_from_slice(&250_000_001u32.to_le_bytes());
-    folder.refuses("a.stl", &stl, &["250000001", "cut short"]);
-    let polygon = |corners: usize| format!("{TRIANGLE_OBJ}f{}", " 1".repeat(corners));
-    assert_eq!(
-        folder.load("a.obj", polygon(65_536)).scene.triangles(),
-        65_535
-    );
-    folder.refuses("a.obj", polygon(65_537), &["the limit is 65536"]);
-
-    let chain = |depth: usize| {
-        let mut gltf = Gltf::triangle();
-        let links = (1..depth).map(|next| json!({"children": [next]}));
-        gltf.json["nodes"] = links.chain([json!({"mesh": 0})]).collect();
-        gltf.glb()
-    };
-    assert_eq!(folder.load("a.glb", chain(1024)).scene.triangles(), 1);
-    folder.refuses("a.glb", chain(1025), &["the limit is 1024"]);
-    let mut gltf = Gltf::triangle();
-    gltf.json["accessors"][0]["count"] = 750_000_003.into();
-    folder.refuses("a.glb", gltf.glb(), &["the limit is 250000000"]);
-
-    let scene = |objects: &str| format!("Scene(version: 1, objects: [{objects}])");
-    let crowd = "(shape: Group([(shape: Sphere(), repeat: (count: 909091))]), repeat: (count: 11))";
-    folder.refuses("a.ron", scene(crowd), &["10000001 instances"]);
-    folder.refuses(
-        "a.ron",
-        scene(&"(shape: Group([".repeat(10_000)),
-        &["recursion"],
-    );
-}
-
-/// The files are sparse. With the memory that the program is given, it could not read them whole.
-#[test]
-#[cfg(target_os = "linux")]
-fn a_huge_file_past_a_limit_is_refused_unread() {
-    let folder = Folder::new();
-    let ply = meshes::triangle().text_ply();
-    let mut stl = meshes::triangle().binary_stl();
-    stl[80..84].copy_from_slice(&250_000_001u32.to_le_bytes());
-    for (name, start, size) in [
-        (
-            "a.ply",
-            ply.replace("face 1", "face 250000001").into(),
-            8 << 30,
-        ),
-        ("a.stl", stl, 84 + 50 * 250_000_001),
-        ("a.obj", TRIANGLE_OBJ.into(), (16 << 30) + 1),
-    ] {
-        let path = folder.write(name, start);
-        let file = std::fs::File::options().write(true).open(&path).unwrap();
-        file.set_len(size).unwrap();
-        let mut limited = std::process::Command::new("sh");
-        limited.args(["-c", r#"ulimit -d 4000000 && exec "$0" info "$1""#]);
-        limited.arg(claro().get_program()).arg(path);
-        assert_contains(&fail(&mut limited, 1), &[name, "the limit is"]);
-    }
-}
-
-#[test]
-fn a_picture_that_claims_to_be_huge_is_refused() {
-    let folder = Folder::new();
-    for (size, cause) in [
-        ("-Y 1 +X 32769", "the limit is 32768"),
-        ("-Y 16385 +X 16384", "the limit is"),
-        ("-Y 16000 +X 16000", "damaged"),
-    ] {
-        let path = folder.write(
-            "a.hdr",
-            format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{size}\nabcd"),
-        );
-        assert_contains(
-            &environment(&Lighting::File(path)).unwrap_err().to_string(),
-            &["a.hdr", cause],
-        );
-    }
 }

@@ -69,7 +69,7 @@ impl Gltf {
         gltf
     }
 
-    fn view(&mut self, bytes: &[u8]) -> usize {
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
         let view = json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len()});
         self.buffer.extend(bytes);
@@ -90,7 +90,7 @@ impl Gltf {
         push(&mut self.json["scenes"][0]["nodes"], index.into());
     }
 
-    fn primitive(&mut self) -> &mut Value {
+    pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 

@@ -31,7 +31,7 @@ fn picture(size: [u32; 2]) -> Picture {
                 id as f32 + 0.01 * x + 0.02 * y
             },
             direct: (0.25 * color).into(),
-            square: crate::pack::luminance(color).powi(2) * (1.0 + 4.0 * dice.roll()),
+            square: crate::scene::color::luminance(color).powi(2) * (1.0 + 4.0 * dice.roll()),
             id,
             samples: [2, 8, 200][(y / 23.0) as usize % 3],
             ..Layers::default()

@@ -1,9 +1,9 @@
 //! The post chain, written plainly for the CPU.
 
 use super::plain_denoiser;
-use crate::pack::luminance;
 use crate::render::records::SKY_DEPTH;
 use crate::render::{Layer, Layers, Look, Picture, ToneMap};
+use crate::scene::color::luminance;
 use glam::{IVec2, Mat3, Vec3, Vec4};
 
 /// Values on a grid, which goes on past its borders with the nearest.

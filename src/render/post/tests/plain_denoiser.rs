@@ -1,9 +1,9 @@
 //! The fast denoiser for a single frame, written plainly for the CPU.
 
 use super::plain::{Grid, offsets};
-use crate::pack::luminance;
 use crate::render::Layers;
 use crate::render::post::smoothing;
+use crate::scene::color::luminance;
 use glam::{IVec2, Vec2, Vec3};
 
 /// The taps about a pixel that are within the picture: each one's place, and its square distance in taps.
