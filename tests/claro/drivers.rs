@@ -1,6 +1,6 @@
 //! Every design and dialect of the kernels, and other OpenCL implementations, agree with the default device.
 
-use crate::common::{Folder, claro, repository, run, succeed};
+use crate::common::{Folder, assert_contains, claro, fail, repository, run, succeed};
 use std::process::Command;
 
 /// Renders one of the fixtures to an EXR. Each has enough triangles to be traced in waves.
@@ -57,59 +57,60 @@ fn waves_agree_with_the_single_kernel() {
     }
 }
 
-/// The program on Oclgrind, with its checks on and their findings in the file `log`.
-/// Its check for uninitialised values is off, because it takes a buffer that was filled to be uninitialised.
-fn on_oclgrind(folder: &Folder) -> Command {
-    let mut command = claro();
-    command.envs([
-        ("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
-        ("OCLGRIND_DATA_RACES", "1"),
-        ("OCLGRIND_CHECK_API", "1"),
-        // It lacks instructions that the optimiser makes.
-        (
-            "OCLGRIND_BUILD_OPTIONS",
-            "-cl-opt-disable -Dalways_inline=noinline",
-        ),
-    ]);
-    command.env("OCLGRIND_LOG", folder.path("log"));
-    command.env(
-        "CLARO_CACHE_DIR",
-        tempfile::tempdir_in(folder.path("")).unwrap().keep(),
-    );
+/// The program on Oclgrind, with every check on.
+fn on_oclgrind() -> Command {
+    let mut command = Command::new(repository("scripts/oclgrind"));
+    command
+        .env("CLARO", claro().get_program())
+        .arg(claro().get_program());
     command
 }
 
-/// The scene is matte, because Oclgrind would take many minutes to fill the tables of albedos.
 #[test]
-#[ignore = "needs Oclgrind"]
-fn oclgrind_finds_no_race_and_no_access_out_of_bounds() {
-    let (folder, flags) = (
-        Folder::new(),
-        "matte.ron --size 5x4 --spp 2 --max-bounces 3 --layers --cull --floor",
+#[ignore = "installs Oclgrind"]
+fn oclgrind_finds_no_fault_in_either_design() {
+    let folder = Folder::new();
+    // A small sky, because the check for races goes over all memory after each launch.
+    folder.run("render --size 8x4 --spp 1 -o sky.hdr");
+    let sky = folder.path("sky.hdr");
+    let flags = format!(
+        "everything.ron --size 7x5 --spp 2 --max-bounces 5 --layers --cull --floor --environment {}",
+        sky.display()
     );
-    let assert_clean = || assert_eq!(String::from_utf8_lossy(&folder.bytes("log")), "");
-    render(&folder, claro(), "cpu", "expected.exr", flags);
+    render(&folder, claro(), "cpu", "expected.exr", &flags);
     for dialect in ["cpu", "gpu"] {
-        render(&folder, on_oclgrind(&folder), dialect, "checked.exr", flags);
-        assert_clean();
+        render(&folder, on_oclgrind(), dialect, "checked.exr", &flags);
         assert_alike(&folder, "checked.exr", "expected.exr");
     }
-    for (mut command, name) in [
-        (claro(), "expected.png"),
-        (on_oclgrind(&folder), "checked.png"),
-    ] {
+}
+
+#[test]
+#[ignore = "installs Oclgrind"]
+fn oclgrind_finds_no_fault_in_the_post_chain_until_one_is_planted() {
+    let folder = Folder::new();
+    folder.run("render --size 11x9 --spp 2 --layers -o a.exr");
+    let post = |mut command: Command, name: &str| {
         command
-            .arg("post")
-            .arg(folder.path("expected.exr"))
-            .arg("-o")
-            .arg(folder.path(name));
-        run(
-            command.args(["--denoise=fast", "--bloom=0.2", "--outlines", "--dither"]),
-            0,
+            .current_dir(folder.path(""))
+            .args(["post", "a.exr", "-o", name]);
+        command.args(["--denoise=fast", "--bloom=0.2", "--outlines", "--dither"]);
+        command
+    };
+    run(&mut post(claro(), "expected.png"), 0);
+    run(&mut post(on_oclgrind(), "checked.png"), 0);
+    folder.assert_same_pixels("checked.png", "expected.png");
+    for (fault, finding) in [
+        ("-Dlog2(x)=({__typeof__(x)lost;lost;})", "ninitialized"),
+        ("-Dbarrier(x)=", "data race"),
+    ] {
+        let mut faulty = post(on_oclgrind(), "faulty.png");
+        // A race is reported last, after every value that it leaves unset.
+        faulty.env("OCLGRIND_MAX_ERRORS", "10000");
+        assert_contains(
+            &fail(faulty.env("OCLGRIND_BUILD_OPTIONS", fault), 97),
+            &[finding],
         );
     }
-    assert_clean();
-    folder.assert_same_pixels("checked.png", "expected.png");
 }
 
 #[test]
