@@ -46,7 +46,36 @@ pub struct Header {
     pub textures: Vec<String>,
 }
 
+impl Header {
+    /// The triangles that a binary body of this size holds, if the faces' corners are its only lists.
+    pub fn triangles_in(&self, body: u64) -> Option<u64> {
+        let (mut left, mut lists) = (body, Vec::new());
+        for element in &self.elements {
+            for property in &element.properties {
+                let fixed = property.length.unwrap_or(property.kind).bytes();
+                left = left.checked_sub(fixed.checked_mul(element.count as u64)?)?;
+                lists.extend(property.length.map(|_| (element, property)));
+            }
+        }
+        match lists[..] {
+            [(faces, corners)] if faces.name == "face" && self.encoding != Encoding::Text => {
+                (left / corners.kind.bytes()).checked_sub((faces.count as u64).checked_mul(2)?)
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Kind {
+    fn bytes(self) -> u64 {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
     fn new(word: &str) -> Read<'_, Self> {
         Ok(match word.to_ascii_lowercase().as_str() {
             "char" | "int8" => Self::I8,

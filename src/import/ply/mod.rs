@@ -5,9 +5,8 @@ mod header;
 
 use super::error::{Result, bail};
 use super::geometry::{triangulate, vertex_colors};
-use super::model::{Model, stem};
-
 use super::input::{Input, text};
+use super::model::{Model, stem};
 use super::session::Session;
 use super::words::unpadded;
 use super::{check, limits};
@@ -19,7 +18,14 @@ use std::path::Path;
 
 pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
     // A header that is longer than the start, or in UTF-16, is judged below.
-    header::read(input.start()).map_or(Ok(()), |(header, _)| check_counts(&header))?;
+    if let Ok((header, offset)) = header::read(input.start()) {
+        check_counts(&header)?;
+        limits::TRIANGLES.check(
+            header
+                .triangles_in(input.size() - offset as u64)
+                .unwrap_or(0),
+        )?;
+    }
     let bytes = &input.whole()?[..];
     let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| text(bytes));
     let bytes = match (bytes.strip_prefix("\u{feff}".as_bytes()), &decoded) {
@@ -230,6 +236,11 @@ impl Contents {
         }
         vertex_colors(&mut mesh.colors);
         check::positions(&mesh.positions)?;
+        let triangles = self
+            .sizes
+            .iter()
+            .map(|&size| u64::from(size.saturating_sub(2)));
+        limits::TRIANGLES.check(triangles.sum::<u64>())?;
         let mut rest = &self.corners[..];
         for size in self.sizes {
             let corners;

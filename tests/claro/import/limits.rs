@@ -73,7 +73,14 @@ fn a_huge_file_past_a_limit_is_refused_unread() {
     let ply = meshes::triangle().text_ply();
     let mut stl = meshes::triangle().binary_stl();
     stl[80..84].copy_from_slice(&250_000_001u32.to_le_bytes());
+    let quads = "ply\nformat binary_little_endian 1.0\nelement vertex 4\nproperty float x\nproperty float y\n\
+        property float z\nelement face 125000001\nproperty list uchar int vertex_indices\nend_header\n";
     for (name, start, size) in [
+        (
+            "quads.ply",
+            quads.into(),
+            quads.len() as u64 + 48 + 17 * 125_000_001,
+        ),
         (
             "a.ply",
             ply.replace("face 1", "face 250000001").into(),
