@@ -15,8 +15,9 @@
 #define LONG_FN FN
 #endif
 
-// The bounds on rounding count on these being good to the last digit or two, as on GPUs. A processor's may have half the digits.
-#if CPU
+// The bounds on rounding count on these being good to the last digit or two, as NVIDIA's are.
+// OpenCL promises nothing of them, and Intel's runtime gives half the digits.
+#if !NVIDIA
 #undef native_recip
 #undef native_divide
 #undef native_sqrt

@@ -57,13 +57,17 @@ fn waves_agree_with_the_single_kernel() {
     }
 }
 
-/// The program on Oclgrind, with every check on.
-fn on_oclgrind() -> Command {
-    let mut command = Command::new(repository("scripts/oclgrind"));
+/// The program, started by a script that gives it another OpenCL implementation.
+fn through(script: &str) -> Command {
+    let mut command = Command::new(repository(script));
     command
         .env("CLARO", claro().get_program())
         .arg(claro().get_program());
     command
+}
+
+fn on_oclgrind() -> Command {
+    through("scripts/oclgrind")
 }
 
 #[test]
@@ -116,18 +120,12 @@ fn oclgrind_finds_no_fault_in_the_post_chain_until_one_is_planted() {
 #[test]
 #[ignore = "installs Intel's OpenCL for processors"]
 fn intels_runtime_agrees() {
-    let mut install = Command::new(repository("scripts/from-conda"));
-    let runtime = succeed(
-        install
-            .arg("intel-opencl-rt")
-            .arg(repository("target/intel")),
-    );
-    let (folder, runtime) = (Folder::new(), std::path::Path::new(runtime.trim()));
-    let mut intel = claro();
-    intel.env("OCL_ICD_VENDORS", runtime.join("etc/OpenCL/vendors"));
-    intel.env("LD_LIBRARY_PATH", runtime.join("lib"));
-    let flags = "everything.ron --size 37x21 --spp 5";
+    let on_intel = || through("scripts/intel");
+    assert_contains(&succeed(on_intel().arg("devices")), &["Intel(R) OpenCL"]);
+    let (folder, flags) = (Folder::new(), "everything.ron --size 37x21 --spp 5");
     render(&folder, claro(), "cpu", "expected.exr", flags);
-    render(&folder, intel, "cpu", "ours.exr", flags);
-    assert_alike(&folder, "ours.exr", "expected.exr");
+    for dialect in ["cpu", "gpu"] {
+        render(&folder, on_intel(), dialect, "ours.exr", flags);
+        assert_alike(&folder, "ours.exr", "expected.exr");
+    }
 }
