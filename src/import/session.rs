@@ -48,9 +48,10 @@ impl Session {
             return image.clone();
         }
         // Decoded outside the cell: a rayon thread that waited in it could be asked to enter again.
-        let image = self.read(path).and_then(|bytes| {
-            picture::decode(&bytes, &extension(path), self).map_err(|e| e.in_file(path))
-        });
+        let image = self
+            .open(path)
+            .and_then(|input| picture::read(input, &extension(path), self));
+        let image = image.map_err(|e| e.in_file(path));
         slot.get_or_init(|| image.map(Arc::new)).clone()
     }
 

@@ -2,12 +2,16 @@
 
 use super::schema::{Asset, Root};
 use crate::import::error::{Result, bail, fault};
-use serde::Deserialize;
+use crate::import::limits::INSTANCES;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
 /// `has_lines` says whether the text is a file of its own, in which an error can be placed.
 pub fn parse(text: &str, has_lines: bool) -> Result<Root> {
     let text = text.trim_end_matches('\0');
+    if text.len() as u64 > INSTANCES.most * r#"{"mesh":0}"#.len() as u64 {
+        INSTANCES.check(nodes_with_meshes(text))?;
+    }
     let invalid = |e: serde_json::Error| {
         let whole = e.to_string().replace("expected f32", "expected a number");
         let whole = whole.replace("expected usize", "expected a whole number from 0");
@@ -35,6 +39,20 @@ pub fn parse(text: &str, has_lines: bool) -> Result<Root> {
     Ok(root)
 }
 
+/// Counts them without keeping them, which takes a fraction of the time and memory.
+fn nodes_with_meshes(text: &str) -> usize {
+    #[derive(Deserialize)]
+    struct Outline {
+        nodes: Vec<Node>,
+    }
+    #[derive(Deserialize)]
+    struct Node {
+        mesh: Option<IgnoredAny>,
+    }
+    let nodes = serde_json::from_str(text).map_or(Vec::new(), |it: Outline| it.nodes);
+    nodes.iter().filter(|node| node.mesh.is_some()).count()
+}
+
 fn check_version(asset: &Asset) -> Result<()> {
     match (asset.version.split('.').next(), &asset.min_version) {
         (Some(""), _) => bail!("it is not glTF: it has no asset version"),
@@ -60,5 +78,15 @@ fn make_plain(value: &mut Value) {
             }
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_nodes_with_meshes_count_as_instances() {
+        let text = r#"{"scenes": [{"nodes": [0, 1]}],
+            "nodes": [{"mesh": 0}, {"name": "mesh"}, {"mesh": null}, {"children": [2], "mesh": 1.0}]}"#;
+        assert_eq!(super::nodes_with_meshes(text), 2);
     }
 }

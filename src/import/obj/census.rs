@@ -40,20 +40,57 @@ fn count(path: &Path, size: u64, piece: u64) -> io::Result<[usize; 2]> {
         .try_reduce(|| [0; 2], |a, b| Ok([a[0] + b[0], a[1] + b[1]]))
 }
 
+fn ends_line(byte: u8) -> bool {
+    (byte == b'\n') | (byte == b'\r')
+}
+
+/// Whether a byte may follow the `f` of a face.
+fn is_in_corners(byte: u8) -> bool {
+    (byte == b' ') | (byte == b'\t') | (byte.wrapping_sub(b'-') <= b'9' - b'-')
+}
+
+/// How many pairs of neighbours pass a test. Sums of single bytes let the compiler use vectors.
+fn count_pairs(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> usize {
+    let runs = bytes
+        .chunks(128)
+        .zip(bytes.get(1..).unwrap_or_default().chunks(128));
+    let in_run = |(firsts, seconds): (&[u8], &[u8])| {
+        let passed = firsts
+            .iter()
+            .zip(seconds)
+            .map(|(&a, &b)| u8::from(test(a, b)));
+        usize::from(passed.fold(0, u8::wrapping_add))
+    };
+    runs.map(in_run).sum()
+}
+
 /// Counts the lines that follow a line end among the first `own` bytes.
 fn count_lines(bytes: &[u8], own: usize) -> [usize; 2] {
-    let (mut vertices, mut triangles, mut at) = (0, 0, 0);
-    while at < own.min(bytes.len()) {
-        at += 1;
-        match bytes[at - 1..] {
-            [b'\n' | b'\r', b'v', b' ' | b'\t', ..] => vertices += 1,
-            [b'\n' | b'\r', b'f', b' ' | b'\t', ..] => {
-                let (mut corners, mut in_word) = (0usize, true);
-                while let Some(&byte @ (b' ' | b'\t' | b'-'..=b'9')) = bytes.get(at + 1) {
-                    corners += usize::from(!in_word & (byte > b' '));
-                    (in_word, at) = (byte > b' ', at + 1);
-                }
-                triangles += corners.saturating_sub(2);
+    let next_end = |from: usize| (from..bytes.len()).find(|&at| ends_line(bytes[at]));
+    let [start, end] = [0, own].map(|from| next_end(from).unwrap_or(bytes.len()));
+    let lines = &bytes[start..end];
+    let faces = count_pairs(lines, |a, b| ends_line(a) & (b == b'f'));
+    // Most pieces of a large file hold nothing but faces, or none.
+    if faces > 0 && faces == count_pairs(lines, |_, b| !ends_line(b) & !is_in_corners(b)) {
+        let words = count_pairs(lines, |a, b| (a <= b' ') & (b > b' '));
+        return [0, words.saturating_sub(3 * faces)];
+    }
+    let vertex_starts = count_pairs(lines, |a, b| ends_line(a) & (b == b'v'));
+    let letters_v = count_pairs(lines, |_, b| b == b'v');
+    if faces == 0 && vertex_starts == letters_v {
+        return [
+            count_pairs(lines, |a, b| (a == b'v') & ((b == b' ') | (b == b'\t'))),
+            0,
+        ];
+    }
+    let (mut vertices, mut triangles) = (0, 0);
+    for line in lines.split(|&byte| ends_line(byte)) {
+        match line {
+            [b'v', b' ' | b'\t', ..] => vertices += 1,
+            [b'f', rest @ ..] => {
+                let length = rest.iter().take_while(|&&byte| is_in_corners(byte)).count();
+                triangles +=
+                    count_pairs(&rest[..length], |a, b| (a <= b' ') & (b > b' ')).saturating_sub(2);
             }
             _ => {}
         }
@@ -64,6 +101,19 @@ fn count_lines(bytes: &[u8], own: usize) -> [usize; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn long_runs_of_one_kind_are_counted() {
+        let lines = |line: &str| format!("\n{}", line.repeat(1000)).into_bytes();
+        assert_eq!(
+            count_lines(&lines("f 1 -2  3/1 4\r\n"), usize::MAX),
+            [0, 2000]
+        );
+        assert_eq!(
+            count_lines(&lines("v 1 2 3\nvt 0 1\n"), usize::MAX),
+            [1000, 0]
+        );
+    }
 
     #[test]
     fn the_count_is_the_same_wherever_the_pieces_end() {

@@ -41,16 +41,30 @@ pub fn decode(bytes: &[u8], extension: &str, session: &Session) -> Result<Image>
     Ok(image)
 }
 
+/// Reads an image file, unless its header is past a limit.
+pub fn read(input: Input, extension: &str, session: &Session) -> Result<Image> {
+    if let Some([width, height, _]) = header(input.start(), extension) {
+        check_limits(width, height)?;
+    }
+    decode(&input.whole()?, extension, session)
+}
+
+/// The width, the height and the bytes of a texel, if the start of an image tells them.
+fn header(start: &[u8], extension: &str) -> Option<[usize; 3]> {
+    let mut told = None;
+    let _ = decode_if(start, extension, &mut |width, height, texel_bytes| {
+        told = Some([width, height, texel_bytes]);
+        bail!("only the header is wanted")
+    });
+    told
+}
+
 /// What an image takes once it is decoded, from its header. 0 if that does not say, or says more
 /// than one image may have.
 pub fn promised_bytes(start: &[u8], extension: &str) -> usize {
-    let mut promised = 0;
-    let _ = decode_if(start, extension, &mut |width, height, texel_bytes| {
-        check_limits(width, height)?;
-        promised = width * height * texel_bytes;
-        bail!("only the header is wanted")
-    });
-    promised
+    let allowed =
+        header(start, extension).filter(|&[width, height, _]| check_limits(width, height).is_ok());
+    allowed.map_or(0, |factors| factors.iter().product())
 }
 
 /// The same for a file, of which only the start is read.

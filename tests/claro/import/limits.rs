@@ -96,6 +96,23 @@ fn a_huge_file_past_a_limit_is_refused_unread() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_huge_texture_past_a_limit_is_refused_unread() {
+    let folder = Folder::new();
+    let picture = folder.write(
+        "a.hdr",
+        "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16385 +X 16384\n",
+    );
+    sparse(&picture, 8 << 30);
+    folder.write("a.mtl", "newmtl a\nmap_Kd a.hdr");
+    let model = folder.write("a.obj", format!("mtllib a.mtl\nusemtl a\n{TRIANGLE_OBJ}"));
+    assert_contains(
+        &refusal_within_4_gb(&model),
+        &["a.hdr", "the limit is 268435456"],
+    );
+}
+
+#[test]
 fn a_picture_that_claims_to_be_huge_is_refused() {
     let folder = Folder::new();
     for (size, cause) in [
