@@ -2,7 +2,6 @@
 
 use super::Result;
 use super::alarm::{Alarm, Job};
-
 use super::history::History;
 use super::watch::{Change, Watch};
 use crate::import::{self, Lighting, Loaded, Options};

@@ -9,7 +9,6 @@ mod controls;
 mod darkroom;
 mod document;
 mod event_loop;
-
 mod history;
 mod meter;
 mod motion;

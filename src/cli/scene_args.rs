@@ -4,7 +4,6 @@ use super::values::number;
 use crate::import::{self, Lighting, Loaded, Options, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec3;
-
 use std::path::Path;
 
 #[derive(Clone, Debug, Default, clap::Args)]

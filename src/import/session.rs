@@ -5,9 +5,7 @@ use super::input::Input;
 use super::locate::{extension, find, folder};
 use super::{limits, picture};
 use crate::scene::Image;
-
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};

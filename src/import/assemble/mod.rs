@@ -7,7 +7,6 @@ pub use origin::{Origin, Piece, Placement, Setting};
 
 use super::animation::Rigged;
 use super::error::{Result, unknown};
-
 use super::model::Model;
 use super::scene_file::{self, Source, Text, schema, shapes};
 use super::session::Session;

@@ -2,7 +2,6 @@
 
 use crate::scene::{Camera, Instance, Lamp, LampKind, Mesh, Projection, Shape};
 use glam::{Affine3A, DVec3, Vec3};
-
 use std::sync::Arc;
 
 fn axes(transform: &Affine3A) -> [DVec3; 3] {

@@ -3,7 +3,6 @@
 use super::compression;
 use super::schema::{Root, get};
 use crate::import::error::{Result, bail, fault};
-
 use crate::import::locate::{find, folder};
 use crate::import::session::Session;
 use base64::Engine;

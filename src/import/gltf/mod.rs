@@ -29,7 +29,6 @@ use plan::{Plan, Planned};
 use rayon::prelude::*;
 use rig::Part;
 use schema::{Primitive, Root, get};
-
 use std::path::Path;
 use std::sync::Arc;
 

@@ -3,7 +3,6 @@
 use super::library::{self, Entry, Map};
 use crate::import::bump::{is_normal_map, to_normal_map};
 use crate::import::error::Result;
-
 use crate::import::locate::{find, folder};
 use crate::import::picture;
 use crate::import::session::Session;

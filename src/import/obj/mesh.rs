@@ -3,7 +3,6 @@
 use super::parse::{Corner, NONE, Piece};
 use crate::import::error::Result;
 use crate::import::geometry::{triangulate, vertex_colors};
-
 use crate::import::{check, limits};
 use crate::scene::Mesh;
 use foldhash::fast::RandomState;

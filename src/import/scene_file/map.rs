@@ -6,7 +6,6 @@ use super::values::{Number, Reflectance, Rules, Text, UvSet, Valid};
 use crate::import::assemble::Assembly;
 use crate::import::bump;
 use crate::import::error::Result;
-
 use crate::scene::{self, Image, Texels, Texture};
 use glam::{Affine2, Vec2};
 use serde::de::{self, MapAccess, Visitor};

@@ -3,7 +3,6 @@
 use super::gltf::Gltf;
 use super::*;
 use crate::common::{claro, fail};
-
 use proptest::prelude::*;
 
 /// What the renderer takes on trust from a scene.
