@@ -20,6 +20,8 @@ STAGE(outline) {
     }
     float2 edge = sqrt(across * across + down * down);
     float4 color = READ(HERE);
-    if (grade.flags & GRADE_LINES) color.xyz = 1.0f - saturate(2.0f * edge.x);
+    // What is black and partly clear is a caught shadow, and no paper.
+    float paper = color.w < 0.999f ? saturate(16.0f * largest(color.xyz)) : 1.0f;
+    if (grade.flags & GRADE_LINES) color.xyz = paper * (1.0f - saturate(2.0f * edge.x));
     write_imagef(out, HERE, mix(color, (float4)(1.0f, 0.6f, 0.1f, 1.0f), saturate(0.5f * edge.y)));
 }

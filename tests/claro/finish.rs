@@ -133,4 +133,11 @@ fn a_floor_shows_only_its_shadow() {
         (20..200).contains(&beside[3]) && beside[0] < on[0] / 2,
         "{beside:?}"
     );
+    // A line drawing keeps the shadow dark, away from the lines too.
+    folder.run(&format!("{SHADOW} --spp 32 --outlines -o lines.png"));
+    let [shadow, paper] = [9, 16].map(|x| folder.pixels("lines.png")[16 * 32 + x]);
+    assert!(
+        shadow[3] > 0 && shadow[0] == 0 && paper[0] > 100,
+        "{shadow:?} {paper:?}"
+    );
 }

@@ -194,7 +194,9 @@ pub fn develop(picture: &Picture, look: &Look) -> Vec<Vec4> {
         let mut color = shown.at(p);
         if look.outlines {
             let edge = sobel(p, |q| luminance(shown.at(q).truncate()));
-            color = Vec3::splat((1.0 - 2.0 * edge).max(0.0)).extend(color.w);
+            let lightness = (16.0 * color.truncate().max_element()).min(1.0);
+            let paper = if color.w < 0.999 { lightness } else { 1.0 };
+            color = Vec3::splat(paper * (1.0 - 2.0 * edge).max(0.0)).extend(color.w);
         }
         let rim = sobel(p, |q| {
             f32::from(
