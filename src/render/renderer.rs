@@ -33,7 +33,7 @@ pub struct Renderer {
     /// Compiled when first needed.
     presenter: Option<Presenter>,
     /// Varies the seed as the camera moves, so that the denoiser has new samples to reuse.
-    moves: u64,
+    pub(super) moves: u64,
 }
 
 /// What a pixel shows.
