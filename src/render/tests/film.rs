@@ -26,34 +26,41 @@ fn sums_stay_exact_over_millions_of_samples() {
 
 #[test]
 fn the_picture_is_the_same_however_the_work_is_split() {
-    let (scene, settings) = (everything(), square(13));
-    let whole = render(&scene, settings.clone(), 21);
-    let part = |first_sample, spp| {
-        let settings = Settings {
-            first_sample,
-            ..settings.clone()
+    // One loan throughout, so that no other test's edits come between the pictures.
+    with_renderer(&everything(), square(13), |renderer| {
+        let mut part = |first_sample, region, spp, step| {
+            let settings = Settings {
+                first_sample,
+                region,
+                editing: true,
+                ..square(13)
+            };
+            renderer.set_settings(settings).unwrap();
+            while renderer.samples() < spp {
+                renderer.advance(step, spp, None).unwrap();
+            }
+            let film = renderer.film().unwrap();
+            assert_eq!(film.dropped, 0);
+            film
         };
-        with_renderer(&scene, settings, |renderer| sample(renderer, spp))
-    };
-    let mut parts = part(0, 5);
-    parts.add(&part(5, 16));
-    assert!(difference(&whole, &parts.picture()) < 1e-6);
+        let long = Duration::from_millis(100);
+        let whole = part(0, None, 21, long).picture();
 
-    let in_small_steps = with_renderer(&scene, settings.clone(), |renderer| {
-        while renderer.samples() < 21 {
-            renderer.advance(Duration::ZERO, 21, None).unwrap();
-        }
-        renderer.film().unwrap().picture()
-    });
-    assert_eq!(whole.pixels, in_small_steps.pixels);
+        let mut parts = part(0, None, 5, long);
+        parts.add(&part(5, None, 16, long));
+        assert!(difference(&whole, &parts.picture()) < 1e-6);
 
-    let region = Some(Region {
-        origin: [0, 4],
-        size: [13, 3],
+        let in_small_steps = part(0, None, 21, Duration::ZERO).picture();
+        assert_eq!(whole.pixels, in_small_steps.pixels);
+
+        let region = Region {
+            origin: [0, 4],
+            size: [13, 3],
+        };
+        let rows = part(0, Some(region), 21, long).picture();
+        let pixels = whole.pixels[4 * 13..7 * 13].to_vec();
+        assert!(difference(&rows, &Picture { pixels, ..whole }) < 1e-6);
     });
-    let rows = render(&scene, Settings { region, ..settings }, 21);
-    let pixels = whole.pixels[4 * 13..7 * 13].to_vec();
-    assert!(difference(&rows, &Picture { pixels, ..whole }) < 1e-6);
 }
 
 #[test]
