@@ -70,10 +70,10 @@ fn by_brute_force(scene: &Scene, origin: Vec3, direction: Vec3) -> f64 {
 
 #[test]
 fn the_bvh_agrees_with_brute_force_on_random_scenes() {
-    for seed in 0..8 {
+    for seed in 0..12 {
         let mut dice = Dice(seed);
         let scene = clutter(&mut dice);
-        let rays: Vec<[Vec4; 2]> = (0..250)
+        let rays: Vec<[Vec4; 2]> = (0..600)
             .map(|i| {
                 let direction = if i % 8 == 0 {
                     Vec3::AXES[i % 3]
