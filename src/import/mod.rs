@@ -32,6 +32,7 @@ pub use error::{Error, Result};
 pub use lighting::{ENVIRONMENT_EXTENSIONS, Lighting, Sky, environment, is_environment};
 pub use load::{load, reload};
 pub use options::{Options, Up};
+pub use picture::exr_to_rec_709;
 pub use save::to_ron;
 
 use crate::scene::{Camera, Scene};

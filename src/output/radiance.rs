@@ -3,8 +3,8 @@
 use super::channels::{self, Content};
 use super::pixels::io_error;
 use super::{Error, Format, Part, Result, replace};
+use crate::import::exr_to_rec_709;
 use crate::render::{Layers, Picture};
-use crate::scene::color;
 use exr::block::{UncompressedBlock, writer::ChunksWriter};
 use exr::meta::attribute::{
     AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text,
@@ -207,12 +207,7 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
             .zip(values)
             .for_each(|(pixel, value)| pixel[c] = value);
     }
-    let conversion = image.attributes.chromaticities.and_then(|it| {
-        color::to_rec_709(
-            [it.red, it.green, it.blue, it.white],
-            layer.attributes.adopted_neutral,
-        )
-    });
+    let conversion = exr_to_rec_709(&image.attributes, &layer.attributes);
     if let Some(matrix) = conversion {
         pixels
             .iter_mut()

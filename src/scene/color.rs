@@ -29,13 +29,9 @@ pub fn xyz_to_rec_709() -> Mat3 {
     to_xyz(REC_709).inverse()
 }
 
-/// From linear RGB with these chromaticities. `neutral`, or else their white, becomes white by
-/// the Bradford transform.
+/// From linear RGB with these chromaticities. `neutral` becomes white by the Bradford transform.
 /// `None` where the colours are those of Rec. 709 already, or the numbers describe none.
-pub fn to_rec_709<P: Into<(f32, f32)>>(from: [P; 4], neutral: Option<P>) -> Option<Mat3> {
-    let point = |xy: P| Vec2::from(xy.into());
-    let from = from.map(point);
-    let neutral = neutral.map_or(from[3], point);
+pub fn to_rec_709(from: Chromaticities, neutral: Vec2) -> Option<Mat3> {
     let cones = Mat3::from_cols_array_2d(&[
         [0.8951, -0.7502, 0.0389],
         [0.2664, 1.7135, -0.0685],

@@ -75,14 +75,22 @@ fn a_scene_that_does_not_fit_says_how_much_it_needs_and_then_fits_in_that() {
     assert_eq!(on_gpu_with(1.01 * needed).unwrap().spp(), 2);
 }
 
+/// A render gives the same pixels behind the double, in one of its modes.
+#[track_caller]
+fn assert_same_behind(mode: &str, render: &str) {
+    let folder = Folder::new();
+    folder.run(&format!("{render} -o plain.png"));
+    let command = folder.claro(&format!("{render} -o limited.png"));
+    crate::common::succeed(&mut double::behind(command, mode));
+    folder.assert_same_pixels("limited.png", "plain.png");
+}
+
 #[test]
 fn groups_are_no_larger_than_each_kernel_allows() {
-    let folder = Folder::new();
-    let render = "render --size 21x13 --spp 2 --denoise fast --outlines";
-    folder.run(&format!("{render} -o plain.png"));
-    let command = folder.claro(&format!("{render} -o heavy.png"));
-    crate::common::succeed(&mut double::behind(command, "heavy-kernels"));
-    folder.assert_same_pixels("heavy.png", "plain.png");
+    assert_same_behind(
+        "heavy-kernels",
+        "render --size 21x13 --spp 2 --denoise fast --outlines",
+    );
 }
 
 #[test]
@@ -129,12 +137,10 @@ fn a_lost_device_is_told_of_and_its_checkpoint_goes_on() {
 
 #[test]
 fn a_device_with_the_least_limits_develops_a_picture_wider_than_its_images() {
-    let folder = Folder::new();
-    let render = "render --size 8200x2 --spp 1 --fov 0.008 --bloom 0.3";
-    folder.run(&format!("{render} -o plain.png"));
-    let command = folder.claro(&format!("{render} -o least.png"));
-    crate::common::succeed(&mut double::behind(command, "minimum-limits"));
-    folder.assert_same_pixels("least.png", "plain.png");
+    assert_same_behind(
+        "minimum-limits",
+        "render --size 8200x2 --spp 1 --fov 0.008 --bloom 0.3",
+    );
 }
 
 #[test]

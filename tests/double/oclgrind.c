@@ -90,6 +90,7 @@ cl_int clBuildProgram(cl_program program, cl_uint n, const cl_device_id *devices
                       void (*notify)(cl_program, void *), void *data) {
     take_turn();
     cl_int status = REAL(clBuildProgram)(program, n, devices, options, notify, data);
+    /* Not while PoCL fills the tables of albedos through this shim. */
     if (status == CL_SUCCESS && getenv("OCLGRIND_UNINITIALIZED")) {
         need(program_count < sizeof programs / sizeof *programs, "hold more programs");
         programs[program_count].asked = program;

@@ -64,6 +64,11 @@ fn count_pairs(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> usize {
     runs.map(in_run).sum()
 }
 
+/// The words that follow a space or a line end.
+fn count_words(bytes: &[u8]) -> usize {
+    count_pairs(bytes, |a, b| (a <= b' ') & (b > b' '))
+}
+
 /// Counts the lines that follow a line end among the first `own` bytes.
 fn count_lines(bytes: &[u8], own: usize) -> [usize; 2] {
     let next_end = |from: usize| (from..bytes.len()).find(|&at| ends_line(bytes[at]));
@@ -72,12 +77,9 @@ fn count_lines(bytes: &[u8], own: usize) -> [usize; 2] {
     let faces = count_pairs(lines, |a, b| ends_line(a) & (b == b'f'));
     // Most pieces of a large file hold nothing but faces, or none.
     if faces > 0 && faces == count_pairs(lines, |_, b| !ends_line(b) & !is_in_corners(b)) {
-        let words = count_pairs(lines, |a, b| (a <= b' ') & (b > b' '));
-        return [0, words.saturating_sub(3 * faces)];
+        return [0, count_words(lines).saturating_sub(3 * faces)];
     }
-    let vertex_starts = count_pairs(lines, |a, b| ends_line(a) & (b == b'v'));
-    let letters_v = count_pairs(lines, |_, b| b == b'v');
-    if faces == 0 && vertex_starts == letters_v {
+    if faces == 0 && count_pairs(lines, |a, b| !ends_line(a) & (b == b'v')) == 0 {
         return [
             count_pairs(lines, |a, b| (a == b'v') & ((b == b' ') | (b == b'\t'))),
             0,
@@ -89,8 +91,7 @@ fn count_lines(bytes: &[u8], own: usize) -> [usize; 2] {
             [b'v', b' ' | b'\t', ..] => vertices += 1,
             [b'f', rest @ ..] => {
                 let length = rest.iter().take_while(|&&byte| is_in_corners(byte)).count();
-                triangles +=
-                    count_pairs(&rest[..length], |a, b| (a <= b' ') & (b > b' ')).saturating_sub(2);
+                triangles += count_words(&rest[..length]).saturating_sub(2);
             }
             _ => {}
         }

@@ -3,6 +3,8 @@
 
 mod openexr;
 
+pub use openexr::exr_to_rec_709;
+
 use super::error::{Error, Result, bail, fault};
 use super::input::Input;
 use super::limits;

@@ -4,6 +4,7 @@ use super::{Admit, coverage, damaged};
 use crate::import::error::{Error, Result, bail, fault};
 use crate::scene::{Image, Texels, color};
 use exr::meta::attribute::EnvironmentMap;
+use exr::meta::header::{ImageAttributes, LayerAttributes};
 use exr::prelude::{MetaData, ReadChannels, ReadLayers, ReadSpecificChannel, Vec2, read};
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
@@ -49,12 +50,7 @@ pub fn decode(bytes: &[u8], admit: Admit) -> Result<Image> {
     let image = image.first_valid_layer().all_attributes();
     let image = image.from_buffered(Cursor::new(bytes)).map_err(failed)?;
     let layer = image.layer_data;
-    let conversion = image.attributes.chromaticities.and_then(|it| {
-        color::to_rec_709(
-            [it.red, it.green, it.blue, it.white],
-            layer.attributes.adopted_neutral,
-        )
-    });
+    let conversion = exr_to_rec_709(&image.attributes, &layer.attributes);
     let mut texels = layer.channel_data.pixels.1;
     texels
         .par_iter_mut()
@@ -64,6 +60,17 @@ pub fn decode(bytes: &[u8], admit: Admit) -> Result<Image> {
         height: layer.size.height() as u32,
         texels: Texels::Floats(texels),
     })
+}
+
+/// The matrix from a file's colours, unless they need none.
+pub fn exr_to_rec_709(image: &ImageAttributes, layer: &LayerAttributes) -> Option<Mat3> {
+    let point = |xy: Vec2<f32>| glam::Vec2::new(xy.x(), xy.y());
+    let it = image.chromaticities?;
+    let neutral = layer.adopted_neutral.unwrap_or(it.white);
+    color::to_rec_709(
+        [it.red, it.green, it.blue, it.white].map(point),
+        point(neutral),
+    )
 }
 
 /// Brings a texel to Rec. 709, and divides out its alpha.
