@@ -6,6 +6,7 @@
 mod animation;
 mod assemble;
 mod bump;
+mod census;
 mod check;
 mod error;
 mod geometry;

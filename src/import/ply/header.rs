@@ -47,19 +47,23 @@ pub struct Header {
 }
 
 impl Header {
-    /// The triangles that a binary body of this size holds, if the faces' corners are its only lists.
+    /// The triangles in a body of so many bytes, or words if it is text, where the faces' corners are its only lists.
     pub fn triangles_in(&self, body: u64) -> Option<u64> {
+        let width = |kind: Kind| match self.encoding {
+            Encoding::Text => 1,
+            _ => kind.bytes(),
+        };
         let (mut left, mut lists) = (body, Vec::new());
         for element in &self.elements {
             for property in &element.properties {
-                let fixed = property.length.unwrap_or(property.kind).bytes();
+                let fixed = width(property.length.unwrap_or(property.kind));
                 left = left.checked_sub(fixed.checked_mul(element.count as u64)?)?;
                 lists.extend(property.length.map(|_| (element, property)));
             }
         }
         match lists[..] {
-            [(faces, corners)] if faces.name == "face" && self.encoding != Encoding::Text => {
-                (left / corners.kind.bytes()).checked_sub((faces.count as u64).checked_mul(2)?)
+            [(faces, corners)] if faces.name == "face" => {
+                (left / width(corners.kind)).checked_sub((faces.count as u64).checked_mul(2)?)
             }
             _ => None,
         }
@@ -171,4 +175,29 @@ fn parse(text: &str) -> Read<'_, Header> {
         elements,
         textures,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_bodys_length_gives_its_triangles() {
+        let triangles = |format: &str, more: &str, body| {
+            let header = format!(
+                "ply\nformat {format} 1.0\nelement vertex 5\nproperty float x\nproperty double y\nelement face 2\n\
+                property list uchar int vertex_indices\nproperty short flags\n{more}end_header\n"
+            );
+            super::read(header.as_bytes()).unwrap().0.triangles_in(body)
+        };
+        // A quad and a pentagon.
+        assert_eq!(triangles("ascii", "", 5 * 2 + 6 + 7), Some(5));
+        assert_eq!(
+            triangles("binary_big_endian", "", 5 * 12 + 19 + 23),
+            Some(5)
+        );
+        assert_eq!(triangles("ascii", "", 0), None);
+        assert_eq!(
+            triangles("ascii", "property list uchar float texcoord\n", 99),
+            None
+        );
+    }
 }

@@ -9,22 +9,20 @@ use super::input::{Input, text};
 use super::model::{Model, stem};
 use super::session::Session;
 use super::words::unpadded;
-use super::{check, limits};
+use super::{census, check, limits};
 use crate::scene::{Material, Mesh, Texture};
 use body::{Binary, Numbers, Row, Text, rows};
 use glam::{Vec2, Vec3, Vec4};
 use header::{Element, Encoding, Header, Kind};
+use std::ops::Range;
 use std::path::Path;
 
 pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
     // A header that is longer than the start, or in UTF-16, is judged below.
     if let Ok((header, offset)) = header::read(input.start()) {
         check_counts(&header)?;
-        limits::TRIANGLES.check(
-            header
-                .triangles_in(input.size() - offset as u64)
-                .unwrap_or(0),
-        )?;
+        let length = body_length(&header, path, offset as u64..input.size())?;
+        limits::TRIANGLES.check(header.triangles_in(length).unwrap_or(0))?;
     }
     let bytes = &input.whole()?[..];
     let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| text(bytes));
@@ -66,6 +64,19 @@ pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
         material.base_color.factor = Vec3::ONE;
     }
     Ok(Model::of_parts([(stem(path), mesh, 0)], vec![material]))
+}
+
+/// In bytes, or for text in words. Those may be too few: a small file and lines near a comment are not counted.
+fn body_length(header: &Header, path: &Path, body: Range<u64>) -> Result<u64> {
+    let bytes = body.end - body.start;
+    let count = |lines: &[u8]| [usize::from(!lines.contains(&b'#')) * census::count_words(lines)];
+    Ok(match header.encoding {
+        Encoding::Text if census::could_pass_a_limit(bytes) => {
+            census::sum(path, body, count)?[0] as u64
+        }
+        Encoding::Text => 0,
+        _ => bytes,
+    })
 }
 
 fn check_counts(header: &Header) -> Result<()> {
