@@ -3,7 +3,7 @@
 use super::scenes::*;
 use super::*;
 use crate::device::Format;
-use crate::render::{Look, develop};
+use crate::render::{Layer, Look, ToneMap, develop};
 
 /// Large enough to have one strand on a small processor, and odd.
 const SIZE: [u32; 2] = [75, 41];
@@ -79,4 +79,48 @@ fn the_denoiser_reuses_the_frames_of_a_moving_camera() {
         error(&remembering),
         error(&forgetful)
     );
+}
+
+/// With a render and `claro post`, this runs every kernel of the renderer in few enough samples for Oclgrind.
+#[test]
+fn an_evenly_lit_wall_stays_even_through_a_session() {
+    let size = [11, 9];
+    let wall = furnace(1.0).with_quad([-9., -9., 0.], [18., 0., 0.], [0., 18., 0.], matte(0.5));
+    let settings = Settings {
+        size,
+        noise: Some(0.05),
+        max_bounces: 1,
+        ..square(0)
+    };
+    with_renderer(&wall, settings, |renderer| {
+        let screen = DEVICE.image([13, 10], Format::Rgba8).unwrap();
+        let assert_shows = |renderer: &mut Renderer, look: &Look, color: [u8; 3]| {
+            renderer.set_look(look.clone()).unwrap();
+            renderer.present(&screen).unwrap();
+            for pixel in screen.read::<[u8; 4]>().unwrap() {
+                let is_near = (0..3).all(|i| pixel[i].abs_diff(color[i]) <= 1);
+                assert!(is_near, "{pixel:?} is not {color:?} with {look:?}");
+            }
+        };
+        let metered = Look {
+            denoise: true,
+            auto_exposure: true,
+            tone_map: ToneMap::None,
+            ..Look::default()
+        };
+        for step in [0.0, 0.3] {
+            let (mut camera, aside) = (wall.camera, step * Vec3::X);
+            (camera.eye, camera.target) = (camera.eye + aside, camera.target + aside);
+            renderer.set_camera(&camera).unwrap();
+            sample(renderer, 1);
+            // The meter aims at 0.2, and the screen is in sRGB.
+            assert_shows(renderer, &metered, [124; 3]);
+        }
+        let normals = Look {
+            view: Layer::Normal,
+            ..Look::default()
+        };
+        assert_shows(renderer, &normals, [128, 128, 255]);
+        assert_eq!(sample(renderer, 64).counts, [16; 99]);
+    });
 }
