@@ -80,7 +80,9 @@ impl Studio {
             keyboard_is_free: session.prompt.is_none() && !panels.holds_keyboard(),
         };
         let camera = session.camera;
-        if controls.event(event, &mut session.camera, &at) {
+        if controls.event(event, &mut session.camera, &at) && session.document.loaded.is_some() {
+            // The depth is in the film's layers, which it lacks until something needs them.
+            session.settings.editing |= controls.command();
             let size = UVec2::from(session.settings.size).as_vec2();
             self.click = Some((controls.pointer / size, controls.command()));
         }
@@ -209,10 +211,6 @@ impl Studio {
         let Some(viewport) = &mut self.viewport else {
             return Ok(None);
         };
-        if let Some((at, focuses)) = self.click.take_if(|_| !viewport.is_away()) {
-            session.click(viewport.pick(at)?, focuses);
-            self.alarm.ring_in(Duration::ZERO);
-        }
         let Some(shot) = session.shot() else {
             return Ok(None);
         };
@@ -230,6 +228,10 @@ impl Studio {
             .filter(|_| self.plan.frames.is_some())
         {
             return Err(Error::Refused(why.clone()));
+        }
+        if let Some((at, focuses)) = self.click.take_if(|_| viewport.can_pick(&shot)) {
+            session.click(viewport.pick(at)?, focuses);
+            self.alarm.ring_in(Duration::ZERO);
         }
         if let Some(progress) = &progress {
             self.darkroom.frame(session, viewport, &shot, progress)?;

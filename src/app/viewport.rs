@@ -227,6 +227,17 @@ impl Viewport {
         self.tracer.ready().map(|ready| &mut ready.renderer)
     }
 
+    /// Whether `pick` has its answer for a shot: every pixel has a sample of it, at any size, or
+    /// none ever will.
+    pub fn can_pick(&mut self, wanted: &Shot) -> bool {
+        let is_traced = |Ready { renderer, shot }: &mut Ready| {
+            let mut wanted = wanted.clone();
+            wanted.settings.size = shot.settings.size;
+            renderer.samples() > 0 && shot.same_light(&wanted)
+        };
+        self.refused.is_some() || self.tracer.ready().is_some_and(is_traced)
+    }
+
     /// What is seen at a point, given in shares of the window's width and height.
     pub fn pick(&mut self, at: Vec2) -> Result<Option<Pick>> {
         let Some(Ready { renderer, shot }) = self.tracer.ready() else {

@@ -197,6 +197,37 @@ fn a_move_with_the_gizmo_is_never_lost() {
 }
 
 #[test]
+fn a_click_waits_for_the_picture_that_it_is_about() {
+    let desktop = desktop();
+    let window = desktop.open(&mut claro(&desktop, "scene.ron"));
+    window.until_hue(CARD, Hue::Red);
+    // The panels restart the picture, and the click comes before the next frame.
+    window.process.borrow().signal("STOP");
+    window.act("key Tab");
+    window.click(CARD);
+    window.process.borrow().signal("CONT");
+    window.until_hue(SWATCH, Hue::Red);
+}
+
+#[test]
+fn a_click_focuses_though_the_panels_were_never_shown() {
+    let desktop = desktop();
+    let lens = "fov: 40, aperture: 0.4, focus: 3";
+    save(&desktop, "scene.ron", &SCENE.replace("fov: 40", lens));
+    let window = desktop.open(&mut claro(&desktop, "scene.ron"));
+    let is_blurred = |w: &Window| {
+        let screen = w.look();
+        (120..240).any(|y| matches!(screen[(150, y)].0, [100..=255, 0..50, _]))
+    };
+    window.until("the card spills past its left edge", is_blurred);
+    window.act("keydown ctrl");
+    window.click(MIDDLE);
+    window.act("keyup ctrl");
+    window.until("the card is sharp", |w| !is_blurred(w));
+    window.until_hue([162, MIDDLE[1]], Hue::Red);
+}
+
+#[test]
 fn dropped_files_light_or_replace_the_scene_and_a_bad_one_shows_its_error() {
     let desktop = desktop();
     let dropper = compile("drop", &["../claro/window/drop.c"], &["-lX11"]);
