@@ -29,7 +29,7 @@ pub use oidn::Oidn;
 pub use post::{denoise, develop};
 pub use records::Layers;
 pub use renderer::{Pick, Renderer};
-pub use settings::{Region, Settings};
+pub use settings::{Design, Region, Settings};
 
 /// Runs a driver's work on a thread of its own, so that it takes none from the pool that `here` may use.
 fn alongside<A: Send, B>(aside: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {

@@ -31,6 +31,17 @@ pub struct Settings {
     pub noise: Option<f32>,
     /// Someone is watching, and may pick, move and change things.
     pub editing: bool,
+    /// `None` is the faster one for the device and the scene.
+    pub design: Option<Design>,
+}
+
+/// How the steps of a path are arranged in kernels. Both give the same picture, up to rounding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Design {
+    /// One kernel takes each path from the camera to the film.
+    Megakernel,
+    /// Many paths take each step together, in a kernel of its own.
+    Wavefront,
 }
 
 /// A rectangle of pixels, from the picture's top left.
@@ -55,6 +66,7 @@ impl Default for Settings {
             transparent: false,
             noise: None,
             editing: false,
+            design: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::resident::Resident;
 use super::source::{Dialect, Variant};
 use super::sums::Sums;
 use super::tracer::{Compiled, Spare};
-use super::{Result, Settings};
+use super::{Design, Result, Settings};
 use crate::device::Device;
 use crate::pack::{Features, Packer};
 use crate::scene::Scene;
@@ -48,7 +48,10 @@ impl Needs {
     }
 
     fn variant(&self, device: &Device, settings: &Settings) -> Variant {
-        let dialect = Dialect::of(device.info());
+        let dialect = match (Dialect::of(device.info()), settings.design) {
+            (Dialect::Cpu, Some(Design::Wavefront)) => Dialect::Gpu,
+            (dialect, _) => dialect,
+        };
         let features = Features {
             cutouts: self.features.cutouts || settings.cull,
             ..self.features
@@ -56,7 +59,11 @@ impl Needs {
         Variant {
             dialect,
             features,
-            waves: dialect.takes_waves(&features, self.primitives),
+            waves: settings
+                .design
+                .map_or(dialect.takes_waves(&features, self.primitives), |it| {
+                    it == Design::Wavefront
+                }),
             layers: settings.wants_layers() || self.catches_shadows,
             stack: self.stack,
         }

@@ -16,36 +16,34 @@ fn render(folder: &Folder, mut command: Command, dialect: &str, name: &str, flag
     run(&mut command, 0);
 }
 
-/// Rounding sends a few paths another way, so most pixels must agree, and not all.
+/// Every value agrees to a thousandth, except where rounding sent a path another way. In this scene
+/// that is one path in 10,000, after many bounces in the vase; one in 1,000 is allowed.
 #[track_caller]
 fn assert_alike(folder: &Folder, ours: &str, expected: &str) {
+    let spp = folder.exr(expected).part.unwrap().samples.count() as usize;
     let [ours, expected] = [ours, expected].map(|name| folder.exr(name).picture);
-    let numbers = |picture: &claro::render::Picture| -> Vec<f32> {
-        let layers = picture
-            .layers
-            .iter()
-            .flatten()
-            .flat_map(|l| [l.albedo, l.normal, l.direct]);
-        picture
-            .pixels
-            .iter()
-            .copied()
-            .chain(layers)
-            .flatten()
-            .collect()
+    let values = |picture: &claro::render::Picture, pixel: usize| -> Vec<f32> {
+        let layers = picture.layers.iter().map(|all| all[pixel]);
+        let layers = layers.flat_map(|it| [it.albedo, it.normal, it.direct, [it.alpha; 3]]);
+        layers.chain([picture.pixels[pixel]]).flatten().collect()
     };
-    let (ours, expected) = (numbers(&ours), numbers(&expected));
-    let same = ours
-        .iter()
-        .zip(&expected)
-        .filter(|(a, b)| (*a - *b).abs() <= 0.01 * b.abs().max(0.01));
-    assert!(expected.iter().any(|number| *number > 0.1));
-    let share = same.count() as f32 / expected.len() as f32;
-    assert!(share > 0.95, "only {share} of the numbers agree");
+    let differs = |&pixel: &usize| {
+        let mut pairs = values(&ours, pixel)
+            .into_iter()
+            .zip(values(&expected, pixel));
+        !pairs.all(|(a, b)| (a - b).abs() <= 1e-3 * b.abs().max(0.01))
+    };
+    assert_eq!(ours.size, expected.size);
+    assert!(expected.pixels.as_flattened().iter().any(|x| *x > 0.1));
+    let wrong: Vec<_> = (0..expected.pixels.len()).filter(differs).collect();
+    assert!(
+        wrong.len() <= spp * expected.pixels.len() / 1000,
+        "these pixels differ: {wrong:?}"
+    );
 }
 
 #[test]
-fn waves_agree_with_the_single_kernel() {
+fn the_wavefront_agrees_with_the_megakernel() {
     let folder = Folder::new();
     for flags in [
         "everything.ron --size 37x21 --spp 5 --max-bounces 40",

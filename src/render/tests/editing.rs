@@ -34,23 +34,21 @@ fn a_material_builds_no_tree_and_a_move_only_the_top_level() {
     assert_eq!(rebuilds(&moved(scene, 0.2)), [false; 5]);
 }
 
-#[test]
-fn an_edited_scene_looks_as_it_would_if_it_were_opened() {
+fn an_edited_scene_looks_as_it_would_if_it_were_opened(design: Design) {
     let mut edited = moved(room(), 0.5);
     (edited.materials[2], edited.materials[5]) = (metal(0.4), glowing(4.0));
-    let after_edits = with_renderer(&room(), square(16), |renderer| {
+    let after_edits = with_renderer(&room(), square(design, 16), |renderer| {
         sample(renderer, 3);
         renderer.set_scene(&moved(room(), 0.2)).unwrap();
         renderer.set_scene(&edited).unwrap();
         sample(renderer, 64).picture()
     });
-    render(&facing(1.0), square(1), 1);
-    assert!(difference(&after_edits, &render(&edited, square(16), 64)) < 2e-3);
+    render(&facing(1.0), square(design, 1), 1);
+    assert!(difference(&after_edits, &render(&edited, square(design, 16), 64)) < 2e-3);
 }
 
-#[test]
-fn a_refused_edit_keeps_the_last_scene() {
-    with_renderer(&room(), square(8), |renderer| {
+fn a_refused_edit_keeps_the_last_scene(design: Design) {
+    with_renderer(&room(), square(design, 8), |renderer| {
         let before = sample(renderer, 4);
         assert!(renderer.set_scene(&moved(room(), 1e30)).is_err());
         renderer.set_camera(&room().camera).unwrap();
@@ -58,9 +56,8 @@ fn a_refused_edit_keeps_the_last_scene() {
     });
 }
 
-#[test]
-fn picking_gives_the_object_and_the_point() {
-    with_renderer(&room(), square(32), |renderer| {
+fn picking_gives_the_object_and_the_point(design: Design) {
+    with_renderer(&room(), square(design, 32), |renderer| {
         sample(renderer, 1);
         let pick = renderer.pick([12.5, 22.5]).unwrap().unwrap();
         assert!(
@@ -69,4 +66,10 @@ fn picking_gives_the_object_and_the_point() {
         );
         assert_eq!(renderer.pick([40.0, 0.0]).unwrap(), None);
     });
+}
+
+under_both_designs! {
+    an_edited_scene_looks_as_it_would_if_it_were_opened,
+    a_refused_edit_keeps_the_last_scene,
+    picking_gives_the_object_and_the_point,
 }

@@ -5,11 +5,10 @@ use super::*;
 use crate::render::Region;
 use crate::scene::Shape;
 
-#[test]
-fn sums_stay_exact_over_millions_of_samples() {
+fn sums_stay_exact_over_millions_of_samples(design: Design) {
     let mut scene = facing(1.0);
     scene.environment.color = Vec3::splat(0.1);
-    let film = with_renderer(&scene, square(1), |renderer| {
+    let film = with_renderer(&scene, square(design, 1), |renderer| {
         let mut film = sample(renderer, 1);
         // A float alone could not add 0.1 to this.
         (film.sums[0], film.counts[0]) = ([f64::from(0.1f32) * 1e8; 3], 100_000_000);
@@ -24,16 +23,15 @@ fn sums_stay_exact_over_millions_of_samples() {
     );
 }
 
-#[test]
-fn the_picture_is_the_same_however_the_work_is_split() {
+fn the_picture_is_the_same_however_the_work_is_split(design: Design) {
     // One loan throughout, so that no other test's edits come between the pictures.
-    with_renderer(&everything(), square(13), |renderer| {
+    with_renderer(&everything(), square(design, 13), |renderer| {
         let mut part = |first_sample, region, spp, step| {
             let settings = Settings {
                 first_sample,
                 region,
                 editing: true,
-                ..square(13)
+                ..square(design, 13)
             };
             renderer.set_settings(settings).unwrap();
             while renderer.samples() < spp {
@@ -63,10 +61,16 @@ fn the_picture_is_the_same_however_the_work_is_split() {
     });
 }
 
-#[test]
-fn the_noise_of_different_seeds_is_independent() {
+fn the_noise_of_different_seeds_is_independent(design: Design) {
     let [a, b, c, d] = [0, 1, 2, 1 << 32].map(|seed| {
-        let picture = render(&room(), Settings { seed, ..square(48) }, 4);
+        let picture = render(
+            &room(),
+            Settings {
+                seed,
+                ..square(design, 48)
+            },
+            4,
+        );
         picture
             .pixels
             .iter()
@@ -86,30 +90,39 @@ fn the_noise_of_different_seeds_is_independent() {
     }
 }
 
-#[test]
-fn a_specialised_program_agrees_with_the_general_one() {
+fn a_specialised_program_agrees_with_the_general_one(design: Design) {
     let specialised = sample(
-        &mut Renderer::new(&DEVICE, &room(), square(16)).unwrap(),
+        &mut Renderer::new(&DEVICE, &room(), square(design, 16)).unwrap(),
         32,
     );
-    assert!(difference(&specialised.picture(), &render(&room(), square(16), 32)) < 1e-3);
+    assert!(
+        difference(
+            &specialised.picture(),
+            &render(&room(), square(design, 16), 32)
+        ) < 1e-3
+    );
 }
 
-#[test]
-fn the_clamp_caps_samples_and_those_that_overflow_are_counted() {
+fn the_clamp_caps_samples_and_those_that_overflow_are_counted(design: Design) {
     let mut scene = facing(1.0);
     scene.environment.color = Vec3::new(3e38, 1.5e38, 0.0);
-    let film = with_renderer(&scene, square(2), |renderer| sample(renderer, 3));
+    let film = with_renderer(&scene, square(design, 2), |renderer| sample(renderer, 3));
     assert_eq!((film.dropped, mean(&film.picture())), (12, Vec3::ZERO));
 
     scene.environment.color = Vec3::new(80.0, 40.0, 0.0);
     let clamp = Some(10.0);
-    let picture = render(&scene, Settings { clamp, ..square(2) }, 3);
+    let picture = render(
+        &scene,
+        Settings {
+            clamp,
+            ..square(design, 2)
+        },
+        3,
+    );
     assert!(mean(&picture).abs_diff_eq(Vec3::new(10.0, 5.0, 0.0), 1e-4));
 }
 
-#[test]
-fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error() {
+fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error(design: Design) {
     let mut scene = facing(4.0).with(Shape::Sphere, at([1.0, 1.0, 0.0], [0.9; 3]), matte(0.8));
     scene.environment = patchy_sky();
     let noise = Some(0.02);
@@ -117,7 +130,7 @@ fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error() {
         &scene,
         Settings {
             noise,
-            ..square(48)
+            ..square(design, 48)
         },
         |renderer| (sample(renderer, 1 << 16), renderer.noise().unwrap()),
     );
@@ -129,12 +142,11 @@ fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error() {
     assert!(error <= 0.02, "{error}");
 }
 
-#[test]
-fn layers_hold_what_the_camera_sees() {
+fn layers_hold_what_the_camera_sees(design: Design) {
     let scene = furnace(4.0).with_quad([0., -2., 1.], [2., 0., 0.], [0., 4., 0.], matte(0.25));
     let settings = Settings {
         transparent: true,
-        ..square(2)
+        ..square(design, 2)
     };
     let picture = render(&scene, settings, 8);
     let (sky, wall) = (
@@ -146,4 +158,14 @@ fn layers_hold_what_the_camera_sees() {
     assert_near(wall.albedo.into(), 0.25, 1e-5, "albedo");
     assert_near(wall.direct.into(), 0.25, 1e-5, "direct");
     assert!(Vec3::from(wall.normal).abs_diff_eq(Vec3::Z, 1e-5) && (wall.depth - 4.0).abs() < 1e-5);
+}
+
+under_both_designs! {
+    sums_stay_exact_over_millions_of_samples,
+    the_picture_is_the_same_however_the_work_is_split,
+    the_noise_of_different_seeds_is_independent,
+    a_specialised_program_agrees_with_the_general_one,
+    the_clamp_caps_samples_and_those_that_overflow_are_counted,
+    adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error,
+    layers_hold_what_the_camera_sees,
 }

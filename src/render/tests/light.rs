@@ -6,25 +6,24 @@ use crate::scene::*;
 use glam::Affine3A;
 use std::f32::consts::PI;
 
-fn deep(side: u32) -> Settings {
+fn deep(design: Design, side: u32) -> Settings {
     Settings {
         max_bounces: 256,
-        ..square(side)
+        ..square(design, side)
     }
 }
 
 /// The brightness of a ball in the furnace, as its share of white.
-fn in_furnace(material: Material) -> Vec3 {
+fn in_furnace(design: Design, material: Material) -> Vec3 {
     let picture = render(
         &furnace(2.0).with(Shape::Sphere, Affine3A::IDENTITY, material),
-        deep(16),
+        deep(design, 16),
         64,
     );
     1.0 + (mean(&picture) - 1.0) * 4.0 / PI
 }
 
-#[test]
-fn white_metal_and_glass_vanish_in_the_furnace() {
+fn white_metal_and_glass_vanish_in_the_furnace(design: Design) {
     for roughness in [0.0, 0.1, 0.25, 0.5, 0.75, 1.0] {
         for material in [
             metal(roughness),
@@ -32,13 +31,12 @@ fn white_metal_and_glass_vanish_in_the_furnace() {
             glass(roughness, 1.33),
         ] {
             let what = (roughness, material.solid, material.ior);
-            assert_near(in_furnace(material), 1.0, 0.02, what);
+            assert_near(in_furnace(design, material), 1.0, 0.02, what);
         }
     }
 }
 
-#[test]
-fn no_material_gains_energy_or_loses_much() {
+fn no_material_gains_energy_or_loses_much(design: Design) {
     for roughness in [0.0, 0.3, 0.6, 1.0] {
         for (name, material) in of_every_lobe(roughness) {
             // A plane shows each angle apart, but a solid needs an inside.
@@ -49,10 +47,10 @@ fn no_material_gains_energy_or_loses_much() {
                     [0., 1., 0.],
                     material.clone(),
                 );
-                mean(&render(&plane, deep(2), 2048))
+                mean(&render(&plane, deep(design, 2), 2048))
             };
             let whites = match material.solid {
-                true => vec![in_furnace(material.clone())],
+                true => vec![in_furnace(design, material.clone())],
                 false => [0.0, 1.0, 6.0].map(at_slope).to_vec(),
             };
             for white in whites {
@@ -65,8 +63,7 @@ fn no_material_gains_energy_or_loses_much() {
     }
 }
 
-#[test]
-fn a_steep_normal_map_makes_no_black_rim() {
+fn a_steep_normal_map_makes_no_black_rim(design: Design) {
     let texture = Texture::new(image([1, 1], |_| Vec3::new(0.85, 0.5, 0.85)), false);
     let material = Material {
         normal: Some(NormalMap {
@@ -77,7 +74,7 @@ fn a_steep_normal_map_makes_no_black_rim() {
     };
     let picture = render(
         &furnace(2.0).with(Shape::Sphere, Affine3A::IDENTITY, material),
-        deep(32),
+        deep(design, 32),
         4,
     );
     let darkest = picture
@@ -88,8 +85,7 @@ fn a_steep_normal_map_makes_no_black_rim() {
     assert!(darkest > 0.95, "{darkest}");
 }
 
-#[test]
-fn a_coarse_smooth_mesh_has_the_shadow_edge_of_a_ball() {
+fn a_coarse_smooth_mesh_has_the_shadow_edge_of_a_ball(design: Design) {
     let [mesh, ball] = [shape(globe(8)), Shape::Sphere].map(|shape| {
         let sun = LampKind::Directional {
             direction: Vec3::new(-1.0, -0.2, -0.1),
@@ -97,15 +93,14 @@ fn a_coarse_smooth_mesh_has_the_shadow_edge_of_a_ball() {
         let scene = facing(1.0)
             .with(shape, Affine3A::IDENTITY, matte(1.0))
             .with_lamp(sun, PI);
-        render(&scene, square(32), 4)
+        render(&scene, square(design, 32), 4)
     });
     for (mesh, ball) in mesh.pixels.iter().zip(&ball.pixels) {
         assert!((mesh[0] - ball[0]).abs() < 0.04, "{mesh:?} beside {ball:?}");
     }
 }
 
-#[test]
-fn bounces_in_a_glowing_room_sum_as_a_geometric_series() {
+fn bounces_in_a_glowing_room_sum_as_a_geometric_series(design: Design) {
     let walls = Material {
         base_color: Vec3::splat(0.5).into(),
         double_sided: true,
@@ -116,7 +111,7 @@ fn bounces_in_a_glowing_room_sum_as_a_geometric_series() {
         for max_bounces in [0, 1, 2, 30] {
             let settings = Settings {
                 max_bounces,
-                ..square(8)
+                ..square(design, 8)
             };
             let sum = 2.0 - 0.5f32.powi(max_bounces as i32);
             assert_near(
@@ -129,8 +124,7 @@ fn bounces_in_a_glowing_room_sum_as_a_geometric_series() {
     }
 }
 
-#[test]
-fn each_kind_of_lamp_gives_its_irradiance() {
+fn each_kind_of_lamp_gives_its_irradiance(design: Design) {
     // The lamps are 2 from the point that is seen, and 60 degrees from its normal.
     let (position, slant) = (Vec3::new(3f32.sqrt(), 0.0, 1.0), 0.5);
     let wall = || facing(1e-3).with_quad([-9., -9., 0.], [18., 0., 0.], [0., 18., 0.], matte(1.0));
@@ -169,7 +163,7 @@ fn each_kind_of_lamp_gives_its_irradiance() {
     ];
     for (case, (scene, irradiance)) in cases.into_iter().enumerate() {
         assert_near(
-            mean(&render(&scene, square(4), 256)),
+            mean(&render(&scene, square(design, 4), 256)),
             irradiance / PI,
             0.003,
             case,
@@ -177,8 +171,7 @@ fn each_kind_of_lamp_gives_its_irradiance() {
     }
 }
 
-#[test]
-fn liquid_in_glass_reflects_by_the_ratio_of_the_indices() {
+fn liquid_in_glass_reflects_by_the_ratio_of_the_indices(design: Design) {
     let reflected = |eta: f32| ((eta - 1.0) / (eta + 1.0)).powi(2);
     for inner in [1.5, 1.2, 2.4] {
         let scene = facing(0.1)
@@ -192,7 +185,7 @@ fn liquid_in_glass_reflects_by_the_ratio_of_the_indices() {
             .map(|r| 2.0 * r / (1.0 - r))
             .sum();
         assert_near(
-            mean(&render(&scene, deep(8), 256)),
+            mean(&render(&scene, deep(design, 8), 256)),
             1.0 / (1.0 + odds),
             0.004,
             inner,
@@ -200,19 +193,22 @@ fn liquid_in_glass_reflects_by_the_ratio_of_the_indices() {
     }
 }
 
-#[test]
-fn a_solid_absorbs_by_its_thickness() {
+fn a_solid_absorbs_by_its_thickness(design: Design) {
     let tinted = Material {
         attenuation_color: Vec3::splat(0.5),
         attenuation_distance: 1.0,
         ..glass(0.0, 1.0)
     };
     let scene = furnace(0.1).with(shape(Mesh::cube()), at([0.0; 3], [2.0; 3]), tinted);
-    assert_near(mean(&render(&scene, deep(4), 4)), 0.25, 1e-3, "two units");
+    assert_near(
+        mean(&render(&scene, deep(design, 4), 4)),
+        0.25,
+        1e-3,
+        "two units",
+    );
 }
 
-#[test]
-fn shadows_pass_through_cutouts_and_clear_sheets() {
+fn shadows_pass_through_cutouts_and_clear_sheets(design: Design) {
     let with_alpha = |alpha, opacity: f32| Material {
         alpha,
         opacity: opacity.into(),
@@ -240,19 +236,43 @@ fn shadows_pass_through_cutouts_and_clear_sheets() {
                 },
                 PI,
             );
-        assert_near(mean(&render(&scene, square(16), 64)), passing, 0.02, case);
+        assert_near(
+            mean(&render(&scene, square(design, 16), 64)),
+            passing,
+            0.02,
+            case,
+        );
     }
 }
 
-#[test]
-fn culling_hides_only_the_backs_of_single_sided_surfaces() {
+fn culling_hides_only_the_backs_of_single_sided_surfaces(design: Design) {
     for (cull, double_sided, seen) in [(false, false, 0.0), (true, false, 1.0), (true, true, 0.0)] {
         let material = Material {
             double_sided,
             ..matte(0.0)
         };
         let scene = furnace(1.0).with_quad([-1., -1., 0.], [0., 2., 0.], [2., 0., 0.], material);
-        let picture = render(&scene, Settings { cull, ..square(4) }, 1);
+        let picture = render(
+            &scene,
+            Settings {
+                cull,
+                ..square(design, 4)
+            },
+            1,
+        );
         assert_eq!(mean(&picture), Vec3::splat(seen));
     }
+}
+
+under_both_designs! {
+    white_metal_and_glass_vanish_in_the_furnace,
+    no_material_gains_energy_or_loses_much,
+    a_steep_normal_map_makes_no_black_rim,
+    a_coarse_smooth_mesh_has_the_shadow_edge_of_a_ball,
+    bounces_in_a_glowing_room_sum_as_a_geometric_series,
+    each_kind_of_lamp_gives_its_irradiance,
+    liquid_in_glass_reflects_by_the_ratio_of_the_indices,
+    a_solid_absorbs_by_its_thickness,
+    shadows_pass_through_cutouts_and_clear_sheets,
+    culling_hides_only_the_backs_of_single_sided_surfaces,
 }

@@ -1,5 +1,24 @@
 //! Tests that run the kernels on the default device.
 
+/// Runs each of these functions as two tests, one for each design.
+macro_rules! under_both_designs {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use crate::render::Design;
+
+            #[test]
+            fn megakernel() {
+                super::$test(Design::Megakernel);
+            }
+
+            #[test]
+            fn wavefront() {
+                super::$test(Design::Wavefront);
+            }
+        }
+    )*};
+}
+
 mod compilers;
 mod editing;
 mod film;
@@ -10,7 +29,7 @@ mod sampling;
 mod scenes;
 mod screen;
 
-use super::{Film, Filter, Picture, Renderer, Settings};
+use super::{Design, Film, Filter, Picture, Renderer, Settings};
 use crate::device::{self, Device};
 use crate::scene::Scene;
 use glam::{DVec3, Vec3};
@@ -48,8 +67,11 @@ fn on_sphere(height: f32, turn: f32) -> Vec3 {
     (glam::Vec2::new(cosine, sine) * (1.0 - z * z).sqrt()).extend(z)
 }
 
-fn square(side: u32) -> Settings {
+fn square(design: Design, side: u32) -> Settings {
+    // A GPU's megakernel has only the plain features, and these tests' programs have all.
+    let design = Some(design).filter(|it| *it == Design::Wavefront || !DEVICE.info().is_gpu);
     Settings {
+        design,
         size: [side; 2],
         filter: Filter::Box,
         ..Settings::default()
@@ -67,12 +89,13 @@ fn sample(renderer: &mut Renderer, spp: u32) -> Film {
 
 /// Lends a renderer whose program has every feature, so that the tests compile few programs.
 fn with_renderer<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Renderer) -> R) -> R {
-    static GENERAL: Mutex<Option<Renderer>> = Mutex::new(None);
+    static GENERAL: [Mutex<Option<Renderer>>; 2] = [const { Mutex::new(None) }; 2];
     let settings = Settings {
         editing: true,
         ..settings
     };
-    let mut general = GENERAL.lock().unwrap_or_else(|failed| failed.into_inner());
+    let general = &GENERAL[usize::from(settings.design == Some(Design::Wavefront))];
+    let mut general = general.lock().unwrap_or_else(|failed| failed.into_inner());
     let renderer = general.get_or_insert_with(|| {
         Renderer::new(&DEVICE, &scenes::everything(), settings.clone()).unwrap()
     });

@@ -143,23 +143,21 @@ fn convex_shapes() -> [(Shape, Affine3A); 4] {
     ]
 }
 
-#[test]
-fn no_light_leaks_into_a_closed_shape_at_any_scale_or_distance() {
+fn no_light_leaks_into_a_closed_shape_at_any_scale_or_distance(design: Design) {
     for place in places() {
         for (shape, transform) in convex_shapes() {
             let mut scene = Scene::default().with(shape, transform, matte(1.0));
             (scene.environment.color, scene.camera.eye) = (Vec3::ONE, 0.5 * Vec3::Z);
-            let picture = render(&scene.transformed(place), square(16), 8);
+            let picture = render(&scene.transformed(place), square(design, 16), 8);
             assert_eq!(mean(&picture), Vec3::ZERO, "{place} of {transform}");
         }
     }
 }
 
-#[test]
-fn a_convex_shape_never_shadows_itself_at_any_scale_or_distance() {
+fn a_convex_shape_never_shadows_itself_at_any_scale_or_distance(design: Design) {
     let settings = Settings {
         max_bounces: 1,
-        ..square(32)
+        ..square(design, 32)
     };
     for place in places() {
         for (shape, transform) in convex_shapes() {
@@ -171,12 +169,17 @@ fn a_convex_shape_never_shadows_itself_at_any_scale_or_distance() {
     }
 }
 
-#[test]
-fn a_room_looks_the_same_at_any_scale_or_distance() {
-    let first = render(&room(), square(16), 256);
+fn a_room_looks_the_same_at_any_scale_or_distance(design: Design) {
+    let first = render(&room(), square(design, 16), 256);
     for place in places() {
-        let picture = render(&room().transformed(place), square(16), 256);
+        let picture = render(&room().transformed(place), square(design, 16), 256);
         assert_near(mean(&picture) / mean(&first), 1.0, 0.01, place);
         assert!(difference(&first, &picture) < 0.04, "{place}");
     }
+}
+
+under_both_designs! {
+    no_light_leaks_into_a_closed_shape_at_any_scale_or_distance,
+    a_convex_shape_never_shadows_itself_at_any_scale_or_distance,
+    a_room_looks_the_same_at_any_scale_or_distance,
 }

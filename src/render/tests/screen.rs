@@ -18,15 +18,14 @@ fn shown(renderer: &mut Renderer, spp: u32) -> Vec<[u8; 4]> {
     screen.read().unwrap()
 }
 
-fn settings() -> Settings {
+fn settings(design: Design) -> Settings {
     Settings {
         size: SIZE,
-        ..square(0)
+        ..square(design, 0)
     }
 }
 
-#[test]
-fn the_screen_agrees_with_the_saved_picture() {
+fn the_screen_agrees_with_the_saved_picture(design: Design) {
     let whole_chain = Look {
         denoise: true,
         auto_exposure: true,
@@ -34,7 +33,7 @@ fn the_screen_agrees_with_the_saved_picture() {
         ..Look::default()
     };
     for look in [Look::default(), whole_chain] {
-        let (screen, film) = with_renderer(&room(), settings(), |renderer| {
+        let (screen, film) = with_renderer(&room(), settings(design), |renderer| {
             renderer.set_look(look.clone()).unwrap();
             (shown(renderer, 6), renderer.film().unwrap())
         });
@@ -47,14 +46,13 @@ fn the_screen_agrees_with_the_saved_picture() {
     }
 }
 
-#[test]
-fn the_denoiser_reuses_the_frames_of_a_moving_camera() {
+fn the_denoiser_reuses_the_frames_of_a_moving_camera(design: Design) {
     let denoised = Look {
         denoise: true,
         ..Look::default()
     };
     let [remembering, forgetful, truth] = [(12, 1), (0, 1), (0, 256)].map(|(frames, spp)| {
-        with_renderer(&room(), settings(), |renderer| {
+        with_renderer(&room(), settings(design), |renderer| {
             renderer.set_look(denoised.clone()).unwrap();
             let mut last = Vec::new();
             for left in (0..=frames).rev() {
@@ -82,15 +80,14 @@ fn the_denoiser_reuses_the_frames_of_a_moving_camera() {
 }
 
 /// With a render and `claro post`, this runs every kernel of the renderer in few enough samples for Oclgrind.
-#[test]
-fn an_evenly_lit_wall_stays_even_through_a_session() {
+fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
     let size = [11, 9];
     let wall = furnace(1.0).with_quad([-9., -9., 0.], [18., 0., 0.], [0., 18., 0.], matte(0.5));
     let settings = Settings {
         size,
         noise: Some(0.05),
         max_bounces: 1,
-        ..square(0)
+        ..square(design, 0)
     };
     with_renderer(&wall, settings, |renderer| {
         let screen = DEVICE.image([13, 10], Format::Rgba8).unwrap();
@@ -123,4 +120,10 @@ fn an_evenly_lit_wall_stays_even_through_a_session() {
         assert_shows(renderer, &normals, [128, 128, 255]);
         assert_eq!(sample(renderer, 64).counts, [16; 99]);
     });
+}
+
+under_both_designs! {
+    the_screen_agrees_with_the_saved_picture,
+    the_denoiser_reuses_the_frames_of_a_moving_camera,
+    an_evenly_lit_wall_stays_even_through_a_session,
 }
