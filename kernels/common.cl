@@ -30,35 +30,35 @@
 
 FN float3 splat(float x) { return (float3)(x, x, x); }
 FN float square(float x) { return x * x; }
-FN float inverse(float x) { return native_recip(x); }
+FN float reciprocal(float x) { return native_recip(x); }
 FN float ratio(float a, float b) { return native_divide(a, b); }
-FN float root(float x) { return native_sqrt(max(x, 0.0f)); }
+FN float safe_sqrt(float x) { return native_sqrt(max(x, 0.0f)); }
 FN float saturate(float x) { return min(max(x, 0.0f), 1.0f); }
-FN float largest(float3 v) { return max(max(v.x, v.y), v.z); }
+FN float max_component(float3 v) { return max(max(v.x, v.y), v.z); }
 FN float total(float3 v) { return v.x + v.y + v.z; }
 FN float luminance(float3 c) { return 0.2126f * c.x + 0.7152f * c.y + 0.0722f * c.z; }
 FN float3 unit(float3 v) { return v * native_rsqrt(dot(v, v)); }
 
 // `unit` for a vector whose squared length might not fit a float.
-FN float3 unit_of_any(float3 v) { return unit(v * inverse(largest(fabs(v)))); }
+FN float3 unit_of_any(float3 v) { return unit(v * reciprocal(max_component(fabs(v)))); }
 
 // `v`, mirrored about the normal `n`. Both point away from the surface.
-FN float3 mirror(float3 v, float3 n) { return 2.0f * dot(v, n) * n - v; }
+FN float3 reflect(float3 v, float3 n) { return 2.0f * dot(v, n) * n - v; }
 
 // Three orthonormal axes; `z` is the normal.
 typedef struct {
     float3 x, y, z;
-} Axes;
+} Frame;
 
 // Duff et al. 2017, "Building an orthonormal basis, revisited".
-FN Axes axes_about(float3 z) {
+FN Frame frame_from_normal(float3 z) {
     float side = copysign(1.0f, z.z);
-    float a = -inverse(side + z.z);
+    float a = -reciprocal(side + z.z);
     float b = z.x * z.y * a;
-    Axes axes = {(float3)(1.0f + side * z.x * z.x * a, side * b, -side * z.x),
+    Frame frame = {(float3)(1.0f + side * z.x * z.x * a, side * b, -side * z.x),
                  (float3)(b, side + z.y * z.y * a, -z.y), z};
-    return axes;
+    return frame;
 }
 
-FN float3 into(Axes axes, float3 v) { return (float3)(dot(axes.x, v), dot(axes.y, v), dot(axes.z, v)); }
-FN float3 out_of(Axes axes, float3 v) { return v.x * axes.x + v.y * axes.y + v.z * axes.z; }
+FN float3 frame_to_local(Frame frame, float3 v) { return (float3)(dot(frame.x, v), dot(frame.y, v), dot(frame.z, v)); }
+FN float3 frame_to_world(Frame frame, float3 v) { return v.x * frame.x + v.y * frame.y + v.z * frame.z; }

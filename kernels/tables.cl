@@ -1,4 +1,4 @@
-// The scene as the device holds it. `Resident::arguments` on the host follows the same order.
+// The scene as the device holds it. `DeviceScene::arguments` on the host follows the same order.
 
 #define SCENE_TABLES(TABLE)        \
     TABLE(Node, nodes)             \
@@ -8,11 +8,11 @@
     TABLE(Material, materials)     \
     TABLE(Texture, textures)       \
     TABLE(uint, texels)            \
-    TABLE(Lamp, lamps)             \
-    TABLE(LampNode, lamp_nodes)    \
-    TABLE(uint, lamp_of_primitive) \
-    TABLE(float4, sky_texels)      \
-    TABLE(CdfEntry, sky_cdf)       \
+    TABLE(Light, lights)             \
+    TABLE(LightNode, light_nodes)    \
+    TABLE(uint, light_of_primitive) \
+    TABLE(float4, environment_texels)      \
+    TABLE(CdfEntry, environment_cdf)       \
     TABLE(float2, albedos)         \
     TABLE(uint4, sequence)
 
@@ -22,29 +22,29 @@
 
 typedef struct {
     SCENE_TABLES(AS_FIELD)
-    Lighting lighting;
+    LightParams light_params;
 } Scene;
 
 // A kernel takes `SCENE_PARAMETERS`, and gathers them with `const Scene scene = SCENE;`.
-#define SCENE_PARAMETERS SCENE_TABLES(AS_PARAMETER) Lighting lighting
-#define SCENE {SCENE_TABLES(AS_VALUE) lighting}
+#define SCENE_PARAMETERS SCENE_TABLES(AS_PARAMETER) LightParams light_params
+#define SCENE {SCENE_TABLES(AS_VALUE) light_params}
 
 // A 3x3 matrix is the XYZ of three rows; W is left for a translation.
-FN float3 times(global const float4 *rows, float3 v) {
+FN float3 transform_vector(global const float4 *rows, float3 v) {
     return (float3)(dot(rows[0].xyz, v), dot(rows[1].xyz, v), dot(rows[2].xyz, v));
 }
 
-FN float3 transposed_times(global const float4 *rows, float3 v) {
+FN float3 transform_transposed(global const float4 *rows, float3 v) {
     return v.x * rows[0].xyz + v.y * rows[1].xyz + v.z * rows[2].xyz;
 }
 
 FN float3 translation(global const float4 *rows) { return (float3)(rows[0].w, rows[1].w, rows[2].w); }
 
 FN float3 point_to_world(global const Instance *instance, float3 p) {
-    return times(instance->to_world, p) + translation(instance->to_world);
+    return transform_vector(instance->to_world, p) + translation(instance->to_world);
 }
 
 // The translation comes off first, so that an object far from the origin keeps its digits.
 FN float3 point_to_object(global const Instance *instance, float3 p) {
-    return times(instance->to_object, p - translation(instance->to_world));
+    return transform_vector(instance->to_object, p - translation(instance->to_world));
 }

@@ -27,7 +27,7 @@ fn error(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
 pub struct Options {
     /// The picture's width and height in pixels.
     pub size: [u32; 2],
-    /// Scattering events on a path: 0 shows only lamps and sky, 1 is direct light.
+    /// Scattering events on a path: 0 shows only lights and environment, 1 is direct light.
     pub max_bounces: u32,
     /// Different seeds give independent noise.
     pub seed: u64,
@@ -64,7 +64,7 @@ pub struct Scene {
 
 impl Scene {
     /// Reads a RON scene, or a glTF, GLB, OBJ, PLY or STL model. A model without a camera is
-    /// framed for the options' size, and one without lamps gets a studio light.
+    /// framed for the options' size, and one without lights gets a studio light.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Self::read(Some(path.as_ref()), options)
     }
@@ -81,7 +81,7 @@ impl Scene {
 
     fn read(path: Option<&Path>, options: &Options) -> Result<Self> {
         let [width, height] = options.checked_size()?;
-        let options = import::Options {
+        let options = import::LoadOptions {
             aspect: width as f32 / height as f32,
             ..Default::default()
         };
@@ -150,7 +150,7 @@ impl Renderer {
     /// The exposed, tone-mapped sRGB and alpha of each pixel, top row first.
     pub fn pixels(&mut self) -> Result<Vec<[u8; 4]>> {
         let picture = self.picture()?;
-        render::develop(&self.device, &picture, &self.look).map_err(error)
+        render::apply_look(&self.device, &picture, &self.look).map_err(error)
     }
 
     /// Saves [`Self::radiance`] as `.exr` or `.hdr`, or [`Self::pixels`] as `.png` or `.jpg`.
@@ -160,7 +160,7 @@ impl Renderer {
         if Format::of(path).map_err(error)?.holds_radiance() {
             return output::write_radiance(path, &picture.into()).map_err(error);
         }
-        let pixels = render::develop(&self.device, &picture, &self.look).map_err(error)?;
+        let pixels = render::apply_look(&self.device, &picture, &self.look).map_err(error)?;
         output::write_pixels(path, picture.size, &pixels).map_err(error)
     }
 

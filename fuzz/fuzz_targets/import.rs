@@ -33,8 +33,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if path.ends_with("a.mtl") {
         path = write("b.obj", b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
     }
-    let options = import::Options {
-        environment: Some(import::Lighting::None),
+    let options = import::LoadOptions {
+        environment: Some(import::EnvironmentSource::None),
         ..Default::default()
     };
     match import::load(Some(&path), &options) {

@@ -2,22 +2,22 @@
 // and give rough lobes back what their facets shadow (Turquin 2019, "Practical multiple scattering
 // compensation for microfacet models").
 //
-// Each is a stack of sheets over the square root of the view's cosine and the roughness.
+// Each is a stack of slices over the square root of the view's cosine and the roughness.
 
 #if SPECULAR
 
-// The glass sheets reach this relative index, and its inverse.
-#define DENSEST 3.0f
+// The glass slices reach this relative index, and its inverse.
+#define MAX_TABULATED_IOR 3.0f
 
-FN float2 albedo_in(const Scene *scene, uint sheet, float cosine, float roughness) {
-    float2 at = (float2)(root(saturate(cosine)), saturate(roughness)) * (ALBEDO_SIDE - 1);
+FN float2 albedo_in(const Scene *scene, uint slice, float cosine, float roughness) {
+    float2 at = (float2)(safe_sqrt(saturate(cosine)), saturate(roughness)) * (ALBEDO_SIDE - 1);
     uint2 i = min(convert_uint2(at), (uint)(ALBEDO_SIDE - 2));
     float2 f = at - convert_float2(i);
-    global const float2 *p = scene->albedos + (sheet * ALBEDO_SIDE + i.y) * ALBEDO_SIDE + i.x;
+    global const float2 *p = scene->albedos + (slice * ALBEDO_SIDE + i.y) * ALBEDO_SIDE + i.x;
     return mix(mix(p[0], p[1], f.x), mix(p[ALBEDO_SIDE], p[ALBEDO_SIDE + 1], f.x), f.y);
 }
 
-// Between the sheets of a stack of `count`, at `depth` from 0 to 1.
+// Between the slices of a stack of `count`, at `depth` from 0 to 1.
 FN float2 albedo_among(const Scene *scene, uint first, uint count, float depth, float cosine, float roughness) {
     float at = saturate(depth) * (count - 1);
     uint i = min((uint)at, count - 2);
@@ -36,13 +36,13 @@ FN float2 gloss_albedo(const Scene *scene, float3 wo, float roughness, float ani
                    albedo_among(scene, first + ALBEDO_STRENGTHS, ALBEDO_STRENGTHS, anisotropy, wo.z, roughness), at - i);
     }
 #endif
-    if (roughness < SMOOTH_ROUGHNESS) return (float2)(1.0f - grazing(wo.z), grazing(wo.z));
+    if (roughness < SMOOTH_ROUGHNESS) return (float2)(1.0f - schlick_weight(wo.z), schlick_weight(wo.z));
     return albedo_in(scene, ALBEDO_GLOSS, wo.z, roughness);
 }
 
 // The share of light that rough glass scatters, with no specular reflection and with all of it.
 FN float2 glass_albedo(const Scene *scene, float cosine, float roughness, float eta) {
-    float depth = root(ratio(max(eta, inverse(eta)) - 1.0f, DENSEST - 1.0f));
+    float depth = safe_sqrt(ratio(max(eta, reciprocal(eta)) - 1.0f, MAX_TABULATED_IOR - 1.0f));
     return albedo_among(scene, ALBEDO_GLASS + (eta < 1.0f ? ALBEDO_INDICES : 0), ALBEDO_INDICES, depth, cosine, roughness);
 }
 
@@ -51,41 +51,41 @@ FN float sheen_albedo(const Scene *scene, float cosine, float roughness) {
 }
 
 // One sample of one entry.
-FN float2 albedo_sample(uint sheet, float cosine, float roughness, float2 u) {
+FN float2 albedo_sample(uint slice, float cosine, float roughness, float2 u) {
     float anisotropy = 0.0f, bearing = 0.0f;
-    if (sheet >= ALBEDO_BRUSHED && sheet < ALBEDO_GLASS) {
-        anisotropy = (float)((sheet - ALBEDO_BRUSHED) % ALBEDO_STRENGTHS) / (ALBEDO_STRENGTHS - 1);
-        bearing = 0.25f * (float)((sheet - ALBEDO_BRUSHED) / ALBEDO_STRENGTHS) / (ALBEDO_BEARINGS - 1);
+    if (slice >= ALBEDO_BRUSHED && slice < ALBEDO_GLASS) {
+        anisotropy = (float)((slice - ALBEDO_BRUSHED) % ALBEDO_STRENGTHS) / (ALBEDO_STRENGTHS - 1);
+        bearing = 0.25f * (float)((slice - ALBEDO_BRUSHED) / ALBEDO_STRENGTHS) / (ALBEDO_BEARINGS - 1);
     }
-    float3 wo = (float3)(root(1.0f - cosine * cosine) * on_circle(bearing), cosine);
-    if (sheet == ALBEDO_SHEEN) {
+    float3 wo = (float3)(safe_sqrt(1.0f - cosine * cosine) * on_circle(bearing), cosine);
+    if (slice == ALBEDO_SHEEN) {
         // Sheen gathers at the horizon, so the samples do too.
         Sheen sheen = {splat(1.0f), roughness};
-        float3 wi = in_cap((float2)(1.0f - u.x * u.x, u.y), 1.0f);
+        float3 wi = sample_spherical_cap((float2)(1.0f - u.x * u.x, u.y), 1.0f);
         return (float2)(sheen_evaluate(&sheen, wo, wi).x * 4.0f * PI * u.x, 0.0f);
     }
     // The facets that lose light are the few steep ones, at the far end of u.x.
     float weight = 2.0f * u.x;
     float2 alpha = ggx_alpha(max(roughness, 1.01f * SMOOTH_ROUGHNESS), anisotropy);
     float3 h = ggx_sample(alpha, wo, (float2)(1.0f - u.x * u.x, u.y));
-    float3 back = mirror(wo, h);
-    float reflected = back.z > 0.0f ? weight * ggx_unshadowed(alpha, wo, back) : 0.0f;
-    if (sheet < ALBEDO_GLASS) return reflected * (float2)(1.0f - grazing(dot(wo, h)), grazing(dot(wo, h)));
+    float3 back = reflect(wo, h);
+    float reflected = back.z > 0.0f ? weight * ggx_g2_over_g1(alpha, wo, back) : 0.0f;
+    if (slice < ALBEDO_GLASS) return reflected * (float2)(1.0f - schlick_weight(dot(wo, h)), schlick_weight(dot(wo, h)));
 
-    uint index = sheet - ALBEDO_GLASS;
-    float eta = 1.002f + (DENSEST - 1.0f) * square((float)(index % ALBEDO_INDICES) / (ALBEDO_INDICES - 1));
-    Glass glass = {alpha, index < ALBEDO_INDICES ? eta : inverse(eta), false, 1.0f, splat(1.0f), 1.0f, splat(1.0f)};
-    float share = fresnel(dot(wo, h), glass.eta);
+    uint index = slice - ALBEDO_GLASS;
+    float eta = 1.002f + (MAX_TABULATED_IOR - 1.0f) * square((float)(index % ALBEDO_INDICES) / (ALBEDO_INDICES - 1));
+    Glass glass = {alpha, index < ALBEDO_INDICES ? eta : reciprocal(eta), false, 1.0f, splat(1.0f), 1.0f, splat(1.0f)};
+    float share = fresnel_dielectric(dot(wo, h), glass.eta);
     if (share >= 1.0f) return (float2)(reflected);
-    float3 through = glass_pass(&glass, wo, h);
-    float passed = through.z < 0.0f ? weight * ggx_unshadowed(alpha, wo, through) : 0.0f;
+    float3 through = glass_transmit(&glass, wo, h);
+    float passed = through.z < 0.0f ? weight * ggx_g2_over_g1(alpha, wo, through) : 0.0f;
     return (float2)(passed, mix(passed, reflected, share));
 }
 
-// Fills the sheets from `first_sheet` on, one entry for each work-item, from a Fibonacci lattice.
-kernel void tabulate_albedos(global float2 *albedos, uint first_sheet) {
+// Fills the slices from `first_slice` on, one entry for each work-item, from a Fibonacci lattice.
+kernel void tabulate_albedos(global float2 *albedos, uint first_slice) {
     const uint points = 233, stride = 144;
-    uint entry = first_sheet * ALBEDO_SIDE * ALBEDO_SIDE + (uint)get_global_id(0);
+    uint entry = first_slice * ALBEDO_SIDE * ALBEDO_SIDE + (uint)get_global_id(0);
     float cosine = max(square((float)(entry % ALBEDO_SIDE) / (ALBEDO_SIDE - 1)), 1e-4f);
     float roughness = (float)(entry / ALBEDO_SIDE % ALBEDO_SIDE) / (ALBEDO_SIDE - 1);
     float2 sum = 0.0f;

@@ -2,25 +2,25 @@
 //
 // Each has three calls, in its own axes, with `wo` towards the viewer and above the surface:
 //   evaluate   the BSDF times the cosine of `wi`
-//   sample     a `Scatter`, from two numbers
-//   density    of `sample`, for each unit of solid angle
-// A perfectly smooth lobe evaluates to zero and has no density; its `Scatter` is sharp, and carries the weight.
+//   sample     a `BsdfSample`, from two numbers
+//   pdf    of `sample`, for each unit of solid angle
+// A perfectly smooth lobe evaluates to zero and has no pdf; its `BsdfSample` is sharp, and carries the weight.
 
 typedef struct {
     // All zeros when the sample failed.
     float3 direction;
-    bool sharp;
+    bool is_delta;
     float3 weight;
-} Scatter;
+} BsdfSample;
 
-FN Scatter spread_to(float3 direction) {
-    Scatter scatter = {direction, false, splat(0.0f)};
-    return scatter;
+FN BsdfSample non_delta_sample(float3 direction) {
+    BsdfSample sample = {direction, false, splat(0.0f)};
+    return sample;
 }
 
-FN Scatter sharply_to(float3 direction, float3 weight) {
-    Scatter scatter = {direction, true, weight};
-    return scatter;
+FN BsdfSample delta_sample(float3 direction, float3 weight) {
+    BsdfSample sample = {direction, true, weight};
+    return sample;
 }
 
-FN float3 straight_back(float3 wo) { return (float3)(-wo.xy, wo.z); }
+FN float3 reflect_about_z(float3 wo) { return (float3)(-wo.xy, wo.z); }

@@ -5,14 +5,14 @@
 
 #if GLASS
 
-typedef ulong Media;
+typedef ulong MediumStack;
 
-FN global const Material *innermost(const Scene *scene, Media media) { return scene->materials + (media & 0xffff) - 1; }
+FN global const Material *innermost(const Scene *scene, MediumStack media) { return scene->materials + (media & 0xffff) - 1; }
 
-FN float media_ior(const Scene *scene, Media media) { return media ? innermost(scene, media)->ior : 1.0f; }
+FN float media_ior(const Scene *scene, MediumStack media) { return media ? innermost(scene, media)->ior : 1.0f; }
 
 // The media behind a solid's surface.
-FN Media media_behind(Media media, const Surface *s) {
+FN MediumStack media_behind(MediumStack media, const Surface *s) {
     ulong medium = s->material->medium;
     if (s->front) return media << 16 | medium;
     for (uint shift = 0; shift < 64; shift += 16)
@@ -21,13 +21,13 @@ FN Media media_behind(Media media, const Surface *s) {
 }
 
 // The media in front of a surface. A path that meets the back of a solid it never entered began inside it.
-FN Media media_before(Media media, const Surface *s) {
+FN MediumStack media_before(MediumStack media, const Surface *s) {
     bool unknown = s->material->flags & MATERIAL_SOLID && !s->front && media_behind(media, s) == media;
     return unknown ? media << 16 | s->material->medium : media;
 }
 
 // What is left of light after `distance` through the innermost medium.
-FN float3 media_transmittance(const Scene *scene, Media media, float distance) {
+FN float3 media_transmittance(const Scene *scene, MediumStack media, float distance) {
     return media ? native_exp(-distance * innermost(scene, media)->absorption.xyz) : splat(1.0f);
 }
 

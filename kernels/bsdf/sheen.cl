@@ -8,14 +8,14 @@ typedef struct {
 // Any narrower, and the lobe is a spike on the horizon.
 #define LEAST_SHEEN_ROUGHNESS 0.1f
 
-FN float sheen_density(float3 wi) { return wi.z > 0.0f ? 0.5f * INV_PI : 0.0f; }
+FN float sheen_pdf(float3 wi) { return wi.z > 0.0f ? 0.5f * INV_PI : 0.0f; }
 
 FN float3 sheen_evaluate(const Sheen *lobe, float3 wo, float3 wi) {
     if (wi.z <= 0.0f) return splat(0.0f);
-    float power = inverse(square(max(lobe->roughness, LEAST_SHEEN_ROUGHNESS)));
+    float power = reciprocal(square(max(lobe->roughness, LEAST_SHEEN_ROUGHNESS)));
     float sine_squared = max(1.0f - square(unit(wo + wi).z), 1e-12f);
     float fibres = (2.0f + power) * native_exp2(0.5f * power * native_log2(sine_squared)) * (0.5f * INV_PI);
     return lobe->color * ratio(fibres * wi.z, 4.0f * (wo.z + wi.z - wo.z * wi.z));
 }
 
-FN Scatter sheen_sample(float2 u) { return spread_to(in_cap(u, 1.0f)); }
+FN BsdfSample sheen_sample(float2 u) { return non_delta_sample(sample_spherical_cap(u, 1.0f)); }

@@ -2,7 +2,7 @@
 // of varying iridescence", with their Gaussian fit of the eye's response.
 
 // The Fourier transform of the colour matching functions, in linear RGB. `path` is in nanometres.
-FN float3 film_fringe(float path, float3 shift) {
+FN float3 thin_film_sensitivity(float path, float3 shift) {
     float phase = 2.0f * PI * 1e-3f * path;
     float4 height = (float4)(5.4856f, 4.4201f, 5.2481f, 0.97470f);
     float4 center = (float4)(1.6810f, 1.7953f, 2.2084f, 2.2399f);
@@ -16,23 +16,23 @@ FN float3 film_fringe(float path, float3 shift) {
 }
 
 // The head-on reflectance with which Schlick's term gives, at this cosine, what a film over `f0` reflects.
-FN float3 under_film(float3 f0, float cosine, float ior, float thickness) {
+FN float3 thin_film_f0(float3 f0, float cosine, float ior, float thickness) {
     // A film of no thickness is no film.
     ior = mix(1.0f, ior, saturate(thickness * (1.0f / 30.0f)));
     float inside = refracted_cosine(cosine, ior);
-    float top = mix(head_on(ior), 1.0f, grazing(cosine));
+    float top = mix(ior_to_f0(ior), 1.0f, schlick_weight(cosine));
     float3 amplitude = sqrt(min(f0, 0.9999f));
     float3 base_ior = (1.0f + amplitude) / (1.0f - amplitude);
     float3 step = (base_ior - ior) / (base_ior + ior);
-    float3 bottom = mix(step * step, splat(1.0f), grazing(inside));
+    float3 bottom = mix(step * step, splat(1.0f), schlick_weight(inside));
     float3 shift = PI + select(splat(0.0f), splat(PI), base_ior < ior);
     float3 round_trip = clamp(top * bottom, 1e-5f, 0.9999f);
     float3 returned = square(1.0f - top) * bottom / (1.0f - round_trip);
     float3 reflected = top + returned, term = returned - (1.0f - top);
     for (float order = 1.0f; order < 3.0f; order += 1.0f) {
         term *= sqrt(round_trip);
-        reflected += 2.0f * term * film_fringe(order * 2.0f * ior * thickness * inside, order * shift);
+        reflected += 2.0f * term * thin_film_sensitivity(order * 2.0f * ior * thickness * inside, order * shift);
     }
-    float edge = min(grazing(cosine), 0.999f);
+    float edge = min(schlick_weight(cosine), 0.999f);
     return clamp((reflected - edge) / (1.0f - edge), 0.0f, 1.0f);
 }

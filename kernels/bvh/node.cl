@@ -6,14 +6,14 @@
 #if CPU
 
 // All eight at once, in vector registers.
-FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 backwards, global const Node *node) {
+FN uint intersect_children(float3 step, float3 near, float3 far, float t_max, int3 backwards, global const Node *node) {
     global const uchar8 *planes = (global const uchar8 *)node->planes;
     int3 first = backwards & 1;
 #define CROSSING(plane, axis, start) (convert_float8(planes[plane]) * step.axis + start.axis)
     float8 enter = max(max(CROSSING(first.x, x, near), CROSSING(2 + first.y, y, near)),
                        max(CROSSING(4 + first.z, z, near), 0.0f));
     float8 leave = min(min(CROSSING(1 - first.x, x, far), CROSSING(3 - first.y, y, far)),
-                       min(CROSSING(5 - first.z, z, far), reach));
+                       min(CROSSING(5 - first.z, z, far), t_max));
     uint8 bits = as_uint8(enter <= leave) & (uint8)(CHILD_BITS(0), CHILD_BITS(1), CHILD_BITS(2), CHILD_BITS(3),
                                                     CHILD_BITS(4), CHILD_BITS(5), CHILD_BITS(6), CHILD_BITS(7));
     uint4 four = bits.lo | bits.hi;
@@ -37,7 +37,7 @@ FN float biased_byte(uint word, uint i) {
 #endif
 }
 
-FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 backwards, global const Node *node) {
+FN uint intersect_children(float3 step, float3 near, float3 far, float t_max, int3 backwards, global const Node *node) {
     uint4 x = node->planes[0], y = node->planes[1], z = node->planes[2];
     x = backwards.x ? x.zwxy : x;
     y = backwards.y ? y.zwxy : y;
@@ -51,7 +51,7 @@ FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 bac
 #define ENTER(axis) as_int(fma(biased_byte(i < 4 ? axis.s0 : axis.s1, i & 3), step.axis, near.axis))
 #define LEAVE(axis) as_int(fma(biased_byte(i < 4 ? axis.s2 : axis.s3, i & 3), step.axis, far.axis))
         int enter = max(max(max(ENTER(x), ENTER(y)), ENTER(z)), 0);
-        int leave = min(min(min(LEAVE(x), LEAVE(y)), LEAVE(z)), as_int(reach));
+        int leave = min(min(min(LEAVE(x), LEAVE(y)), LEAVE(z)), as_int(t_max));
         if (enter <= leave) met |= CHILD_BITS(i);
     }
     return met;
@@ -59,8 +59,8 @@ FN uint children_met(float3 step, float3 near, float3 far, float reach, int3 bac
 
 #endif
 
-// The bits of `Node::contents` whose boxes the ray may pass through. `slope` is one over its direction.
-FN uint meet_node(global const Node *node, const Ray *ray, float3 slope) {
+// The bits of `Node::contents` whose boxes the ray may pass through. `inverse_direction` is one over its direction.
+FN uint intersect_node(global const Node *node, const Ray *ray, float3 inverse_direction) {
     float4 corner = node->corner;
     uint4 links = node->links;
     uint cell_xy = as_uint(corner.w);
@@ -68,6 +68,6 @@ FN uint meet_node(global const Node *node, const Ray *ray, float3 slope) {
     float3 offset = corner.xyz - ray->origin;
     // Boxes grow by all that this test and the triangle test can round away.
     float3 slack = cell * 0x1p-7f + 8.0f * ROUNDING * total(fabs(offset));
-    float3 start = offset * slope, margin = slack * fabs(slope);
-    return links.z & children_met(cell * slope, start - margin, start + margin, ray->reach, slope < 0.0f, node);
+    float3 start = offset * inverse_direction, margin = slack * fabs(inverse_direction);
+    return links.z & intersect_children(cell * inverse_direction, start - margin, start + margin, ray->t_max, inverse_direction < 0.0f, node);
 }

@@ -7,11 +7,11 @@ typedef struct {
     uint samples;
 } Estimate;
 
-FN Estimate estimate(global const Sum *sums, uint pixels, uint strands) {
+FN Estimate estimate(global const Sum *sums, uint pixels, uint partials) {
     float4 total = 0.0f;
     uint samples = 0;
-    for (uint strand = 0; strand < strands; strand++) {
-        Sum sum = sums[strand * pixels];
+    for (uint partial = 0; partial < partials; partial++) {
+        Sum sum = sums[partial * pixels];
         total += (float4)(sum.high.xyz, sum.low.w);
         samples += samples_in(sum);
     }
@@ -21,11 +21,11 @@ FN Estimate estimate(global const Sum *sums, uint pixels, uint strands) {
     return e;
 }
 
-// As `Layers::merge` on the host.
-FN void merge_strands(global Layers *merged, global const Layers *layers, uint pixels, uint strands) {
-    *merged = *layers;
-    for (uint strand = 1; strand < strands; strand++) {
-        global const Layers *more = layers + strand * pixels;
+// As `Aovs::merge` on the host.
+FN void merge_partials(global Aovs *merged, global const Aovs *aovs, uint pixels, uint partials) {
+    *merged = *aovs;
+    for (uint partial = 1; partial < partials; partial++) {
+        global const Aovs *more = aovs + partial * pixels;
         if (more->samples == 0) continue;
         bool nearer = merged->samples == 0 || more->depth < merged->depth;
         float depth = nearer ? more->depth : merged->depth;
@@ -41,31 +41,31 @@ FN void merge_strands(global Layers *merged, global const Layers *layers, uint p
     }
 }
 
-// Each pixel's colour, and in W the variance of one sample. With one strand, `merged` is not used.
-kernel void resolve(global float4 *means, global Layers *merged, global const Sum *sums, global const Layers *layers, uint strands,
-                    Grade grade) {
+// Each pixel's colour, and in W the variance of one sample. With one partial sum, `merged` is not used.
+kernel void resolve(global float4 *means, global Aovs *merged, global const Sum *sums, global const Aovs *aovs, uint partials,
+                    PostParams params) {
     if (!inside(HERE, SIZE)) return;
     uint pixel = index_of(HERE, SIZE), pixels = SIZE.x * SIZE.y;
-    Estimate e = estimate(sums + pixel, pixels, strands);
-    if (grade.flags & GRADE_LAYERS) {
-        if (strands > 1) merge_strands(merged + pixel, layers + pixel, pixels, strands);
-        global const Layers *own = (strands > 1 ? merged : layers) + pixel;
+    Estimate e = estimate(sums + pixel, pixels, partials);
+    if (params.flags & POST_AOVS) {
+        if (partials > 1) merge_partials(merged + pixel, aovs + pixel, pixels, partials);
+        global const Aovs *own = (partials > 1 ? merged : aovs) + pixel;
         e.mean += FOUR(own, behind).xyz * (1.0f - caught_shadow(own));
     }
     means[pixel] = (float4)(e.mean, e.variance);
 }
 
-// For each tile, the means of its pixels' variance and luminance, and the most samples that any has.
-kernel void measure_tiles(global float4 *tiles, global const Sum *sums, uint strands, Grade grade) {
-    int2 grid = (SIZE + (int)TILE - 1) / (int)TILE, first = HERE * (int)TILE, end = min(first + (int)TILE, SIZE);
+// For each block, the means of its pixels' variance and luminance, and the most samples that any has.
+kernel void measure_blocks(global float4 *blocks, global const Sum *sums, uint partials, PostParams params) {
+    int2 grid = (SIZE + (int)BLOCK - 1) / (int)BLOCK, first = HERE * (int)BLOCK, end = min(first + (int)BLOCK, SIZE);
     if (!inside(HERE, grid)) return;
     float2 sum = 0.0f;
     uint samples = 0;
     for (int y = first.y; y < end.y; y++)
         for (int x = first.x; x < end.x; x++) {
-            Estimate e = estimate(sums + y * SIZE.x + x, SIZE.x * SIZE.y, strands);
+            Estimate e = estimate(sums + y * SIZE.x + x, SIZE.x * SIZE.y, partials);
             sum += (float2)(e.variance, luminance(e.mean));
             samples = max(samples, e.samples);
         }
-    tiles[index_of(HERE, grid)] = (float4)(sum / (float)((end.x - first.x) * (end.y - first.y)), (float)samples, 0.0f);
+    blocks[index_of(HERE, grid)] = (float4)(sum / (float)((end.x - first.x) * (end.y - first.y)), (float)samples, 0.0f);
 }

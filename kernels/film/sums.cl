@@ -2,7 +2,7 @@
 
 FN uint samples_in(Sum sum) { return as_uint(sum.high.w); }
 
-FN float3 mean_of(Sum sum) { return sum.high.xyz * inverse((float)max(samples_in(sum), 1u)); }
+FN float3 mean_of(Sum sum) { return sum.high.xyz * reciprocal((float)max(samples_in(sum), 1u)); }
 
 FN Sum with_sample(Sum sum, float3 radiance) {
     float3 high = sum.high.xyz + radiance;
@@ -14,15 +14,15 @@ FN Sum with_sample(Sum sum, float3 radiance) {
     return next;
 }
 
-// Four floats of a pixel's layers, from this field on.
-#define FOUR(layers, field) (*(global float4 *)(layers)->field)
+// Four floats of a pixel's AOVs, from this field on.
+#define FOUR(aovs, field) (*(global float4 *)(aovs)->field)
 
 // The share of a shadow catcher's light that other things keep from it.
-FN float caught_shadow(global const Layers *layers) {
-    return layers->unshadowed > 0.0f ? saturate(1.0f - layers->lit / layers->unshadowed) : 0.0f;
+FN float caught_shadow(global const Aovs *aovs) {
+    return aovs->unshadowed > 0.0f ? saturate(1.0f - aovs->lit / aovs->unshadowed) : 0.0f;
 }
 
 // Light that scattered once or never, with what shows through a shadow catcher.
-FN float3 direct_light(global const Layers *layers) {
-    return FOUR(layers, direct).xyz + FOUR(layers, behind).xyz * (1.0f - caught_shadow(layers));
+FN float3 direct_light(global const Aovs *aovs) {
+    return FOUR(aovs, direct).xyz + FOUR(aovs, behind).xyz * (1.0f - caught_shadow(aovs));
 }

@@ -19,10 +19,10 @@ FN float3 neutral(float3 color) {
     const float knee = 0.76f, room = 1.0f - knee;
     float least = min(min(color.x, color.y), color.z);
     color -= least < 0.08f ? least - 6.25f * least * least : 0.04f;
-    float peak = largest(color);
+    float peak = max_component(color);
     if (peak < knee) return color;
     float pressed = 1.0f - ratio(room * room, peak + room - knee);
-    return mix(splat(pressed), color * ratio(pressed, peak), inverse(0.15f * (peak - pressed) + 1.0f));
+    return mix(splat(pressed), color * ratio(pressed, peak), reciprocal(0.15f * (peak - pressed) + 1.0f));
 }
 
 // Stephen Hill's fit of the ACES rendering and output transforms. The gain keeps middle grey where it was.

@@ -6,23 +6,23 @@ typedef struct {
     // For a light at a finite distance, a point just short of it.
     float3 end;
     bool finite;
-    // Radiance; or irradiance, where `sharp`.
-    float3 light;
-    // For each unit of solid angle; or a probability, where `sharp`. 0 when the sample failed.
-    float density;
+    // Radiance; or irradiance, where `is_delta`.
+    float3 radiance;
+    // For each unit of solid angle; or a probability, where `is_delta`. 0 when the sample failed.
+    float pdf;
     // No ray can find this light by chance.
-    bool sharp;
-} Arrival;
+    bool is_delta;
+} LightSample;
 
 // A point to be lit. Light counts from above `normal`, or from everywhere if that is zero.
 typedef struct {
     float3 point, normal;
-} Receiver;
+} LightSampleContext;
 
-FN Arrival no_arrival(void) {
-    Arrival arrival = {splat(0.0f), splat(0.0f), false, splat(0.0f), 0.0f, false};
-    return arrival;
+FN LightSample no_light_sample(void) {
+    LightSample sample = {splat(0.0f), splat(0.0f), false, splat(0.0f), 0.0f, false};
+    return sample;
 }
 
-// The power heuristic (Veach 1997): the weight of a sample drawn with density `own`.
-FN float sample_weight(float own, float other) { return inverse(1.0f + square(fmin(ratio(other, own), 1e18f))); }
+// The power heuristic (Veach 1997): the weight of a sample drawn with pdf `own`.
+FN float mis_weight(float own, float other) { return reciprocal(1.0f + square(fmin(ratio(other, own), 1e18f))); }

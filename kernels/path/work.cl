@@ -1,27 +1,27 @@
-// A launch's work. An item is one pixel's samples in one strand of the film, and they are summed in turn.
+// A launch's work. An item is one pixel's samples in one partial sum of the film, and they are summed in turn.
 // So no two lanes add to one sum, and each sum's order is the same however the work is split.
 
 // Which sample of which pixel of the region.
 typedef struct {
     uint2 pixel;
     uint sample;
-} Job;
+} PixelSample;
 
-FN Job job_of(const Shot *shot, global const uint *tiles, uint item, uint turn) {
-    uint place = item / shot->runs, tile = place / (TILE * TILE), across = (shot->size[0] + TILE - 1) / TILE;
-    if (shot->flags & SHOT_CHOSEN_TILES) tile = tiles[tile];
-    Job job = {(uint2)(tile % across, tile / across) * TILE + (uint2)(place, place / TILE) % TILE,
-               shot->first_sample + item % shot->runs + turn * shot->strands};
-    return job;
+FN PixelSample pixel_sample_of(const LaunchParams *params, global const uint *blocks, uint item, uint turn) {
+    uint place = item / params->items_per_pixel, block = place / (BLOCK * BLOCK), across = (params->size[0] + BLOCK - 1) / BLOCK;
+    if (params->flags & LAUNCH_ACTIVE_BLOCKS) block = blocks[block];
+    PixelSample work = {(uint2)(block % across, block / across) * BLOCK + (uint2)(place, place / BLOCK) % BLOCK,
+               params->first_sample + item % params->items_per_pixel + turn * params->partials};
+    return work;
 }
 
-// False where a tile overhangs the region, and past an item's last sample.
-FN bool is_due(const Shot *shot, Job job) {
-    return job.pixel.x < shot->size[0] && job.pixel.y < shot->size[1] &&
-           job.sample - shot->first_sample < shot->end_sample - shot->first_sample;
+// False where a block overhangs the region, and past an item's last sample.
+FN bool is_in_launch(const LaunchParams *params, PixelSample work) {
+    return work.pixel.x < params->size[0] && work.pixel.y < params->size[1] &&
+           work.sample - params->first_sample < params->end_sample - params->first_sample;
 }
 
 // Its place in the film.
-FN uint slot_of(const Shot *shot, Job job) {
-    return ((job.sample & (shot->strands - 1)) * shot->size[1] + job.pixel.y) * shot->size[0] + job.pixel.x;
+FN uint slot_of(const LaunchParams *params, PixelSample work) {
+    return ((work.sample & (params->partials - 1)) * params->size[1] + work.pixel.y) * params->size[0] + work.pixel.x;
 }

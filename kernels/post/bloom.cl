@@ -20,29 +20,29 @@ FN float3 enlarged(global float4 *scratch, int2 size, uint level, int2 fine) {
 }
 
 // Makes level `step` from the one before, with the weights 1, 3, 3, 1 each way.
-STAGE(bloom_down) {
-    int2 size = level_size(SIZE, grade.step), finer = level_size(SIZE, grade.step - 1);
+POST_KERNEL(bloom_down) {
+    int2 size = level_size(SIZE, params.step), finer = level_size(SIZE, params.step - 1);
     if (!inside(HERE, size)) return;
-    global const float4 *before = level_at(scratch, SIZE, grade.step - 1);
+    global const float4 *before = level_at(scratch, SIZE, params.step - 1);
     float4 sum = 0.0f;
     for (int y = 0; y < 4; y++)
         for (int x = 0; x < 4; x++) {
             int2 p = 2 * HERE + (int2)(x, y) - 1;
             float weight = (x % 3 ? 0.375f : 0.125f) * (y % 3 ? 0.375f : 0.125f);
-            sum += weight * (grade.step == 1 ? READ(p) : before[index_of(p, finer)]);
+            sum += weight * (params.step == 1 ? READ(p) : before[index_of(p, finer)]);
         }
-    level_at(scratch, SIZE, grade.step)[index_of(HERE, size)] = sum;
+    level_at(scratch, SIZE, params.step)[index_of(HERE, size)] = sum;
 }
 
 // Adds to level `step` all that are coarser.
-STAGE(bloom_up) {
-    int2 size = level_size(SIZE, grade.step);
+POST_KERNEL(bloom_up) {
+    int2 size = level_size(SIZE, params.step);
     if (!inside(HERE, size)) return;
-    level_at(scratch, SIZE, grade.step)[index_of(HERE, size)] += (float4)(enlarged(scratch, SIZE, grade.step + 1, HERE), 0.0f);
+    level_at(scratch, SIZE, params.step)[index_of(HERE, size)] += (float4)(enlarged(scratch, SIZE, params.step + 1, HERE), 0.0f);
 }
 
-STAGE(bloom_mix) {
+POST_KERNEL(bloom_mix) {
     if (!inside(HERE, SIZE)) return;
     float4 color = READ(HERE);
-    write_imagef(out, HERE, (float4)(mix(color.xyz, enlarged(scratch, SIZE, 1, HERE) / grade.bloom_levels, grade.bloom), color.w));
+    write_imagef(out, HERE, (float4)(mix(color.xyz, enlarged(scratch, SIZE, 1, HERE) / params.bloom_levels, params.bloom), color.w));
 }

@@ -13,21 +13,21 @@
 #define LIGHTS(memory, size, part) ((memory) + (2 + (part)) * (size).x * (size).y)
 
 // A pass works on one part of the light, 0 for direct and 1 for indirect.
-#define PART (grade.step & 1)
-#define LEVEL (grade.step >> 1)
+#define PART (params.step & 1)
+#define LEVEL (params.step >> 1)
 
-FN float3 point_at(const View *view, float2 at, float depth, bool parallel) {
+FN float3 point_at(const DeviceCamera *view, float2 at, float depth, bool parallel) {
     at = (at - 0.5f) * (float2)(2.0f * view->right.w, -2.0f * view->up.w) * (parallel ? 1.0f : depth);
     return view->eye.xyz + at.x * view->right.xyz + at.y * view->up.xyz + depth * view->ahead.xyz;
 }
 
 // Both parts of the light that this surface had in the last frame, each with its samples in W; or zeros.
-FN float8 recall(global const float4 *past, const Grade *grade, int2 pixel, float4 surface, float3 albedo) {
-    bool parallel = grade->flags & GRADE_ORTHOGRAPHIC;
-    const View *view = &grade->past_view;
-    int2 size = (int2)((int)grade->past_size[0], (int)grade->past_size[1]);
-    float2 at = (convert_float2(pixel) + 0.5f) / (float2)((float)grade->size[0], (float)grade->size[1]);
-    float3 from_eye = point_at(&grade->view, at, surface.w, parallel) - view->eye.xyz;
+FN float8 recall(global const float4 *past, const PostParams *params, int2 pixel, float4 surface, float3 albedo) {
+    bool parallel = params->flags & POST_ORTHOGRAPHIC;
+    const DeviceCamera *view = &params->past_view;
+    int2 size = (int2)((int)params->past_size[0], (int)params->past_size[1]);
+    float2 at = (convert_float2(pixel) + 0.5f) / (float2)((float)params->size[0], (float)params->size[1]);
+    float3 from_eye = point_at(&params->view, at, surface.w, parallel) - view->eye.xyz;
     float depth = dot(from_eye, view->ahead.xyz);
     at = (float2)(dot(from_eye, view->right.xyz) / view->right.w, -dot(from_eye, view->up.xyz) / view->up.w) / (parallel ? 1.0f : depth);
     if (!(depth > 0.0f && fabs(at.x) < 1.0f && fabs(at.y) < 1.0f)) return (float8)(0.0f);
@@ -38,7 +38,7 @@ FN float8 recall(global const float4 *past, const Grade *grade, int2 pixel, floa
     for (int i = 0; i < 4; i++) {
         int then = index_of(convert_int2(corner) + (int2)(i & 1, i >> 1), size);
         float4 seen = SURFACES(past, size)[then], paint = ALBEDOS(past, size)[then];
-        // A dark lamp's light, over its albedo, would blaze on the pale surface beside it.
+        // A dark light's light, over its albedo, would blaze on the pale surface beside it.
         bool same = fabs(seen.w - depth) < 0.05f * depth && dot(seen.xyz, surface.xyz) > 0.8f && all(albedo < 4.0f * paint.xyz);
         float weight = same ? (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) : 0.0f;
         sum += weight * (float8)(LIGHTS(past, size, 0)[then].xyz, paint.w, LIGHTS(past, size, 1)[then].xyz, paint.w);
@@ -48,15 +48,15 @@ FN float8 recall(global const float4 *past, const Grade *grade, int2 pixel, floa
 }
 
 // Fills the memory: parts the light, divides out the albedo, and blends in earlier frames. The picture waits in `scratch`.
-STAGE(denoise_begin) {
+POST_KERNEL(denoise_begin) {
     if (!inside(HERE, SIZE)) return;
     int i = index_of(HERE, SIZE);
-    float4 surface = FOUR(layers + i, normal), picture = scratch[i] = READ(HERE);
-    float3 albedo = FOUR(layers + i, albedo).xyz + 0.02f, color = clamp(picture.xyz, 0.0f, 1e15f);
-    float3 direct = clamp(direct_light(layers + i), splat(0.0f), color);
-    float samples = (float)layers[i].samples;
+    float4 surface = FOUR(aovs + i, normal), picture = scratch[i] = READ(HERE);
+    float3 albedo = FOUR(aovs + i, albedo).xyz + 0.02f, color = clamp(picture.xyz, 0.0f, 1e15f);
+    float3 direct = clamp(direct_light(aovs + i), splat(0.0f), color);
+    float samples = (float)aovs[i].samples;
     float8 then = 0.0f;
-    if (grade.flags & GRADE_PAST && surface.w < SKY_DEPTH && samples < FORGOTTEN_AT) then = recall(past, &grade, HERE, surface, albedo);
+    if (params.flags & POST_PAST && surface.w < MISS_DEPTH && samples < FORGOTTEN_AT) then = recall(past, &params, HERE, surface, albedo);
     float remembered = min(then.s3, MOST_REMEMBERED) * (1.0f - samples / FORGOTTEN_AT), counted = max(samples + remembered, 1e-3f);
     SURFACES(now, SIZE)[i] = surface;
     ALBEDOS(now, SIZE)[i] = (float4)(albedo, counted);
@@ -84,9 +84,9 @@ FN float unlikeness(float4 own, float4 other, float2 slope, int2 offset, float f
 }
 
 // A few samples say little of their own variance, so the neighbours have a say.
-STAGE(denoise_variance) {
+POST_KERNEL(denoise_variance) {
     if (!inside(HERE, SIZE)) return;
-    Smoothing how = grade.smoothing;
+    DenoiseWeights how = params.smoothing;
     int i = index_of(HERE, SIZE);
     float4 surface = SURFACES(now, SIZE)[i], own = LIGHTS(now, SIZE, PART)[i], sum = 0.0f;
     float2 slope = depth_slope(SURFACES(now, SIZE), HERE, SIZE, surface.w);
@@ -97,7 +97,7 @@ STAGE(denoise_variance) {
             float4 light = LIGHTS(now, SIZE, PART)[tap];
             float level = luminance(light.xyz);
             float apart = unlikeness(surface, SURFACES(now, SIZE)[tap], slope, (int2)(x, y), 3.3f * how.normal);
-            sum += native_exp(-0.2f * (x * x + y * y) - apart) * (float4)(level, level * level, root(light.w), 1.0f);
+            sum += native_exp(-0.2f * (x * x + y * y) - apart) * (float4)(level, level * level, safe_sqrt(light.w), 1.0f);
         }
     sum /= sum.w;
     float samples = max(ALBEDOS(now, SIZE)[i].w, 1.0f), spread = max(sum.y - square(sum.x), 0.0f);
@@ -107,9 +107,9 @@ STAGE(denoise_variance) {
 }
 
 // One level of the wavelet, with taps 2^LEVEL pixels apart.
-STAGE(denoise_level) {
+POST_KERNEL(denoise_level) {
     if (!inside(HERE, SIZE)) return;
-    Smoothing how = grade.smoothing;
+    DenoiseWeights how = params.smoothing;
     int i = index_of(HERE, SIZE);
     float4 own = READ(HERE), surface = SURFACES(now, SIZE)[i], sum = 0.0f;
     float3 albedo = ALBEDOS(now, SIZE)[i].xyz;
@@ -126,7 +126,7 @@ STAGE(denoise_level) {
             float expected = how.tolerance[0] * variance + how.tolerance[1] * min(light.w, 8.0f * variance);
             float surprise = fmin(ratio(dot(step * step, (float3)(0.3f, 0.5f, 0.2f)), expected), 1e12f);
             float apart = how.narrowness * (x * x + y * y) + unlikeness(surface, SURFACES(now, SIZE)[tap], slope, offset, how.normal) +
-                          how.albedo * dot(tint, tint) + ratio(surprise, 1.0f + how.lenience * root(surprise));
+                          how.albedo * dot(tint, tint) + ratio(surprise, 1.0f + how.lenience * safe_sqrt(surprise));
             // A firefly counts for little among quiet pixels.
             float weight = native_exp(-apart) * ratio(variance, variance + 0.04f * light.w);
             sum += weight * (float4)(light.xyz, (weight + 0.006f) * light.w);
@@ -136,11 +136,11 @@ STAGE(denoise_level) {
 }
 
 // Multiplies the albedo back into a part, and adds it to the picture, which it replaces less as that converges.
-STAGE(denoise_end) {
+POST_KERNEL(denoise_end) {
     if (!inside(HERE, SIZE)) return;
     int i = index_of(HERE, SIZE);
     float4 color = scratch[i];
-    float strength = saturate(0.25f * log2((float)DENOISE_UNTIL / max(layers[i].samples, 1u)));
+    float strength = saturate(0.25f * log2((float)DENOISE_UNTIL / max(aovs[i].samples, 1u)));
     color.xyz = (PART ? 1.0f : 1.0f - strength) * color.xyz + strength * READ(HERE).xyz * ALBEDOS(now, SIZE)[i].xyz;
     write_imagef(out, HERE, scratch[i] = color);
 }

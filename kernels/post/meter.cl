@@ -1,7 +1,7 @@
 // Automatic exposure, as `Picture::auto_exposure` on the host. It leaves its gain at the start of `scratch`.
 
 // Cells are metered whole, because single pixels are mostly black while there are few samples.
-STAGE(meter_cells) {
+POST_KERNEL(meter_cells) {
     if (!inside(HERE, (int2)((int)METER_CELLS))) return;
     float sum = 0.0f;
     for (int i = 0; i < (int)(METER_POINTS * METER_POINTS); i++) {
@@ -12,7 +12,7 @@ STAGE(meter_cells) {
     scratch[HERE.y * METER_CELLS + HERE.x] = mean > 0.0f && isfinite(mean) ? (float4)(sqrt(mean), 1.0f, 0.0f, 0.0f) : (float4)(0.0f);
 }
 
-STAGE(meter_read) {
+POST_KERNEL(meter_read) {
     if (HERE.x > 0 || HERE.y > 0) return;
     float2 sum = 0.0f;
     for (uint i = 0; i < METER_CELLS * METER_CELLS; i++) sum += scratch[i].xy;

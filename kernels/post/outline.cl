@@ -1,12 +1,12 @@
 // Outlines: grey, then Sobel's operator, over a tile in local memory with a halo of one pixel.
 // X of the tile is the picture's grey, for a line drawing, and Y is whether the pixel is selected.
 
-STAGE(outline) {
+POST_KERNEL(outline) {
     local float2 tile[POST_GROUP + 2][POST_GROUP + 2];
     int x = (int)get_local_id(0), y = (int)get_local_id(1), side = (int)get_local_size(0), haloed = side + 2;
     for (int i = y * side + x; i < haloed * haloed; i += side * side) {
         int2 p = HERE - (int2)(x, y) + (int2)(i % haloed, i / haloed) - 1;
-        bool selected = grade.selected != NONE && layers[index_of(p, SIZE)].id == grade.selected;
+        bool selected = params.selected != NONE && aovs[index_of(p, SIZE)].id == params.selected;
         tile[i / haloed][i % haloed] = (float2)(luminance(READ(p).xyz), (float)selected);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -21,7 +21,7 @@ STAGE(outline) {
     float2 edge = sqrt(across * across + down * down);
     float4 color = READ(HERE);
     // What is black and partly clear is a caught shadow, and no paper.
-    float paper = color.w < 0.999f ? saturate(16.0f * largest(color.xyz)) : 1.0f;
-    if (grade.flags & GRADE_LINES) color.xyz = paper * (1.0f - saturate(2.0f * edge.x));
+    float paper = color.w < 0.999f ? saturate(16.0f * max_component(color.xyz)) : 1.0f;
+    if (params.flags & POST_LINES) color.xyz = paper * (1.0f - saturate(2.0f * edge.x));
     write_imagef(out, HERE, mix(color, (float4)(1.0f, 0.6f, 0.1f, 1.0f), saturate(0.5f * edge.y)));
 }

@@ -7,9 +7,9 @@ typedef struct {
     uint triangle;
     float3 point;
     // The true normal and the smooth one, both on the side that the ray came from.
-    float3 face, normal;
+    float3 geometric_normal, normal;
     bool front;
-    // How far the point may lie from the true surface, along `face`.
+    // How far the point may lie from the true surface, along `geometric_normal`.
     float error;
     // How far above the point the smooth surface would pass.
     float bulge;
@@ -22,37 +22,37 @@ FN uint instance_of(const Scene *scene, Hit hit) {
     return INSTANCES && hit.instance != NONE ? hit.instance : as_uint(scene->primitives[hit.primitive].a.w);
 }
 
-// Bounds, for each world axis, what an instance's two transforms round away from a point within `reach` of its origin.
-FN float3 transform_error(global const Instance *instance, float3 reach) {
+// Bounds, for each world axis, what an instance's two transforms round away from a point within `extent` of its origin.
+FN float3 transform_error(global const Instance *instance, float3 extent) {
     global const float4 *rows = instance->to_world;
-    return 8.0f * ROUNDING * (float3)(dot(fabs(rows[0].xyz), reach), dot(fabs(rows[1].xyz), reach), dot(fabs(rows[2].xyz), reach));
+    return 8.0f * ROUNDING * (float3)(dot(fabs(rows[0].xyz), extent), dot(fabs(rows[1].xyz), extent), dot(fabs(rows[2].xyz), extent));
 }
 
 FN void sphere_surface(Surface *s, float3 near_point) {
     float3 p = unit(point_to_object(s->instance, near_point));
     s->point = point_to_world(s->instance, p);
-    s->normal = s->face = unit_of_any(transposed_times(s->instance->to_object, p));
-    s->error = dot(fabs(s->face), 4.0f * ROUNDING * fabs(s->point) + 3.0f * transform_error(s->instance, splat(1.0f)));
+    s->normal = s->geometric_normal = unit_of_any(transform_transposed(s->instance->to_object, p));
+    s->error = dot(fabs(s->geometric_normal), 4.0f * ROUNDING * fabs(s->point) + 3.0f * transform_error(s->instance, splat(1.0f)));
 #if TEXTURES || COATS
     s->uvs = globe_uvs(p);
     float3 east = (float3)(p.z, 0.0f, -p.x);
-    s->tangent = times(s->instance->to_world, east);
-    s->bitangent = times(s->instance->to_world, cross(p, east));
+    s->tangent = transform_vector(s->instance->to_world, east);
+    s->bitangent = transform_vector(s->instance->to_world, cross(p, east));
 #endif
 }
 
 #if SMOOTH
 // Blends the vertex normals, and finds the height of the surface that they describe
 // (Hanika 2021, "Hacking the shadow terminator").
-FN void smooth_over(const Scene *scene, Surface *s, Blend blend, float3 ab, float3 ac) {
+FN void interpolate_normal(const Scene *scene, Surface *s, Barycentrics barycentrics, float3 ab, float3 ac) {
     global const uint *normals = scene->attributes + s->instance->normals;
     global const float4 *rows = s->instance->to_object;
-    float3 na = unit_of_any(transposed_times(rows, unfold_direction(normals[blend.vertices.x])));
-    float3 nb = unit_of_any(transposed_times(rows, unfold_direction(normals[blend.vertices.y])));
-    float3 nc = unit_of_any(transposed_times(rows, unfold_direction(normals[blend.vertices.z])));
-    float3 w = blend.weights;
+    float3 na = unit_of_any(transform_transposed(rows, octahedral_decode(normals[barycentrics.vertices.x])));
+    float3 nb = unit_of_any(transform_transposed(rows, octahedral_decode(normals[barycentrics.vertices.y])));
+    float3 nc = unit_of_any(transform_transposed(rows, octahedral_decode(normals[barycentrics.vertices.z])));
+    float3 w = barycentrics.weights;
     float3 normal = w.x * na + w.y * nb + w.z * nc;
-    float agreement = dot(normal, s->face);
+    float agreement = dot(normal, s->geometric_normal);
     if (!(fabs(agreement) > 1e-4f)) return;
     s->normal = copysign(1.0f, agreement) * unit(normal);
     float3 from_a = w.y * ab + w.z * ac;
@@ -62,22 +62,22 @@ FN void smooth_over(const Scene *scene, Surface *s, Blend blend, float3 ab, floa
 #endif
 
 #if TEXTURES || COATS
-FN float3 vertex_tangent(uint packed) { return unit(unfold_direction(packed & ~1u)); }
+FN float3 vertex_tangent(uint packed) { return unit(octahedral_decode(packed & ~1u)); }
 
-FN void find_tangents(const Scene *scene, Surface *s, Blend blend, float3 ab, float3 ac) {
+FN void find_tangents(const Scene *scene, Surface *s, Barycentrics barycentrics, float3 ab, float3 ac) {
     global const Instance *instance = s->instance;
     if (instance->tangents != NONE) {
         global const uint *tangents = scene->attributes + instance->tangents;
-        uint first = tangents[blend.vertices.x];
-        float3 tangent = blend.weights.x * vertex_tangent(first) + blend.weights.y * vertex_tangent(tangents[blend.vertices.y]) +
-                         blend.weights.z * vertex_tangent(tangents[blend.vertices.z]);
-        s->tangent = times(instance->to_world, tangent);
+        uint first = tangents[barycentrics.vertices.x];
+        float3 tangent = barycentrics.weights.x * vertex_tangent(first) + barycentrics.weights.y * vertex_tangent(tangents[barycentrics.vertices.y]) +
+                         barycentrics.weights.z * vertex_tangent(tangents[barycentrics.vertices.z]);
+        s->tangent = transform_vector(instance->to_world, tangent);
         s->bitangent = cross(s->normal, s->tangent) * (first & 1u ? -instance->handedness : instance->handedness);
         return;
     }
     uint table = instance->uvs[s->material->flags & MATERIAL_SECOND_UV_TANGENTS ? 1 : 0];
-    float2 a = vertex_uv(scene, table, blend.vertices.x);
-    float2 b = vertex_uv(scene, table, blend.vertices.y) - a, c = vertex_uv(scene, table, blend.vertices.z) - a;
+    float2 a = vertex_uv(scene, table, barycentrics.vertices.x);
+    float2 b = vertex_uv(scene, table, barycentrics.vertices.y) - a, c = vertex_uv(scene, table, barycentrics.vertices.z) - a;
     float winding = copysign(1.0f, b.x * c.y - b.y * c.x);
     s->tangent = winding * (c.y * ab - b.y * ac);
     s->bitangent = winding * (c.x * ab - b.x * ac);
@@ -88,42 +88,42 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
     bool instanced = INSTANCES && hit.instance != NONE;
     float3 ab = p.b.xyz - p.a.xyz, ac = p.c.xyz - p.a.xyz;
     float3 span = fabs(ab) + fabs(ac);
-    float3 face = exact_cross(ab, ac);
+    float3 geometric_normal = exact_cross(ab, ac);
 
     // The point keeps clear of the edges, where rounding could put it behind the wall next door.
-    float distance = largest(fabs(p.a.xyz) + span);
-    if (instanced) distance += largest(fabs(times(s->instance->to_object, translation(s->instance->to_world))));
-    float size = largest(fabs(face));
-    float rim = fmin(ratio(12.0f * ROUNDING * distance * largest(span), size), 0.25f);
+    float distance = max_component(fabs(p.a.xyz) + span);
+    if (instanced) distance += max_component(fabs(transform_vector(s->instance->to_object, translation(s->instance->to_world))));
+    float size = max_component(fabs(geometric_normal));
+    float rim = fmin(ratio(12.0f * ROUNDING * distance * max_component(span), size), 0.25f);
     float3 weights = max((float3)(1.0f - hit.at.x - hit.at.y, hit.at), rim);
-    float2 at = weights.yz * inverse(total(weights));
+    float2 at = weights.yz * reciprocal(total(weights));
     s->point = p.a.xyz + (at.x * ab + at.y * ac);
 
-    face *= inverse(size);
+    geometric_normal *= reciprocal(size);
     // The second term lifts rays off a plane that is exactly representable.
-    float3 error = 8.0f * ROUNDING * span + 0x1p-36f * largest(span);
+    float3 error = 8.0f * ROUNDING * span + 0x1p-36f * max_component(span);
     if (instanced) {
-        error = transform_error(s->instance, fabs(s->point) + span + 0x1p-12f * largest(span));
+        error = transform_error(s->instance, fabs(s->point) + span + 0x1p-12f * max_component(span));
         s->point = point_to_world(s->instance, s->point);
-        s->face = unit_of_any(transposed_times(s->instance->to_object, face));
-        ab = times(s->instance->to_world, ab);
-        ac = times(s->instance->to_world, ac);
+        s->geometric_normal = unit_of_any(transform_transposed(s->instance->to_object, geometric_normal));
+        ab = transform_vector(s->instance->to_world, ab);
+        ac = transform_vector(s->instance->to_world, ac);
     } else {
-        s->face = unit(face) * s->instance->handedness;
+        s->geometric_normal = unit(geometric_normal) * s->instance->handedness;
     }
-    s->error = dot(fabs(s->face), error + 3.0f * ROUNDING * fabs(s->point));
-    s->normal = s->face;
+    s->error = dot(fabs(s->geometric_normal), error + 3.0f * ROUNDING * fabs(s->point));
+    s->normal = s->geometric_normal;
 
 #if SMOOTH || TEXTURES || COATS
-    Blend blend = blend_at(scene, s->instance, s->triangle, hit.at);
+    Barycentrics barycentrics = barycentrics_at(scene, s->instance, s->triangle, hit.at);
 #endif
 #if SMOOTH
-    if (s->instance->normals != NONE) smooth_over(scene, s, blend, ab, ac);
-    s->color = blended_color(scene, s->instance, blend);
+    if (s->instance->normals != NONE) interpolate_normal(scene, s, barycentrics, ab, ac);
+    s->color = interpolate_color(scene, s->instance, barycentrics);
 #endif
 #if TEXTURES || COATS
-    s->uvs = blended_uvs(scene, s->instance, blend);
-    if (s->material->flags & MATERIAL_TANGENTS) find_tangents(scene, s, blend, ab, ac);
+    s->uvs = interpolate_uvs(scene, s->instance, barycentrics);
+    if (s->material->flags & MATERIAL_TANGENTS) find_tangents(scene, s, barycentrics, ab, ac);
 #endif
 }
 
@@ -142,9 +142,9 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
         sphere_surface(&s, origin + hit.at.x * direction);
     else
         triangle_surface(scene, &s, p, hit);
-    s.front = dot(s.face, direction) < 0.0f;
+    s.front = dot(s.geometric_normal, direction) < 0.0f;
     float side = s.front ? 1.0f : -1.0f;
-    s.face *= side;
+    s.geometric_normal *= side;
     s.normal *= side;
     s.bulge *= side;
     return s;
@@ -152,13 +152,13 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
 
 // Where a ray starts that leaves along `direction`, on the near side or `through` the surface.
 // Rays that graze a smooth mesh start from the curved surface, so that its facets cast no shadows.
-FN float3 ray_origin(const Surface *s, float3 direction, bool through) {
+FN float3 offset_ray_origin(const Surface *s, float3 direction, bool through) {
     float height = s->error;
 #if SMOOTH
     // The steeper the ray against the normals' own tilt, the less it needs the lift.
-    float tilt = root(1.0f - square(dot(s->normal, s->face)));
+    float tilt = safe_sqrt(1.0f - square(dot(s->normal, s->geometric_normal)));
     float rise = dot(direction, s->normal);
     if (!through && s->bulge > 0.0f) height += s->bulge * saturate(2.0f - ratio(rise, min(tilt, 0.25f) + 0.05f));
 #endif
-    return s->point + (through ? -height : height) * s->face;
+    return s->point + (through ? -height : height) * s->geometric_normal;
 }

@@ -27,7 +27,7 @@ FN float4 texel(global const uint *texels, uint flags, int index) {
 }
 
 // Not inlined: a material has up to seventeen textures, and compile time counts.
-static __attribute__((noinline, unused)) float4 look_up(global const Texture *texture, global const uint *texels, float4 uvs) {
+static __attribute__((noinline, unused)) float4 texture_lookup(global const Texture *texture, global const uint *texels, float4 uvs) {
     uint flags = texture->flags;
     float3 uv = (float3)(flags & TEXTURE_SECOND_UV ? uvs.zw : uvs.xy, 1.0f);
     uint2 wrap = (uint2)(texture->wrap[0], texture->wrap[1]);
@@ -51,7 +51,7 @@ static __attribute__((noinline, unused)) float4 look_up(global const Texture *te
 // A texture's RGB, and in W the channel that holds its number. Without a texture, white.
 FN float4 texture_at(const Scene *scene, uint texture, float4 uvs) {
 #if TEXTURES
-    if (texture != NONE) return look_up(scene->textures + texture, scene->texels, uvs);
+    if (texture != NONE) return texture_lookup(scene->textures + texture, scene->texels, uvs);
 #endif
     return (float4)(1.0f);
 }
@@ -61,13 +61,13 @@ FN float3 color_at(const Scene *scene, float4 color, float4 uvs) {
     return color.xyz * texture_at(scene, as_uint(color.w), uvs).xyz;
 }
 
-FN float number_at(const Scene *scene, Number number, float4 uvs) {
+FN float scalar_at(const Scene *scene, Scalar number, float4 uvs) {
     return number.factor * texture_at(scene, number.texture, uvs).w;
 }
 
 // The share of rays that a surface stops.
 FN float opacity_at(const Scene *scene, global const Material *material, float4 uvs, float vertex_alpha) {
     if (!(material->flags & (MATERIAL_MASK | MATERIAL_BLEND))) return 1.0f;
-    float opacity = vertex_alpha * number_at(scene, material->opacity, uvs);
+    float opacity = vertex_alpha * scalar_at(scene, material->opacity, uvs);
     return material->flags & MATERIAL_MASK ? (float)(opacity >= material->cutoff) : saturate(opacity);
 }

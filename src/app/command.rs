@@ -13,7 +13,7 @@ pub enum Command {
     ResetCamera,
     TogglePanels,
     ToggleDenoiser,
-    NextLayer,
+    NextAov,
     /// By this many stops.
     Brighten(f32),
     UseTool(Tool),
@@ -33,7 +33,7 @@ pub enum Command {
     Leave(Leave),
     /// Leaves it without asking.
     Discard(Leave),
-    Light(crate::import::Lighting),
+    Light(crate::import::EnvironmentSource),
 }
 
 /// The ways of leaving a scene.
@@ -113,7 +113,7 @@ impl Command {
             (false, 'p', false) => Self::SavePng,
             (false, 'p', true) => Self::SaveExr,
             (false, 'n', _) => Self::ToggleDenoiser,
-            (false, 'l', _) => Self::NextLayer,
+            (false, 'l', _) => Self::NextAov,
             (false, '+' | '=', _) => Self::Brighten(0.5),
             (false, '-', _) => Self::Brighten(-0.5),
             (false, '1', _) => Self::UseTool(Tool::Move),

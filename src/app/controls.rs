@@ -51,7 +51,7 @@ struct Drag {
 }
 
 /// What the controls need to know of the window and the scene.
-pub struct Surroundings {
+pub struct InputContext {
     /// The window's height in pixels.
     pub height: f32,
     pub scene_radius: f32,
@@ -61,7 +61,7 @@ pub struct Surroundings {
 
 impl Controls {
     /// Follows an event. Says whether it ends a click on the picture.
-    pub fn event(&mut self, event: &WindowEvent, camera: &mut Camera, at: &Surroundings) -> bool {
+    pub fn event(&mut self, event: &WindowEvent, camera: &mut Camera, at: &InputContext) -> bool {
         match *event {
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.held.clear(),

@@ -1,10 +1,10 @@
 //! The open scene and its files: loading off the UI thread, reloading when they change, and saving.
 
 use super::Result;
-use super::alarm::{Alarm, Job};
 use super::history::History;
-use super::watch::{Change, Watch};
-use crate::import::{self, Lighting, Loaded, Options};
+use super::waker::{BackgroundTask, Waker};
+use super::watch::{FileChange, Watch};
+use crate::import::{self, EnvironmentSource, LoadOptions, Loaded};
 use crate::output;
 use crate::scene::{Bounds, Environment, Extents, Instance, Scene};
 use rayon::prelude::*;
@@ -24,39 +24,39 @@ pub struct Document {
     pub loaded: Option<Loaded>,
     /// Why the files on disk are not the scene on screen.
     pub broken: Option<String>,
-    source: Source,
+    source: SceneFile,
     /// Whether the user chose `source.path` to save to.
     is_own: bool,
-    loading: Option<Job<Read>>,
-    lighting: Option<Job<import::Result<Environment>>>,
+    loading: Option<BackgroundTask<LoadResult>>,
+    lighting: Option<BackgroundTask<import::Result<Environment>>>,
     watch: Option<Watch>,
-    alarm: Alarm,
+    waker: Waker,
 }
 
 #[derive(Clone)]
-struct Source {
+struct SceneFile {
     /// `None` is the built-in scene.
     path: Option<PathBuf>,
-    options: Options,
+    options: LoadOptions,
 }
 
 /// The end of a load.
-struct Read {
+struct LoadResult {
     /// `None` for a reload.
-    source: Option<Source>,
+    source: Option<SceneFile>,
     began: SystemTime,
     result: import::Result<(Loaded, Extents)>,
 }
 
-pub enum News {
+pub enum DocumentEvent {
     Opened,
     Reloaded,
     Failed(import::Error),
 }
 
 impl Document {
-    pub fn new(path: Option<PathBuf>, options: Options, alarm: &Alarm) -> Self {
-        let source = Source { path, options };
+    pub fn new(path: Option<PathBuf>, options: LoadOptions, waker: &Waker) -> Self {
+        let source = SceneFile { path, options };
         let mut document = Self {
             history: History::new(Scene::default()),
             extents: Extents::default(),
@@ -68,7 +68,7 @@ impl Document {
             loading: None,
             lighting: None,
             watch: None,
-            alarm: alarm.clone(),
+            waker: waker.clone(),
         };
         document.read(Some(source));
         document
@@ -76,38 +76,38 @@ impl Document {
 
     /// The command line's flags were meant for the first file, and do not apply to another.
     pub fn open(&mut self, path: PathBuf, aspect: f32) {
-        let options = Options {
+        let options = LoadOptions {
             aspect,
-            ..Options::default()
+            ..LoadOptions::default()
         };
-        self.read(Some(Source {
+        self.read(Some(SceneFile {
             path: Some(path),
             options,
         }));
     }
 
     /// How the file is read.
-    pub fn options(&self) -> &Options {
+    pub fn options(&self) -> &LoadOptions {
         &self.source.options
     }
 
     /// Reads the file again in another way, and keeps the edits.
-    pub fn reread(&mut self, options: Options) {
+    pub fn reread(&mut self, options: LoadOptions) {
         self.source.options = options;
         self.read(None);
     }
 
     /// Replaces the environment, as an edit.
-    pub fn light(&mut self, lighting: Lighting) {
-        self.lighting = Some(self.alarm.spawn(move || import::environment(&lighting)));
+    pub fn set_environment(&mut self, lighting: EnvironmentSource) {
+        self.lighting = Some(self.waker.spawn(move || import::environment(&lighting)));
     }
 
-    fn read(&mut self, source: Option<Source>) {
-        let Source { path, options } = source.clone().unwrap_or_else(|| self.source.clone());
+    fn read(&mut self, source: Option<SceneFile>) {
+        let SceneFile { path, options } = source.clone().unwrap_or_else(|| self.source.clone());
         let same_file = |old: &&Loaded| source.is_none() && old.path() == path.as_deref();
         let old = self.loaded.as_ref().filter(same_file).cloned();
         let began = SystemTime::now() - TICK;
-        self.loading = Some(self.alarm.spawn(move || {
+        self.loading = Some(self.waker.spawn(move || {
             let loaded = match old {
                 Some(old) => import::reload(&old, &options),
                 None => import::load(path.as_deref(), &options),
@@ -116,7 +116,7 @@ impl Document {
                 let extents = Extents::new(&loaded.scene.instances);
                 (loaded, extents)
             });
-            Read {
+            LoadResult {
                 source,
                 began,
                 result,
@@ -125,35 +125,36 @@ impl Document {
     }
 
     /// Takes in what has been loaded since the last call, and starts a reload if one is due.
-    pub fn poll(&mut self) -> Option<News> {
-        match Job::take(&mut self.lighting, Duration::ZERO) {
+    pub fn poll(&mut self) -> Option<DocumentEvent> {
+        match BackgroundTask::take(&mut self.lighting, Duration::ZERO) {
             Some(Ok(environment)) => self.history.edit(|scene| scene.environment = environment),
-            Some(Err(error)) => return Some(News::Failed(error)),
+            Some(Err(error)) => return Some(DocumentEvent::Failed(error)),
             None => {}
         }
-        let news = Job::take(&mut self.loading, Duration::ZERO).and_then(|read| self.take(read));
+        let event = BackgroundTask::take(&mut self.loading, Duration::ZERO)
+            .and_then(|read| self.take(read));
         if self.loading.is_none() {
             match self.watch.as_mut().map(Watch::poll) {
-                Some(Change::Saved) => self.read(None),
+                Some(FileChange::Saved) => self.read(None),
                 // The file that is missing may have come.
-                Some(Change::Nearby) if self.broken.is_some() => self.read(None),
+                Some(FileChange::Nearby) if self.broken.is_some() => self.read(None),
                 _ => {}
             }
         }
-        news
+        event
     }
 
     fn take(
         &mut self,
-        Read {
+        LoadResult {
             source,
             began,
             result,
-        }: Read,
-    ) -> Option<News> {
+        }: LoadResult,
+    ) -> Option<DocumentEvent> {
         let (loaded, extents) = match result {
             Ok(both) => both,
-            Err(error) if source.is_some() => return Some(News::Failed(error)),
+            Err(error) if source.is_some() => return Some(DocumentEvent::Failed(error)),
             Err(error) => {
                 let message = Some(error.to_string());
                 if self.broken != message {
@@ -169,18 +170,18 @@ impl Document {
             .iter()
             .filter(is_new)
             .for_each(|warning| log::warn!("{warning}"));
-        let news = match source {
+        let event = match source {
             Some(source) => {
                 (self.source, self.is_own) = (source, false);
                 self.history = History::new(loaded.scene.clone());
-                News::Opened
+                DocumentEvent::Opened
             }
             None => {
                 self.history.reload(loaded.scene.clone());
-                News::Reloaded
+                DocumentEvent::Reloaded
             }
         };
-        self.watch = Some(Watch::new(&loaded.files, began, &self.alarm));
+        self.watch = Some(Watch::new(&loaded.files, began, &self.waker));
         (self.loaded, self.extents, self.broken) = (Some(loaded), extents, None);
         let bounds = self.bounds();
         self.radius = if bounds.is_empty() || bounds.radius() == 0.0 {
@@ -188,7 +189,7 @@ impl Document {
         } else {
             bounds.radius()
         };
-        Some(news)
+        Some(event)
     }
 
     /// Saves `scene`, which is the edited one with the window's camera, and follows that file.
@@ -199,13 +200,13 @@ impl Document {
         let text = import::to_ron(path, loaded, scene)?;
         output::replace(path, |file| file.write_all(text.as_bytes()))?;
         let files = [&loaded.files[..], &[path.to_owned()]].concat();
-        self.watch = Some(Watch::new(&files, SystemTime::now(), &self.alarm));
+        self.watch = Some(Watch::new(&files, SystemTime::now(), &self.waker));
         // The file now holds what the flags said.
-        let options = Options {
+        let options = LoadOptions {
             aspect: self.source.options.aspect,
-            ..Options::default()
+            ..LoadOptions::default()
         };
-        self.source = Source {
+        self.source = SceneFile {
             path: Some(path.to_owned()),
             options,
         };

@@ -1,10 +1,10 @@
 //! Opens the window, hands it its events, and sleeps while there is nothing to draw.
 
-use super::alarm::Alarm;
 use super::document::Document;
-use super::session::Session;
-use super::studio::Studio;
-use super::{Error, Options, Plan, Report, Result};
+use super::editor::Editor;
+use super::frame::App;
+use super::waker::Waker;
+use super::{EditorOptions, Error, ExitStats, Result, RunOptions};
 use crate::display::{self, Screen};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,24 +16,24 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowAttributes, WindowId};
 
 struct Handler {
-    /// All that the studio needs, until the window system is ready.
-    pending: Option<(WindowAttributes, Session, Plan)>,
-    studio: Option<Studio>,
-    alarm: Alarm,
+    /// All that the app needs, until the window system is ready.
+    pending: Option<(WindowAttributes, Editor, RunOptions)>,
+    app: Option<App>,
+    waker: Waker,
     /// Set by Ctrl-C or SIGTERM.
     interrupted: Arc<AtomicBool>,
-    outcome: Option<Result<Report>>,
+    outcome: Option<Result<ExitStats>>,
 }
 
 /// Shows the window until it is closed. Other threads may still be at work afterwards, so the
 /// process should end with [`crate::device::exit`].
-pub fn run(options: Options, plan: Plan) -> Result<Report> {
+pub fn run(options: EditorOptions, run_options: RunOptions) -> Result<ExitStats> {
     let events = display::event_loop()?;
-    let alarm = Alarm::new(events.create_proxy());
+    let waker = Waker::new(events.create_proxy());
     let interrupted = Arc::new(AtomicBool::new(false));
-    let (flag, ringer) = (interrupted.clone(), alarm.clone());
+    let (flag, waker_copy) = (interrupted.clone(), waker.clone());
     let on_signal = move || match flag.swap(true, Relaxed) {
-        false => ringer.ring_in(Duration::ZERO),
+        false => waker_copy.wake_in(Duration::ZERO),
         true => crate::device::exit(crate::device::INTERRUPTED),
     };
     ctrlc::set_handler(on_signal).map_err(|error| Error::Events(error.to_string()))?;
@@ -50,11 +50,11 @@ pub fn run(options: Options, plan: Plan) -> Result<Report> {
     let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(
         attributes, "claro", "claro",
     );
-    let document = Document::new(options.scene.clone(), options.import.clone(), &alarm);
+    let document = Document::new(options.scene.clone(), options.import.clone(), &waker);
     let mut handler = Handler {
-        pending: Some((attributes, Session::new(document, options), plan)),
-        studio: None,
-        alarm,
+        pending: Some((attributes, Editor::new(document, options), run_options)),
+        app: None,
+        waker,
         interrupted,
         outcome: None,
     };
@@ -71,7 +71,7 @@ pub fn run(options: Options, plan: Plan) -> Result<Report> {
 }
 
 impl Handler {
-    fn end(&mut self, events: &ActiveEventLoop, outcome: Result<Report>) {
+    fn end(&mut self, events: &ActiveEventLoop, outcome: Result<ExitStats>) {
         self.outcome = Some(outcome);
         events.exit();
     }
@@ -79,25 +79,25 @@ impl Handler {
 
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some((attributes, session, plan)) = self.pending.take() else {
+        let Some((attributes, editor, options)) = self.pending.take() else {
             return;
         };
         let screen = Screen::open(events, attributes).map_err(Error::from);
-        match screen.and_then(|screen| Studio::new(screen, session, plan, &self.alarm)) {
-            Ok(studio) => self.studio.insert(studio).screen.window.request_redraw(),
+        match screen.and_then(|screen| App::new(screen, editor, options, &self.waker)) {
+            Ok(app) => self.app.insert(app).screen.window.request_redraw(),
             Err(error) => self.end(events, Err(error)),
         }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(studio) = self.studio.as_mut().filter(|_| self.outcome.is_none()) else {
+        let Some(app) = self.app.as_mut().filter(|_| self.outcome.is_none()) else {
             return;
         };
-        studio.session.quits |= self.interrupted.load(Relaxed);
+        app.editor.quits |= self.interrupted.load(Relaxed);
         let outcome = match event {
-            WindowEvent::RedrawRequested => studio.frame().transpose(),
+            WindowEvent::RedrawRequested => app.frame().transpose(),
             WindowEvent::Destroyed => Some(Err(Error::Events("the window was destroyed".into()))),
-            event => return studio.event(&event),
+            event => return app.event(&event),
         };
         if let Some(outcome) = outcome {
             self.end(events, outcome);
@@ -105,15 +105,15 @@ impl ApplicationHandler for Handler {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let due = self.alarm.due();
-        if let Some(studio) = &self.studio
+        let due = self.waker.due();
+        if let Some(app) = &self.app
             && due.is_some_and(|due| due <= Instant::now())
         {
-            self.alarm.answer();
-            studio.screen.window.request_redraw();
+            self.waker.answer();
+            app.screen.window.request_redraw();
         }
         events.set_control_flow(
-            self.alarm
+            self.waker
                 .due()
                 .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
         );
@@ -121,8 +121,8 @@ impl ApplicationHandler for Handler {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         let asked = matches!(self.outcome, Some(Ok(_))) && !self.interrupted.load(Relaxed);
-        if let Some(studio) = self.studio.take() {
-            studio.close(asked);
+        if let Some(app) = self.app.take() {
+            app.close(asked);
         }
     }
 }

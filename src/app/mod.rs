@@ -1,25 +1,25 @@
 //! The window: its event loop, camera controls, panels and live files.
 //!
-//! Each frame, [`studio`] turns input into changes of the [`session`], which says what picture is
+//! Each frame, [`frame`] turns input into changes of the [`editor`], which says what picture is
 //! wanted, and the [`viewport`] traces towards that picture.
 
-mod alarm;
 mod command;
 mod controls;
-mod darkroom;
 mod document;
+mod editor;
 mod event_loop;
+mod exporter;
+mod frame;
 mod history;
-mod meter;
 mod motion;
 mod names;
 mod pace;
 mod panels;
 mod rebase;
-mod session;
-mod studio;
+mod stats;
 mod tracer;
 mod viewport;
+mod waker;
 mod watch;
 
 pub use event_loop::run;
@@ -30,10 +30,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 /// How the window starts. The user can change all of it there.
-pub struct Options {
+pub struct EditorOptions {
     /// `None` is the built-in scene.
     pub scene: Option<PathBuf>,
-    pub import: import::Options,
+    pub import: import::LoadOptions,
     /// Its size is the window's, in points unless `size_in_pixels` is set.
     pub settings: Settings,
     pub size_in_pixels: bool,
@@ -43,7 +43,7 @@ pub struct Options {
 }
 
 /// What stays as it is while the window is open.
-pub struct Plan {
+pub struct RunOptions {
     pub device: Option<String>,
     pub interop: display::Interop,
     pub spp: Option<u32>,
@@ -57,7 +57,7 @@ pub struct Plan {
 }
 
 /// How things stood when the window closed. What was never reached is `None`.
-pub struct Report {
+pub struct ExitStats {
     pub device: Option<String>,
     pub interop: Option<&'static str>,
     pub size: [u32; 2],

@@ -19,7 +19,7 @@ const HEADROOM: f64 = 0.85;
 
 /// What the user is doing.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mood {
+pub enum Activity {
     /// Changing the picture.
     Moving,
     /// Using the mouse or the keys for something else.
@@ -28,7 +28,7 @@ pub enum Mood {
 }
 
 #[derive(Default)]
-pub struct Pace {
+pub struct FramePacer {
     still: Overhead,
     moving: Overhead,
     level: i32,
@@ -48,7 +48,7 @@ impl Overhead {
     }
 }
 
-impl Pace {
+impl FramePacer {
     /// Notes a frame's seconds, and how many of them went on tracing.
     pub fn record(&mut self, moving: bool, frame: f64, tracing: f64) {
         let Overhead(recent) = match moving {
@@ -62,10 +62,10 @@ impl Pace {
     /// How long the next frame may trace, and the most passes that it may finish, where a pass
     /// takes this many seconds. Whole passes keep the noise even, so only a user who is waiting
     /// for a panel gets part of one.
-    pub fn plan(&self, mood: Mood, pass: f64) -> (Duration, u32) {
-        let budget = self.budget(mood == Mood::Moving);
+    pub fn plan(&self, activity: Activity, pass: f64) -> (Duration, u32) {
+        let budget = self.budget(activity == Activity::Moving);
         match (budget.as_secs_f64() / pass) as u32 {
-            0 if mood == Mood::Attentive => (budget, 1),
+            0 if activity == Activity::Attentive => (budget, 1),
             0 => (Duration::from_secs_f64(LONGEST_TRACE), 1),
             passes => (2 * budget, passes),
         }
@@ -104,7 +104,7 @@ mod tests {
 
     /// The size and the frame's seconds at which a machine with these costs settles.
     fn settle(per_sample: f64, per_frame: f64, per_pixel: f64) -> ([u32; 2], f64) {
-        let mut pace = Pace::default();
+        let mut pace = FramePacer::default();
         let mut frame = || {
             let size = pace.moving_size(WINDOW, per_sample);
             let pixels = f64::from(size[0] * size[1]);
@@ -136,7 +136,7 @@ mod tests {
     #[test]
     fn slow_drawing_does_not_starve_the_tracer() {
         assert!(settle(1e-8, 0.05, 0.0).0[0] > 1000);
-        let mut pace = Pace::default();
+        let mut pace = FramePacer::default();
         pace.record(false, 0.06, 0.01);
         assert!(pace.budget(false) > Duration::from_millis(50));
     }
@@ -144,16 +144,16 @@ mod tests {
     #[test]
     fn a_still_picture_holds_sixty_frames_a_second_while_one_pass_fits() {
         for overhead in [0.002, 0.008, 0.013, 0.0144] {
-            let (mut pace, pass) = (Pace::default(), 0.0022);
+            let (mut pace, pass) = (FramePacer::default(), 0.0022);
             pace.record(false, overhead, 0.0);
-            let frame = overhead + pass * f64::from(pace.plan(Mood::Watching, pass).1);
+            let frame = overhead + pass * f64::from(pace.plan(Activity::Watching, pass).1);
             assert!((0.012..1.0 / 60.0).contains(&frame), "{overhead}: {frame}");
         }
     }
 
     #[test]
     fn one_stalled_frame_changes_nothing() {
-        let mut pace = Pace::default();
+        let mut pace = FramePacer::default();
         pace.record(false, 0.015, 0.01);
         let before = pace.budget(false);
         pace.record(false, 2.0, 0.01);
@@ -162,14 +162,17 @@ mod tests {
 
     #[test]
     fn frames_take_whole_passes_unless_that_would_keep_the_user_waiting() {
-        let plan = |mood, pass| Pace::default().plan(mood, pass);
-        assert_eq!(plan(Mood::Attentive, 0.004).1, 3);
-        assert_eq!(plan(Mood::Attentive, 0.1).0.as_millis(), 15);
-        assert_eq!(plan(Mood::Watching, 9.0), (Duration::from_millis(250), 1));
+        let options = |activity, pass| FramePacer::default().plan(activity, pass);
+        assert_eq!(options(Activity::Attentive, 0.004).1, 3);
+        assert_eq!(options(Activity::Attentive, 0.1).0.as_millis(), 15);
+        assert_eq!(
+            options(Activity::Watching, 9.0),
+            (Duration::from_millis(250), 1)
+        );
     }
 
     #[test]
     fn no_picture_is_empty() {
-        assert_eq!(Pace::default().moving_size([1, 3], 1.0), [1, 1]);
+        assert_eq!(FramePacer::default().moving_size([1, 3], 1.0), [1, 1]);
     }
 }

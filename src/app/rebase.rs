@@ -8,15 +8,15 @@ use std::collections::HashMap;
 /// `theirs`, with what `mine` changed since `base`.
 pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Scene {
     let mut merged = theirs.clone();
-    keep(&mut merged.lamps, &base.lamps, &mine.lamps);
-    let (sky, was, edited) = (
+    keep(&mut merged.lights, &base.lights, &mine.lights);
+    let (environment, was, edited) = (
         &mut merged.environment,
         &base.environment,
         &mine.environment,
     );
-    keep(&mut sky.color, &was.color, &edited.color);
-    keep(&mut sky.map, &was.map, &edited.map);
-    keep(&mut sky.rotation, &was.rotation, &edited.rotation);
+    keep(&mut environment.color, &was.color, &edited.color);
+    keep(&mut environment.map, &was.map, &edited.map);
+    keep(&mut environment.rotation, &was.rotation, &edited.rotation);
 
     // The editor only appends materials, so `mine` and `base` agree on the indices of the others.
     let mut places = Vec::new();

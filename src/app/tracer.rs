@@ -3,8 +3,8 @@
 //! A change may build a BVH or compile a program, so the renderer goes to another thread for it.
 //! Most changes are back within the same frame.
 
-use super::alarm::{Alarm, Job};
-use crate::device::{Device, Format};
+use super::waker::{BackgroundTask, Waker};
+use crate::device::{Device, PixelFormat};
 use crate::render::{self, Look, Renderer, Settings};
 use crate::scene::{Camera, Scene};
 use std::sync::Arc;
@@ -15,26 +15,26 @@ const PATIENCE: Duration = Duration::from_millis(30);
 
 /// All that decides a picture.
 #[derive(Clone)]
-pub struct Shot {
+pub struct Request {
     pub scene: Arc<Scene>,
     pub camera: Camera,
     pub settings: Settings,
     pub look: Look,
 }
 
-impl Shot {
+impl Request {
     /// Whether both need the same memory and programs.
-    pub fn same_stage(&self, other: &Self) -> bool {
+    pub fn same_resources(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.scene, &other.scene) && self.settings == other.settings
     }
 
     /// Whether one's samples serve for the other.
-    pub fn same_light(&self, other: &Self) -> bool {
-        self.same_stage(other) && self.camera == other.camera
+    pub fn same_samples(&self, other: &Self) -> bool {
+        self.same_resources(other) && self.camera == other.camera
     }
 
     pub fn same_picture(&self, other: &Self) -> bool {
-        self.same_light(other) && self.look == other.look
+        self.same_samples(other) && self.look == other.look
     }
 }
 
@@ -42,22 +42,22 @@ pub struct Tracer {
     device: Device,
     /// With the shot that it has. `None` while it is away, or after a failure.
     ready: Option<Ready>,
-    job: Option<Job<render::Result<Ready>>>,
-    alarm: Alarm,
+    job: Option<BackgroundTask<render::Result<Ready>>>,
+    waker: Waker,
 }
 
 pub struct Ready {
     pub renderer: Renderer,
-    pub shot: Shot,
+    pub request: Request,
 }
 
 impl Tracer {
-    pub fn new(device: &Device, alarm: &Alarm) -> Self {
+    pub fn new(device: &Device, waker: &Waker) -> Self {
         Self {
             device: device.clone(),
             ready: None,
             job: None,
-            alarm: alarm.clone(),
+            waker: waker.clone(),
         }
     }
 
@@ -71,42 +71,43 @@ impl Tracer {
 
     /// Moves towards a shot. A renderer that comes back late is left as it is for one frame, so
     /// that a stream of slow changes still gives pictures.
-    pub fn follow(&mut self, shot: &Shot) -> render::Result<()> {
+    pub fn follow(&mut self, request: &Request) -> render::Result<()> {
         let mut patience = Duration::ZERO;
         if self.job.is_none() {
             if let Some(ready) = &mut self.ready
-                && ready.shot.same_stage(shot)
-                && ready.shot.look == shot.look
+                && ready.request.same_resources(request)
+                && ready.request.look == request.look
             {
-                return ready.change(shot.clone());
+                return ready.change(request.clone());
             }
-            let (ready, device, shot) = (self.ready.take(), self.device.clone(), shot.clone());
-            self.job = Some(self.alarm.spawn(move || match ready {
-                Some(mut ready) => ready.change(shot).map(|()| ready),
-                None => Ready::new(&device, shot),
+            let (ready, device, request) =
+                (self.ready.take(), self.device.clone(), request.clone());
+            self.job = Some(self.waker.spawn(move || match ready {
+                Some(mut ready) => ready.change(request).map(|()| ready),
+                None => Ready::new(&device, request),
             }));
             patience = PATIENCE;
         }
-        self.ready = Job::take(&mut self.job, patience).transpose()?;
+        self.ready = BackgroundTask::take(&mut self.job, patience).transpose()?;
         Ok(())
     }
 }
 
 impl Ready {
-    fn new(device: &Device, shot: Shot) -> render::Result<Self> {
-        let mut renderer = Renderer::new(device, &shot.scene, shot.settings.clone())?;
-        renderer.set_camera(&shot.camera)?;
-        renderer.set_look(shot.look.clone())?;
+    fn new(device: &Device, request: Request) -> render::Result<Self> {
+        let mut renderer = Renderer::new(device, &request.scene, request.settings.clone())?;
+        renderer.set_camera(&request.camera)?;
+        renderer.set_look(request.look.clone())?;
         // Some drivers finish compiling at a kernel's first launch. This also gives a first timing.
-        let scratch = device.image(shot.settings.size, Format::Rgba8)?;
+        let scratch = device.image(request.settings.size, PixelFormat::Rgba8)?;
         renderer.advance(Duration::ZERO, 1, Some(&scratch))?;
         device.finish()?;
-        Ok(Self { renderer, shot })
+        Ok(Self { renderer, request })
     }
 
-    fn change(&mut self, shot: Shot) -> render::Result<()> {
-        let old = std::mem::replace(&mut self.shot, shot);
-        let (renderer, new) = (&mut self.renderer, &self.shot);
+    fn change(&mut self, request: Request) -> render::Result<()> {
+        let old = std::mem::replace(&mut self.request, request);
+        let (renderer, new) = (&mut self.renderer, &self.request);
         if old.settings != new.settings {
             renderer.set_settings(new.settings.clone())?;
         }

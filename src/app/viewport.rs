@@ -1,8 +1,8 @@
 //! One frame of the picture: choosing its size, tracing for as long as fits, and painting the canvas.
 
-use super::alarm::Alarm;
-use super::pace::{FRAME, Mood, Pace};
-use super::tracer::{Ready, Shot, Tracer};
+use super::pace::{Activity, FRAME, FramePacer};
+use super::tracer::{Ready, Request, Tracer};
+use super::waker::Waker;
 use super::{Error, Result};
 use crate::display::{Canvas, Link, Screen};
 use crate::render::{Pick, Renderer};
@@ -20,13 +20,13 @@ pub struct Viewport {
     tracer: Tracer,
     pub link: Link,
     /// What the device could not take, and why. It is tried again once that has changed.
-    pub refused: Option<(Shot, String)>,
-    pace: Pace,
+    pub refused: Option<(Request, String)>,
+    pace: FramePacer,
     /// The seconds that one sample of one pixel takes.
     cost: Option<f64>,
-    wanted: Option<Shot>,
+    wanted: Option<Request>,
     /// What the canvas shows, at its own size.
-    shown: Option<Shot>,
+    shown: Option<Request>,
     /// The samples a pixel that it shows.
     painted: f64,
     /// Whether the last picture to settle was all but black.
@@ -41,7 +41,7 @@ pub struct Viewport {
 
 /// What a frame did.
 #[derive(Clone, Copy, Default)]
-pub struct Progress {
+pub struct FrameProgress {
     /// For each of the window's pixels, of which a coarse picture has fewer.
     pub spp: u32,
     /// The samples of all pixels that it added.
@@ -56,13 +56,13 @@ pub struct Progress {
 }
 
 impl Viewport {
-    pub fn new(link: Link, alarm: &Alarm) -> Self {
+    pub fn new(link: Link, waker: &Waker) -> Self {
         Self {
             canvas: None,
-            tracer: Tracer::new(&link.device, alarm),
+            tracer: Tracer::new(&link.device, waker),
             link,
             refused: None,
-            pace: Pace::default(),
+            pace: FramePacer::default(),
             cost: None,
             wanted: None,
             shown: None,
@@ -83,24 +83,25 @@ impl Viewport {
     pub fn frame(
         &mut self,
         screen: &Screen,
-        wanted: &Shot,
+        wanted: &Request,
         goal: u32,
         attentive: bool,
-    ) -> Result<Option<Progress>> {
-        self.refused.take_if(|(shot, _)| !shot.same_stage(wanted));
+    ) -> Result<Option<FrameProgress>> {
+        self.refused
+            .take_if(|(request, _)| !request.same_resources(wanted));
         if self.refused.is_some() {
             return Ok(None);
         }
         let moving = self.choose_size(wanted);
-        let mut shot = wanted.clone();
-        shot.settings.size = self.size;
-        let mood = match (moving, attentive) {
-            (true, _) => Mood::Moving,
-            (false, true) => Mood::Attentive,
-            (false, false) => Mood::Watching,
+        let mut request = wanted.clone();
+        request.settings.size = self.size;
+        let activity = match (moving, attentive) {
+            (true, _) => Activity::Moving,
+            (false, true) => Activity::Attentive,
+            (false, false) => Activity::Watching,
         };
-        let followed = self.tracer.follow(&shot).map_err(Error::from);
-        let mut progress = match followed.and_then(|()| self.trace(screen, goal, mood)) {
+        let followed = self.tracer.follow(&request).map_err(Error::from);
+        let mut progress = match followed.and_then(|()| self.trace(screen, goal, activity)) {
             Ok(Some(progress)) => progress,
             Err(error) if self.shown.is_some() && !error.is_fatal() => {
                 log::error!("{error}");
@@ -109,7 +110,10 @@ impl Viewport {
             }
             other => return other,
         };
-        progress.current = self.shown.as_ref().is_some_and(|s| s.same_picture(&shot));
+        progress.current = self
+            .shown
+            .as_ref()
+            .is_some_and(|s| s.same_picture(&request));
         progress.whole = progress.current && self.size == wanted.settings.size;
         progress.done &= progress.whole;
         let traced = self.shown.as_ref().map_or(self.size, |s| s.settings.size);
@@ -126,9 +130,9 @@ impl Viewport {
     }
 
     /// Says whether the picture counts as moving.
-    fn choose_size(&mut self, wanted: &Shot) -> bool {
+    fn choose_size(&mut self, wanted: &Request) -> bool {
         let before = self.wanted.replace(wanted.clone());
-        let is_new = !before.as_ref().is_some_and(|it| it.same_light(wanted));
+        let is_new = !before.as_ref().is_some_and(|it| it.same_samples(wanted));
         let is_edit =
             before.is_some_and(|it| it.camera == wanted.camera && it.settings == wanted.settings);
         let full = wanted.settings.size;
@@ -148,12 +152,17 @@ impl Viewport {
         moving
     }
 
-    fn trace(&mut self, screen: &Screen, goal: u32, mood: Mood) -> Result<Option<Progress>> {
-        let Some(Ready { renderer, shot }) = self.tracer.ready() else {
+    fn trace(
+        &mut self,
+        screen: &Screen,
+        goal: u32,
+        activity: Activity,
+    ) -> Result<Option<FrameProgress>> {
+        let Some(Ready { renderer, request }) = self.tracer.ready() else {
             return Ok(None);
         };
         let is_first = self.cost.is_none();
-        let size = shot.settings.size;
+        let size = request.settings.size;
         let pixels = area(size);
         self.cost = renderer
             .seconds_per_sample()
@@ -161,9 +170,14 @@ impl Viewport {
             .or(self.cost);
         let pass = self.cost.map_or(f64::INFINITY, |cost| cost * pixels);
         // Until there is a timing, nobody knows whether this size is too slow to wait for.
-        let (time, passes) = self
-            .pace
-            .plan(if is_first { Mood::Attentive } else { mood }, pass);
+        let (time, passes) = self.pace.plan(
+            if is_first {
+                Activity::Attentive
+            } else {
+                activity
+            },
+            pass,
+        );
         let until = renderer.samples().saturating_add(passes).min(goal);
         let finished = |renderer: &Renderer| renderer.samples() >= goal || renderer.is_converged();
         let before = renderer.traced();
@@ -172,7 +186,7 @@ impl Viewport {
             renderer.forget();
         }
 
-        let continues = self.shown.as_ref().is_some_and(|s| s.same_picture(shot));
+        let continues = self.shown.as_ref().is_some_and(|s| s.same_picture(request));
         let keeps_up = continues && pass <= time.as_secs_f64() && !finished(renderer);
         if let Some(canvas) = self.canvas.as_mut().filter(|_| keeps_up) {
             canvas.paint(|image| renderer.advance(time, until, Some(image)))??;
@@ -196,23 +210,23 @@ impl Viewport {
                     none => none.insert(self.link.canvas(screen, size)?),
                 };
                 canvas.paint(|image| renderer.present(image))??;
-                (self.shown, self.painted) = (Some(shot.clone()), renderer.traced());
+                (self.shown, self.painted) = (Some(request.clone()), renderer.traced());
                 self.is_judged &= continues;
             } else if renderer.traced() > before {
                 self.link.device.finish()?;
             }
         }
-        Ok(Some(Progress {
+        Ok(Some(FrameProgress {
             spp: renderer.samples(),
             samples: (renderer.traced() - before) * pixels,
-            moving: mood == Mood::Moving,
+            moving: activity == Activity::Moving,
             done: finished(renderer),
-            ..Progress::default()
+            ..FrameProgress::default()
         }))
     }
 
     /// Learns from the seconds that a frame took in all.
-    pub fn record(&mut self, progress: &Progress, seconds: f64) {
+    pub fn record(&mut self, progress: &FrameProgress, seconds: f64) {
         if let Some(cost) = self
             .cost
             .filter(|_| progress.samples > 0.0 && progress.current)
@@ -229,21 +243,21 @@ impl Viewport {
 
     /// Whether `pick` has its answer for a shot: every pixel has a sample of it, at any size, or
     /// none ever will.
-    pub fn can_pick(&mut self, wanted: &Shot) -> bool {
-        let is_traced = |Ready { renderer, shot }: &mut Ready| {
+    pub fn can_pick(&mut self, wanted: &Request) -> bool {
+        let is_traced = |Ready { renderer, request }: &mut Ready| {
             let mut wanted = wanted.clone();
-            wanted.settings.size = shot.settings.size;
-            renderer.samples() > 0 && shot.same_light(&wanted)
+            wanted.settings.size = request.settings.size;
+            renderer.samples() > 0 && request.same_samples(&wanted)
         };
         self.refused.is_some() || self.tracer.ready().is_some_and(is_traced)
     }
 
     /// What is seen at a point, given in shares of the window's width and height.
     pub fn pick(&mut self, at: Vec2) -> Result<Option<Pick>> {
-        let Some(Ready { renderer, shot }) = self.tracer.ready() else {
+        let Some(Ready { renderer, request }) = self.tracer.ready() else {
             return Ok(None);
         };
-        Ok(renderer.pick((at * UVec2::from(shot.settings.size).as_vec2()).into())?)
+        Ok(renderer.pick((at * UVec2::from(request.settings.size).as_vec2()).into())?)
     }
 }
 

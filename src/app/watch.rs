@@ -2,7 +2,7 @@
 //!
 //! It watches folders, because an editor that saves by renaming replaces the file itself.
 
-use super::alarm::Alarm;
+use super::waker::Waker;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -22,13 +22,13 @@ pub struct Watch {
     pending: Option<Vec<Stamp>>,
     /// When to look at the files next.
     due: Arc<Mutex<Option<Instant>>>,
-    alarm: Alarm,
+    waker: Waker,
     _watcher: Option<RecommendedWatcher>,
 }
 
 /// What has happened since the last look.
 #[derive(PartialEq)]
-pub enum Change {
+pub enum FileChange {
     None,
     /// Only other files in the same folders changed.
     Nearby,
@@ -37,13 +37,13 @@ pub enum Change {
 
 impl Watch {
     /// Watches files that were read from `since` on; one that is newer counts as saved again.
-    pub fn new(files: &[PathBuf], since: SystemTime, alarm: &Alarm) -> Self {
+    pub fn new(files: &[PathBuf], since: SystemTime, waker: &Waker) -> Self {
         let due = Arc::new(Mutex::new(None));
-        let (when, ringer) = (due.clone(), alarm.clone());
+        let (when, waker_copy) = (due.clone(), waker.clone());
         let notice = move |event: notify::Result<notify::Event>| {
             if !event.is_ok_and(|event| event.kind.is_access()) {
                 when.lock().unwrap().get_or_insert(Instant::now() + QUIET);
-                ringer.ring_in(QUIET);
+                waker_copy.wake_in(QUIET);
             }
         };
         let watcher = notify::recommended_watcher(notice).and_then(|mut watcher| {
@@ -59,40 +59,40 @@ impl Watch {
             files,
             pending: None,
             due,
-            alarm: alarm.clone(),
+            waker: waker.clone(),
             _watcher: watcher.inspect_err(warn).ok(),
         };
         watch.look_soon();
         watch
     }
 
-    pub fn poll(&mut self) -> Change {
+    pub fn poll(&mut self) -> FileChange {
         let Some(due) = *self.due.lock().unwrap() else {
-            return Change::None;
+            return FileChange::None;
         };
         if let Some(wait) = due.checked_duration_since(Instant::now()) {
-            self.alarm.ring_in(wait);
-            return Change::None;
+            self.waker.wake_in(wait);
+            return FileChange::None;
         }
         *self.due.lock().unwrap() = None;
         let stamps: Vec<_> = self.files.iter().map(|(path, _)| stamp(path)).collect();
         if self.files.iter().map(|(_, read)| read).eq(&stamps) {
             self.pending = None;
-            return Change::Nearby;
+            return FileChange::Nearby;
         }
         if self.pending.take().is_none_or(|seen| seen != stamps) {
             self.pending = Some(stamps);
             self.look_soon();
-            return Change::None;
+            return FileChange::None;
         }
         let each = self.files.iter_mut().zip(stamps);
         each.for_each(|((_, read), stamp)| *read = stamp);
-        Change::Saved
+        FileChange::Saved
     }
 
     fn look_soon(&self) {
         *self.due.lock().unwrap() = Some(Instant::now() + QUIET);
-        self.alarm.ring_in(QUIET);
+        self.waker.wake_in(QUIET);
     }
 }
 

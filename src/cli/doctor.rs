@@ -193,7 +193,7 @@ fn render_known_scene(info: &Info) -> Result<()> {
         tone_map: render::ToneMap::None,
         ..Look::default()
     };
-    let shown = render::develop(&device, &picture, &look)?[0].map(f32::from);
+    let shown = render::apply_look(&device, &picture, &look)?[0].map(f32::from);
     for (what, seen, expected) in [
         ("ball", middle.sum::<Vec3>() / 4.0, sky * ALBEDO),
         ("sky", picture.pixels[0].into(), Vec3::splat(sky)),

@@ -17,7 +17,7 @@ pub struct Finish {
 impl Finish {
     /// `exposure` is the scene's. It fails now if a denoiser would be missing later.
     pub fn new(args: &LookArgs, exposure: Option<f32>, output: &Path) -> Result<Self> {
-        if args.develops() && Format::of(output)?.holds_radiance() {
+        if args.changes_look() && Format::of(output)?.holds_radiance() {
             let output = output.display();
             log::warn!(
                 "{output} holds light as it was traced: of the look, it takes only --denoise"
@@ -35,18 +35,18 @@ impl Finish {
         let pixel = Picture {
             size: [1, 1],
             pixels: vec![[0.0; 3]],
-            layers: None,
+            aovs: None,
         };
         // A failure will show again in the real picture.
-        let develop = move || drop(render::develop(&device, &pixel, &Look::default()));
-        self.compiling = Some(std::thread::spawn(develop));
+        let apply_look = move || drop(render::apply_look(&device, &pixel, &Look::default()));
+        self.compiling = Some(std::thread::spawn(apply_look));
     }
 
     /// The pixels that the window would show.
-    pub fn develop(&mut self, mut radiance: Radiance, device: &Device) -> Result<Vec<[u8; 4]>> {
+    pub fn apply_look(&mut self, mut radiance: Radiance, device: &Device) -> Result<Vec<[u8; 4]>> {
         self.apply_oidn(&mut radiance)?;
         self.compiling.take().map(JoinHandle::join);
-        Ok(render::develop(device, &radiance.picture, &self.look)?)
+        Ok(render::apply_look(device, &radiance.picture, &self.look)?)
     }
 
     /// Saves a picture in the format that its name asks for. Plain radiance needs no device.
@@ -61,7 +61,7 @@ impl Finish {
             return Ok(output::write_pixels(
                 path,
                 size,
-                &self.develop(radiance, &device()?)?,
+                &self.apply_look(radiance, &device()?)?,
             )?);
         }
         self.apply_oidn(&mut radiance)?;
@@ -104,7 +104,7 @@ impl FinishArgs {
             radiance.part.as_ref().and_then(|part| part.exposure),
             path,
         )?;
-        if self.look.uses_layers() && radiance.content < Content::Layers {
+        if self.look.uses_aovs() && radiance.content < Content::Aovs {
             let lack = format!("{} has no layers", source.display());
             let Look {
                 denoise,
@@ -112,8 +112,8 @@ impl FinishArgs {
                 view,
                 ..
             } = finish.look;
-            let shows_alpha = view == render::Layer::Alpha && radiance.content == Content::Alpha;
-            if denoise || outlines || (view != render::Layer::Color && !shows_alpha) {
+            let shows_alpha = view == render::Aov::Alpha && radiance.content == Content::Alpha;
+            if denoise || outlines || (view != render::Aov::Color && !shows_alpha) {
                 let advice =
                     "which --denoise fast, --outlines and --view need. Render it with --layers";
                 return Err(format!("{lack}, {advice}").into());

@@ -92,7 +92,7 @@ fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
         ("instances", json!(scene.instances.len())),
         ("materials", json!(scene.materials.len())),
         ("emitters", json!(glowing.count())),
-        ("lamps", json!(scene.lamps.len())),
+        ("lamps", json!(scene.lights.len())),
         ("bounds", json!(bounds)),
         ("eye", json!(point(camera.eye))),
         ("target", json!(point(camera.target))),

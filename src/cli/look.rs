@@ -1,7 +1,7 @@
 //! The flags that turn radiance into pixels.
 
 use super::{Result, values};
-use crate::render::{Layer, Look, Oidn, ToneMap};
+use crate::render::{Aov, Look, Oidn, ToneMap};
 
 const TONE_MAPS: &[(&str, ToneMap)] = &[
     ("agx", ToneMap::Agx),
@@ -10,16 +10,16 @@ const TONE_MAPS: &[(&str, ToneMap)] = &[
     ("none", ToneMap::None),
 ];
 
-const VIEWS: &[(&str, Layer)] = &[
-    ("color", Layer::Color),
-    ("alpha", Layer::Alpha),
-    ("albedo", Layer::Albedo),
-    ("normal", Layer::Normal),
-    ("depth", Layer::Depth),
-    ("id", Layer::Id),
-    ("direct", Layer::Direct),
-    ("indirect", Layer::Indirect),
-    ("samples", Layer::Samples),
+const VIEWS: &[(&str, Aov)] = &[
+    ("color", Aov::Color),
+    ("alpha", Aov::Alpha),
+    ("albedo", Aov::Albedo),
+    ("normal", Aov::Normal),
+    ("depth", Aov::Depth),
+    ("id", Aov::Id),
+    ("direct", Aov::Direct),
+    ("indirect", Aov::Indirect),
+    ("samples", Aov::Samples),
 ];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -59,9 +59,9 @@ pub struct LookArgs {
     /// Draw edges as lines
     #[arg(long)]
     outlines: bool,
-    /// Show a layer in place of the picture
+    /// Show an AOV in place of the picture
     #[arg(long, value_name = "LAYER", value_parser = values::one_of(VIEWS))]
-    view: Option<Layer>,
+    view: Option<Aov>,
 }
 
 impl LookArgs {
@@ -102,7 +102,7 @@ impl LookArgs {
     }
 
     /// Whether it asks for more than a denoiser, which is all that radiance can be given.
-    pub fn develops(&self) -> bool {
+    pub fn changes_look(&self) -> bool {
         let plain = Look {
             denoise: false,
             ..self.look(Some(0.0), false)
@@ -111,7 +111,7 @@ impl LookArgs {
     }
 
     /// Whether it draws on more than the colour.
-    pub fn uses_layers(&self) -> bool {
-        self.denoises() || self.outlines || self.view.is_some_and(|view| view != Layer::Color)
+    pub fn uses_aovs(&self) -> bool {
+        self.denoises() || self.outlines || self.view.is_some_and(|view| view != Aov::Color)
     }
 }

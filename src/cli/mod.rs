@@ -30,13 +30,13 @@ type Result<T> = std::result::Result<T, Error>;
 #[command(name = "claro", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<Action>,
     #[command(flatten)]
     window: view::Args,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Action {
     /// Render a picture or a film, without a window
     Render(Box<render::Args>),
     /// Split a render into Slurm jobs
@@ -92,16 +92,16 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         None => crate::device::exit(report(view::run(&cli.window))),
         // A device that was not needed may still be compiling.
-        Some(Command::Render(args)) => crate::device::exit(report(render::run(&args, typed))),
-        Some(Command::Farm(args)) => farm::run(&args, typed),
-        Some(Command::Merge(args)) => merge::run(&args),
-        Some(Command::Post(args)) => post::run(&args),
-        Some(Command::Info(args)) => info::run(&args),
-        Some(Command::Bench(args)) => bench::run(&args),
-        Some(Command::Devices(args)) => devices::run(&args),
-        Some(Command::Doctor(args)) => doctor::run(&args),
-        Some(Command::Completions { shell }) => manual::completions(shell, Cli::command()),
-        Some(Command::Manual { folder }) => manual::pages(&folder, Cli::command()),
+        Some(Action::Render(args)) => crate::device::exit(report(render::run(&args, typed))),
+        Some(Action::Farm(args)) => farm::run(&args, typed),
+        Some(Action::Merge(args)) => merge::run(&args),
+        Some(Action::Post(args)) => post::run(&args),
+        Some(Action::Info(args)) => info::run(&args),
+        Some(Action::Bench(args)) => bench::run(&args),
+        Some(Action::Devices(args)) => devices::run(&args),
+        Some(Action::Doctor(args)) => doctor::run(&args),
+        Some(Action::Completions { shell }) => manual::completions(shell, Cli::command()),
+        Some(Action::Manual { folder }) => manual::pages(&folder, Cli::command()),
     };
     ExitCode::from(report(result))
 }

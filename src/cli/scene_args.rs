@@ -1,7 +1,7 @@
 //! The flags that say how a scene is lit and seen, shared by every command that opens one.
 
 use super::values::number;
-use crate::import::{self, Lighting, Loaded, Options, Up};
+use crate::import::{self, EnvironmentSource, LoadOptions, Loaded, Up};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec3;
 use std::path::Path;
@@ -10,9 +10,9 @@ use std::path::Path;
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
     /// The light around the scene: an HDR or EXR map, none, studio, white, R,G,B, sky or
-    /// sky:ELEVATION,AZIMUTH [default: the scene's own; studio for a model without lamps]
+    /// sky:ELEVATION,AZIMUTH [default: the scene's own; studio for a model without lights]
     #[arg(long, value_name = "FILE|none|studio|sky")]
-    pub environment: Option<Lighting>,
+    pub environment: Option<EnvironmentSource>,
     /// Turn the environment about the vertical, anticlockwise from above
     #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = number(-1e6..=1e6, "a number of degrees"))]
     pub environment_rotation: Option<f32>,
@@ -53,8 +53,8 @@ pub struct SceneArgs {
 
 impl SceneArgs {
     /// The options for a picture of this width over height.
-    pub fn options(&self, aspect: f32) -> Options {
-        Options {
+    pub fn options(&self, aspect: f32) -> LoadOptions {
+        LoadOptions {
             environment: self.environment.clone(),
             environment_rotation: self.environment_rotation,
             environment_strength: self.environment_strength,

@@ -44,7 +44,7 @@ pub struct SharedArgs {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Sampling")]
 pub struct SamplingArgs {
-    /// Scattering events on a path: 0 shows only lamps and sky, 1 is direct light
+    /// Scattering events on a path: 0 shows only lights and sky, 1 is direct light
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_bounces, value_parser = clap::value_parser!(u32).range(..=1024))]
     max_bounces: u32,
     /// Different seeds give independent noise

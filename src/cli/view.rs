@@ -2,7 +2,7 @@
 
 use super::shared::{DEFAULT_SIZE, SharedArgs};
 use super::{Result, started, usage, values};
-use crate::app::{self, Options, Plan, Report};
+use crate::app::{self, EditorOptions, ExitStats, RunOptions};
 use crate::display::Interop;
 use crate::output::{self, Format};
 use serde_json::json;
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
     values::distinct(&shared.path, outputs())?;
     outputs().try_for_each(output::check)?;
     let look = shared.look.clone();
-    let options = Options {
+    let options = EditorOptions {
         scene: shared.path.clone(),
         import: shared.scene.options(width as f32 / height as f32),
         settings: shared.settings(size),
@@ -77,7 +77,7 @@ pub fn run(args: &Args) -> Result<()> {
             && width >= SMALLEST_WITH_PANELS[0]
             && height >= SMALLEST_WITH_PANELS[1],
     };
-    let plan = Plan {
+    let run_options = RunOptions {
         device: shared.device.clone(),
         interop: args.interop,
         spp: shared.spp,
@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<()> {
         screenshot: args.screenshot.is_some(),
         oidn: shared.look.oidn()?,
     };
-    let report = app::run(options, plan)?;
+    let report = app::run(options, run_options)?;
     if let Some(path) = &shared.stats {
         output::write_json(path, &stats(&report))?;
     }
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn stats(report: &Report) -> serde_json::Value {
+fn stats(report: &ExitStats) -> serde_json::Value {
     json!({
         "device": report.device,
         "interop": report.interop,

@@ -14,13 +14,13 @@ use std::ptr::{null, null_mut};
 const ORIGIN: &[usize; 3] = &[0; 3];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+pub enum PixelFormat {
     /// Bytes, which kernels see as numbers from 0 to 1.
     Rgba8,
     Rgba32F,
 }
 
-impl Format {
+impl PixelFormat {
     fn bytes(self, [width, height]: [u32; 2]) -> usize {
         let pixel = match self {
             Self::Rgba8 => 4,
@@ -34,12 +34,12 @@ pub struct Image {
     handle: Handle,
     reservation: Reservation,
     size: [u32; 2],
-    format: Format,
+    format: PixelFormat,
 }
 
 impl Device {
     /// An image that one kernel may write and the next read. Its pixels start undefined.
-    pub fn image(&self, size: [u32; 2], format: Format) -> Result<Image> {
+    pub fn image(&self, size: [u32; 2], format: PixelFormat) -> Result<Image> {
         let [width, height] = size.map(|n| n as usize);
         let limit = self.info().max_image;
         if width > limit[0] || height > limit[1] {
@@ -54,8 +54,8 @@ impl Device {
         let channels = cl_image_format {
             image_channel_order: CL_RGBA,
             image_channel_data_type: match format {
-                Format::Rgba8 => CL_UNORM_INT8,
-                Format::Rgba32F => CL_FLOAT,
+                PixelFormat::Rgba8 => CL_UNORM_INT8,
+                PixelFormat::Rgba32F => CL_FLOAT,
             },
         };
         // SAFETY: the description is numbers and a pointer, for all of which zero means "unused".
@@ -84,7 +84,12 @@ impl Image {
     ///
     /// # Safety
     /// `raw` is an owned reference to an image of this size and format in this device's context.
-    pub unsafe fn from_raw(device: &Device, raw: cl_mem, size: [u32; 2], format: Format) -> Self {
+    pub unsafe fn from_raw(
+        device: &Device,
+        raw: cl_mem,
+        size: [u32; 2],
+        format: PixelFormat,
+    ) -> Self {
         let device = device.clone();
         Self {
             handle: Handle::new(raw, memory::release_mem_object),
@@ -98,7 +103,7 @@ impl Image {
         self.size
     }
 
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> PixelFormat {
         self.format
     }
 

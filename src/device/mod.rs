@@ -16,7 +16,7 @@ mod program;
 pub use buffer::Buffer;
 pub use choose::{choose, choose_many};
 pub use error::{Bytes, Error, Result};
-pub use image::{Format, Image};
+pub use image::{Image, PixelFormat};
 pub use info::{Info, drivers, list};
 pub use kernel::{Arg, Event, Kernel, Value};
 pub use program::Program;

@@ -1,6 +1,6 @@
 //! A picture that OpenCL paints and OpenGL draws, by either route.
 
-use super::{Error, Route, Screen, shared::Shared, staging::Staging, texture::Texture};
+use super::{Error, Route, Screen, shared::SharedTexture, staging::Staging, texture::Texture};
 use crate::device::{Device, Image};
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ pub struct Canvas {
 }
 
 enum Backing {
-    Shared(Shared),
+    Shared(SharedTexture),
     Copied(Staging),
 }
 
@@ -26,7 +26,7 @@ impl Canvas {
         let texture = Texture::new(&screen.gl, size)?;
         let backing = match route {
             Route::Shared { implicit_sync } => {
-                Backing::Shared(Shared::new(device, &texture, implicit_sync)?)
+                Backing::Shared(SharedTexture::new(device, &texture, implicit_sync)?)
             }
             Route::Copy => Backing::Copied(Staging::new(device, &texture)?),
         };

@@ -1,7 +1,7 @@
 //! A GL texture that OpenCL writes in place, and the hand-over between the two.
 
 use super::{Error, texture::Texture};
-use crate::device::{Device, Format, Image};
+use crate::device::{Device, Image, PixelFormat};
 use cl3::types::{cl_command_queue, cl_event, cl_mem};
 use cl3::{event, gl, memory::CL_MEM_WRITE_ONLY};
 use std::ptr::null;
@@ -10,7 +10,7 @@ type HandOver =
     unsafe fn(cl_command_queue, u32, *const cl_mem, u32, *const cl_event) -> Result<cl_event, i32>;
 
 /// OpenCL's view of a texture. It is dropped before the texture.
-pub struct Shared {
+pub struct SharedTexture {
     image: Image,
     device: Device,
     /// Whether the driver orders GL and CL by itself (`cl_khr_gl_event`).
@@ -19,7 +19,7 @@ pub struct Shared {
     released: Option<Marker>,
 }
 
-impl Shared {
+impl SharedTexture {
     pub fn new(device: &Device, texture: &Texture, implicit_sync: bool) -> Result<Self, Error> {
         texture.finish();
         let (context, name) = (device.raw_context(), texture.name());
@@ -29,7 +29,7 @@ impl Shared {
             let raw =
                 gl::create_from_gl_texture(context, CL_MEM_WRITE_ONLY, glow::TEXTURE_2D, 0, name)
                     .map_err(Error::of("clCreateFromGLTexture"))?;
-            Image::from_raw(device, raw, texture.size(), Format::Rgba8)
+            Image::from_raw(device, raw, texture.size(), PixelFormat::Rgba8)
         };
         Ok(Self {
             image,
@@ -72,7 +72,7 @@ impl Shared {
     }
 }
 
-impl Drop for Shared {
+impl Drop for SharedTexture {
     fn drop(&mut self) {
         // No kernel may still be writing when the texture goes. A failure means a lost device.
         let _ = self.device.finish();

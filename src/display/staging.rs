@@ -1,7 +1,7 @@
 //! The way to the texture for a device that cannot share: through the host's memory.
 
 use super::{Error, texture::Texture};
-use crate::device::{Buffer, Device, Format, Image};
+use crate::device::{Buffer, Device, Image, PixelFormat};
 use std::time::{Duration, Instant};
 
 pub struct Staging {
@@ -14,7 +14,7 @@ pub struct Staging {
 
 impl Staging {
     pub fn new(device: &Device, texture: &Texture) -> Result<Self, Error> {
-        let image = device.image(texture.size(), Format::Rgba8)?;
+        let image = device.image(texture.size(), PixelFormat::Rgba8)?;
         let host = device.zeroed_on_host(texture.bytes())?;
         // Rows that are not yet traced show as black.
         host.copy_to_image(&image)?;

@@ -1,39 +1,44 @@
 //! A scene at any moment.
 
 use super::check;
-use super::geometry::{Tangents, place_camera, place_lamp};
+use super::geometry::{Tangents, place_camera, place_light};
 use super::gltf::Rig;
 use super::load::settle;
-use super::view::View;
+use super::view::CameraTrack;
 use crate::scene::{Camera, Scene, Shape};
 use glam::Affine3A;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// The motion of a scene's objects, lamps and camera.
+/// The motion of a scene's objects, lights and camera.
 #[derive(Clone)]
 pub struct Animation(Arc<Motion>);
 
 struct Motion {
     rest: Scene,
     rigs: Vec<Rigged>,
-    view: View,
+    view: CameraTrack,
     tangents: Tangents,
 }
 
-/// An animated model, and the places of its instances, lamps and cameras in the scene's lists.
+/// An animated model, and the places of its instances, lights and cameras in the scene's lists.
 pub struct Rigged {
     pub rig: Arc<Rig>,
     pub transform: Affine3A,
     pub first: usize,
     /// For each instance from `first` on: the model's part, and what takes that to the world.
     pub parts: Vec<(usize, Affine3A)>,
-    pub lamps: Range<usize>,
+    pub lights: Range<usize>,
     pub cameras: Range<usize>,
 }
 
 impl Animation {
-    pub(super) fn new(rest: Scene, rigs: Vec<Rigged>, view: View, tangents: Tangents) -> Self {
+    pub(super) fn new(
+        rest: Scene,
+        rigs: Vec<Rigged>,
+        view: CameraTrack,
+        tangents: Tangents,
+    ) -> Self {
         Self(Arc::new(Motion {
             rest,
             rigs,
@@ -78,17 +83,17 @@ impl Animation {
             for (instance, (part, placed)) in instances.zip(&rigged.parts) {
                 let (mesh, transform) = &pose.instances[*part];
                 let transform = *placed * *transform;
-                if check::is_tame(&transform.to_cols_array()) {
+                if check::is_in_range(&transform.to_cols_array()) {
                     (instance.shape, instance.transform) = (Shape::Mesh(mesh.clone()), transform);
                 }
             }
-            for (lamp, posed) in scene.lamps[rigged.lamps.clone()]
+            for (light, posed) in scene.lights[rigged.lights.clone()]
                 .iter_mut()
-                .zip(&pose.lamps)
+                .zip(&pose.lights)
             {
-                let posed = place_lamp(posed, &rigged.transform);
-                if check::lamp(&posed).is_ok() {
-                    *lamp = posed;
+                let posed = place_light(posed, &rigged.transform);
+                if check::light(&posed).is_ok() {
+                    *light = posed;
                 }
             }
         }

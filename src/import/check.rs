@@ -2,20 +2,20 @@
 
 use super::error::{Result, bail};
 use super::limits::{self, MAGNITUDE};
-use crate::scene::{Alpha, Camera, Lamp, LampKind, Material, Mesh, Projection, Texture};
+use crate::scene::{Alpha, Camera, Light, LightKind, Material, Mesh, Projection, Texture};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 /// Whether every number is finite and within the limit. NaN fails the comparison.
-pub fn is_tame(numbers: &[f32]) -> bool {
+pub fn is_in_range(numbers: &[f32]) -> bool {
     numbers.iter().all(|x| x.abs() <= MAGNITUDE)
 }
 
 fn numbers(what: &str, numbers: &[f32]) -> Result<()> {
     let wild = numbers
         .par_chunks(1 << 16)
-        .find_first(|some| !is_tame(some));
-    match wild.and_then(|some| some.iter().find(|&&x| !is_tame(&[x]))) {
+        .find_first(|some| !is_in_range(some));
+    match wild.and_then(|some| some.iter().find(|&&x| !is_in_range(&[x]))) {
         Some(x) => bail!("{what} holds {x:e}; expected a finite number within ±{MAGNITUDE:e}"),
         None => Ok(()),
     }
@@ -149,23 +149,23 @@ pub fn material(material: &mut Material) -> Result<()> {
     one(&mut m.iridescence_least_thickness, 0.0, MAGNITUDE)
 }
 
-pub fn lamp(lamp: &Lamp) -> Result<()> {
-    let vectors = match lamp.kind {
-        LampKind::Point { position: v } | LampKind::Directional { direction: v } => [v, v],
-        LampKind::Spot {
+pub fn light(light: &Light) -> Result<()> {
+    let vectors = match light.kind {
+        LightKind::Point { position: v } | LightKind::Directional { direction: v } => [v, v],
+        LightKind::Spot {
             position,
             direction,
             ..
         } => [position, direction],
     };
-    let what = format!("lamp {:?}", lamp.name);
+    let what = format!("lamp {:?}", light.name);
     numbers(&what, bytemuck::cast_slice(&vectors))?;
-    numbers(&what, lamp.intensity.as_ref())
+    numbers(&what, light.intensity.as_ref())
 }
 
 pub fn camera(camera: &Camera) -> Result<()> {
     let vectors = [camera.eye, camera.target, camera.up];
-    if !vectors.iter().all(|v| v.is_finite()) || !is_tame(&[camera.aperture]) {
+    if !vectors.iter().all(|v| v.is_finite()) || !is_in_range(&[camera.aperture]) {
         bail!("the camera's place or lens is not finite");
     } else if camera.eye == camera.target {
         bail!(

@@ -2,14 +2,14 @@
 
 use super::animation::Animation;
 use super::assemble::Assembly;
+use super::context::ReadContext;
 use super::error::{Result, bail, fault};
 use super::geometry::{Tangents, is_hidden, unflatten};
 use super::input::text;
 use super::limits::MAGNITUDE;
 use super::locate::extension;
-use super::scene_file::{self, Source};
-use super::session::Session;
-use super::{Lighting, Loaded, Options, Up, check, lighting, view};
+use super::scene_file::{self, SourceText};
+use super::{EnvironmentSource, LoadOptions, Loaded, Up, check, lighting, view};
 use crate::scene::{Environment, Image, Instance, Scene, Shape, extent};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -20,12 +20,12 @@ use std::sync::Arc;
 const CORNELL_BOX: &str = include_str!("../../scenes/cornell.ron");
 
 /// Reads a scene file or a model. Without a path, gives the Cornell box.
-pub fn load(path: Option<&Path>, options: &Options) -> Result<Loaded> {
+pub fn load(path: Option<&Path>, options: &LoadOptions) -> Result<Loaded> {
     let named = path.unwrap_or(Path::new("the Cornell box"));
-    let session = Session::default();
-    let bake = |light| lighting::make(light, &session);
+    let context = ReadContext::default();
+    let bake = |light| lighting::make(light, &context);
     let (assembly, environment) = rayon::join(
-        || guarded(|| assemble(path, options, &session)).map_err(|e| e.in_file(named)),
+        || guarded(|| assemble(path, options, &context)).map_err(|e| e.in_file(named)),
         || guarded(|| options.environment.as_ref().map(bake).transpose()),
     );
     finish(assembly?, environment?, options).map_err(|e| e.in_file(named))
@@ -39,22 +39,22 @@ pub(super) fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
 
 fn assemble<'a>(
     path: Option<&Path>,
-    options: &Options,
-    session: &'a Session,
+    options: &LoadOptions,
+    context: &'a ReadContext,
 ) -> Result<Assembly<'a>> {
-    let mut assembly = Assembly::new(path, session);
+    let mut assembly = Assembly::new(path, context);
     let bytes = match path {
         None => CORNELL_BOX.into(),
-        Some(path) if extension(path) == "ron" => session.read(path)?,
+        Some(path) if extension(path) == "ron" => context.read(path)?,
         Some(path) => return assembly.add_lone_model(path, options).map(|()| assembly),
     };
-    let source = Source {
+    let source = SourceText {
         // RON ends a comment only at a line feed.
         text: &text(&bytes).replace("\r\n", "\n").replace('\r', "\n"),
         path: path.unwrap_or(Path::new("cornell.ron")),
     };
     if options.up != Up::Y || options.variant.is_some() || options.animation.is_some() {
-        session.warn(
+        context.warn(
             source.path,
             "--up, --variant and --animation are ignored; in a scene file, each Model has its own",
         );
@@ -66,7 +66,7 @@ fn assemble<'a>(
 fn finish(
     mut assembly: Assembly,
     environment: Option<Environment>,
-    options: &Options,
+    options: &LoadOptions,
 ) -> Result<Loaded> {
     let shown = assembly.scene.instances.iter().filter(|i| !is_hidden(i));
     let shown: Vec<Instance> = shown.cloned().collect();
@@ -74,7 +74,7 @@ fn finish(
         bail!("it has nothing to show: no triangles or spheres are visible");
     }
     let all = extent(&shown);
-    if !shown.is_empty() && !check::is_tame(bytemuck::cast_slice(&[all.min, all.max])) {
+    if !shown.is_empty() && !check::is_in_range(bytemuck::cast_slice(&[all.min, all.max])) {
         bail!("a transform is not finite, or puts an object beyond ±{MAGNITUDE:e}");
     }
     let catches = |i: &Instance| assembly.scene.materials[i.material].shadow_catcher;
@@ -84,7 +84,7 @@ fn finish(
     } else {
         &subjects
     };
-    assembly.scene.lamps.iter().try_for_each(check::lamp)?;
+    assembly.scene.lights.iter().try_for_each(check::light)?;
     let view = view::choose(&assembly, subjects, options)?;
     let lights_itself = lighting::lights_itself(subjects, &assembly.scene);
     if options.floor && floors.is_empty() && !subjects.is_empty() {
@@ -94,17 +94,17 @@ fn finish(
     let Assembly {
         mut scene,
         mut origin,
-        session,
+        context,
         ..
     } = assembly;
     let fallback = if lights_itself {
-        Lighting::None
+        EnvironmentSource::None
     } else {
-        Lighting::Studio
+        EnvironmentSource::Studio
     };
     scene.environment = match environment.or(assembly.environment) {
         Some(environment) => environment,
-        None => lighting::make(&fallback, session)?,
+        None => lighting::make(&fallback, context)?,
     };
     scene.environment.color *= options.environment_strength.unwrap_or(1.0);
     scene.environment.rotation = options
@@ -127,8 +127,8 @@ fn finish(
     settle(&mut scene, &mut tangents);
     Ok(Loaded {
         scene,
-        warnings: session.warnings(),
-        files: session.files(),
+        warnings: context.warnings(),
+        files: context.files(),
         animation: rest.map(|rest| Animation::new(rest, assembly.rigs, view, tangents)),
         cameras: assembly.cameras,
         variants: assembly.variants,
@@ -146,7 +146,7 @@ pub(super) fn settle(scene: &mut Scene, tangents: &mut Tangents) {
 
 /// Reads the same file again. Meshes and images that did not change keep their allocation, so that
 /// a renderer can tell at once.
-pub fn reload(before: &Loaded, options: &Options) -> Result<Loaded> {
+pub fn reload(before: &Loaded, options: &LoadOptions) -> Result<Loaded> {
     let mut loaded = load(before.path(), options)?;
     let (old, new) = (&mut before.scene.clone(), &mut loaded.scene);
     let meshes = old

@@ -8,6 +8,7 @@ mod assemble;
 mod bump;
 mod census;
 mod check;
+mod context;
 mod error;
 mod geometry;
 mod gltf;
@@ -23,16 +24,15 @@ mod picture;
 mod ply;
 mod save;
 mod scene_file;
-mod session;
 mod stl;
 mod view;
 mod words;
 
 pub use animation::Animation;
 pub use error::{Error, Result};
-pub use lighting::{ENVIRONMENT_EXTENSIONS, Lighting, Sky, environment, is_environment};
+pub use lighting::{ENVIRONMENT_EXTENSIONS, EnvironmentSource, Sky, environment, is_environment};
 pub use load::{load, reload};
-pub use options::{Options, Up};
+pub use options::{LoadOptions, Up};
 pub use picture::exr_to_rec_709;
 pub use save::to_ron;
 

@@ -1,10 +1,10 @@
 //! What a model file holds, whatever its format.
 
+use super::context::ReadContext;
 use super::error::{Result, bail, unknown};
 use super::locate::extension;
-use super::session::Session;
 use super::{check, gltf, obj, ply, stl};
-use crate::scene::{Camera, Instance, Lamp, Material, Mesh, Shape};
+use crate::scene::{Camera, Instance, Light, Material, Mesh, Shape};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -14,11 +14,11 @@ pub struct Model {
     /// Hidden ones too, since an animation may show them.
     pub instances: Vec<Instance>,
     pub materials: Vec<Material>,
-    pub lamps: Vec<Lamp>,
+    pub lights: Vec<Light>,
     pub cameras: Vec<(String, Camera)>,
     pub variants: Vec<String>,
     pub animations: Vec<String>,
-    /// Where the model is animated: what poses its instances, lamps and cameras, in their order.
+    /// Where the model is animated: what poses its instances, lights and cameras, in their order.
     pub rig: Option<Arc<gltf::Rig>>,
 }
 
@@ -58,14 +58,14 @@ pub struct Choices {
 }
 
 /// Reads a model. Its instances have unique names, and so have its materials.
-pub fn read(path: &Path, choices: &Choices, session: &Session) -> Result<Model> {
+pub fn read(path: &Path, choices: &Choices, context: &ReadContext) -> Result<Model> {
     let read = || {
-        let input = session.open(path)?;
+        let input = context.open(path)?;
         let mut model = match extension(path).as_str() {
-            "gltf" | "glb" | "vrm" => gltf::read(input, path, choices, session)?,
-            "obj" => obj::read(input, path, session)?,
-            "ply" => ply::read(input, path, session)?,
-            "stl" => stl::read(input, path, session)?,
+            "gltf" | "glb" | "vrm" => gltf::read(input, path, choices, context)?,
+            "obj" => obj::read(input, path, context)?,
+            "ply" => ply::read(input, path, context)?,
+            "stl" => stl::read(input, path, context)?,
             _ => bail!(
                 "unknown kind of file; expected a model (.gltf, .glb, .obj, .ply, .stl) or, on the command line, a scene (.ron)"
             ),

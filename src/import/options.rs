@@ -1,13 +1,13 @@
 //! What the user asks of a scene, beyond what its file says.
 
-use super::Lighting;
+use super::EnvironmentSource;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// Each field that is set wins over the file.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    pub environment: Option<Lighting>,
+pub struct LoadOptions {
+    pub environment: Option<EnvironmentSource>,
     /// Degrees about +Y.
     pub environment_rotation: Option<f32>,
     /// A factor on the environment's light.
@@ -31,7 +31,7 @@ pub struct Options {
     pub aspect: f32,
 }
 
-impl Default for Options {
+impl Default for LoadOptions {
     fn default() -> Self {
         Self {
             environment: None,

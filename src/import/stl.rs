@@ -1,11 +1,11 @@
 //! STL, as text or binary. A facet's normal is not read: its winding says the same.
 
+use super::context::ReadContext;
 use super::error::{Result, bail, fault};
 use super::geometry::triangulate;
 use super::input::{Input, text};
 use super::model::{Model, stem};
-use super::session::Session;
-use super::words::{Misread, Read, blame, number, unpadded};
+use super::words::{ParseError, Read, at_word, number, unpadded};
 use super::{check, limits};
 use crate::scene::{Material, Mesh};
 use glam::Vec3;
@@ -15,14 +15,14 @@ use std::path::Path;
 const HEADER: usize = 84;
 const FACET: usize = 50;
 
-pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
-    vet(input.start(), input.size())?;
+pub fn read(input: Input, path: &Path, context: &ReadContext) -> Result<Model> {
+    check_header(input.start(), input.size())?;
     let bytes = &input.whole()?;
     let mut solids = if is_text(bytes) {
         let text = text(bytes);
         solids(unpadded(&text)).map_err(|e| e.within(&text))?
     } else {
-        vec![(String::new(), binary(bytes, path, session)?)]
+        vec![(String::new(), binary(bytes, path, context)?)]
     };
     limits::INSTANCES.check(solids.len())?;
     for (name, mesh) in &mut solids {
@@ -36,7 +36,7 @@ pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
 }
 
 /// Judges the count in the start of a binary file that is large enough to hold it.
-fn vet(start: &[u8], size: u64) -> Result<()> {
+fn check_header(start: &[u8], size: u64) -> Result<()> {
     let fits = |&count: &usize| count as u64 * FACET as u64 <= size && !is_text(start);
     limits::TRIANGLES.check(promised_facets(start).filter(fits).unwrap_or(0))
 }
@@ -55,7 +55,7 @@ fn is_text(bytes: &[u8]) -> bool {
         && !unpadded(&start).contains('\0')
 }
 
-fn binary(bytes: &[u8], path: &Path, session: &Session) -> Result<Mesh> {
+fn binary(bytes: &[u8], path: &Path, context: &ReadContext) -> Result<Mesh> {
     let Some(promised) = promised_facets(bytes) else {
         bail!("it is not STL, or is cut short: it has neither \"solid\" nor a binary header");
     };
@@ -72,7 +72,7 @@ fn binary(bytes: &[u8], path: &Path, session: &Session) -> Result<Mesh> {
         );
     } else if count < facets.len() {
         let what = format!("what follows the {count} triangles of its header is ignored");
-        session.warn(path, what);
+        context.warn(path, what);
     }
     limits::TRIANGLES.check(count)?;
     let corner = |i: usize| {
@@ -91,7 +91,7 @@ fn binary(bytes: &[u8], path: &Path, session: &Session) -> Result<Mesh> {
 /// Reads words, not lines, since some files have a whole facet on one line.
 fn solids(text: &str) -> Read<'_, Vec<(String, Mesh)>> {
     let end = &text[text.len()..];
-    let cut = || Misread(end, fault!("the file is cut short: it has no \"endsolid\""));
+    let cut = || ParseError(end, fault!("the file is cut short: it has no \"endsolid\""));
     let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
     let same_line = |word: &str| {
         let after = &text[word.as_ptr().addr() - text.as_ptr().addr() + word.len()..];
@@ -103,7 +103,7 @@ fn solids(text: &str) -> Read<'_, Vec<(String, Mesh)>> {
         // Between solids stands the name of the one that ended.
         if !opening.get(..5).is_some_and(|start| is(start, "solid")) {
             if is(opening, "facet") {
-                return Err(Misread::expected("\"solid\"", opening));
+                return Err(ParseError::expected("\"solid\"", opening));
             }
             continue;
         }
@@ -118,10 +118,10 @@ fn solids(text: &str) -> Read<'_, Vec<(String, Mesh)>> {
                 let mut next = || number(words.next().ok_or_else(cut)?);
                 mesh.positions.push(Vec3::new(next()?, next()?, next()?));
                 if let Some(extra) = words.next_if(|word| number(word).is_ok()) {
-                    return Err(Misread::expected("three numbers to a vertex", extra));
+                    return Err(ParseError::expected("three numbers to a vertex", extra));
                 }
             } else if is(word, "endloop") || is(word, "endfacet") && first < mesh.positions.len() {
-                blame(word, close_facet(&mut mesh, first))?;
+                at_word(word, close_facet(&mut mesh, first))?;
                 first = mesh.positions.len();
             } else if is(word, "endsolid") && first == mesh.positions.len() {
                 let name = same_line(word).split_whitespace();
@@ -130,7 +130,7 @@ fn solids(text: &str) -> Read<'_, Vec<(String, Mesh)>> {
                 }
                 break;
             } else if is(word, "endsolid") || word.contains(['\0', '\u{fffd}']) {
-                return Err(Misread::expected("the rest of a facet", word));
+                return Err(ParseError::expected("the rest of a facet", word));
             }
         }
         solids.push((name.join(" "), mesh));

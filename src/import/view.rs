@@ -4,7 +4,7 @@ use super::assemble::Assembly;
 use super::error::{Result, pick};
 use super::geometry::frame;
 use super::gltf::hermite;
-use super::{Options, check};
+use super::{LoadOptions, check};
 use crate::scene::{Camera, Instance, Projection, extent};
 use glam::{Vec3, Vec4};
 
@@ -13,7 +13,7 @@ const THREE_QUARTER: Vec3 = Vec3::new(0.47, 0.34, 0.81);
 /// Narrow enough not to distort a product.
 const FRAMING_FOV: f32 = 30.0;
 
-pub struct View {
+pub struct CameraTrack {
     pub still: Camera,
     /// The model's camera that is followed, by its index in the scene's list.
     pub carried: Option<usize>,
@@ -25,7 +25,7 @@ pub struct View {
 
 /// The settings of a camera that a scene file or the user may give.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Wishes {
+pub struct CameraSettings {
     pub eye: Option<Vec3>,
     pub target: Option<Vec3>,
     pub up: Option<Vec3>,
@@ -34,7 +34,7 @@ pub struct Wishes {
     pub focus: Option<f32>,
 }
 
-impl Wishes {
+impl CameraSettings {
     fn places(&self) -> bool {
         self.eye.is_some() || self.target.is_some()
     }
@@ -73,8 +73,12 @@ pub fn named(cameras: &[(String, Camera)], name: &str) -> Result<usize> {
     )
 }
 
-pub fn choose(assembly: &Assembly, subjects: &[Instance], options: &Options) -> Result<View> {
-    let user = Wishes {
+pub fn choose(
+    assembly: &Assembly,
+    subjects: &[Instance],
+    options: &LoadOptions,
+) -> Result<CameraTrack> {
+    let user = CameraSettings {
         eye: options.eye,
         target: options.target,
         up: None,
@@ -94,12 +98,12 @@ pub fn choose(assembly: &Assembly, subjects: &[Instance], options: &Options) -> 
     let keys = written
         .and_then(|camera| camera.keys.as_deref())
         .unwrap_or_default();
-    let first_key = keys.first().map(|key| key.wishes()).unwrap_or_default();
+    let first_key = keys.first().map(|key| key.settings()).unwrap_or_default();
     let file = written
-        .map(|camera| camera.wishes())
+        .map(|camera| camera.settings())
         .unwrap_or_default()
         .or(first_key);
-    let wishes = user.or(file);
+    let settings = user.or(file);
     let carried = match asked.or(written.and_then(|camera| Some(&*camera.name.as_ref()?.text))) {
         Some("auto") => None,
         Some(name) => Some(named(&assembly.cameras, name)?),
@@ -125,13 +129,17 @@ pub fn choose(assembly: &Assembly, subjects: &[Instance], options: &Options) -> 
             let depth = (center - camera.eye)
                 .dot(camera.axes()[2])
                 .max(0.25 * radius);
-            let up = if wishes.places() { Vec3::Y } else { camera.up };
+            let up = if settings.places() {
+                Vec3::Y
+            } else {
+                camera.up
+            };
             Camera {
                 up,
                 ..aimed(camera, depth)
             }
         }
-        None if wishes.eye.is_some() => Camera {
+        None if settings.eye.is_some() => Camera {
             target: center,
             ..Camera::default()
         },
@@ -142,20 +150,20 @@ pub fn choose(assembly: &Assembly, subjects: &[Instance], options: &Options) -> 
                 projection,
                 ..Camera::default()
             };
-            let camera = Wishes {
+            let camera = CameraSettings {
                 target: None,
-                ..wishes
+                ..settings
             }
             .over(camera);
             check::camera(&camera)?;
             frame(&camera, subjects, options.aspect)
         }
     };
-    let still = wishes.over(base);
+    let still = settings.over(base);
     check::camera(&still)?;
     let mut camera = still;
     let mut key = |key: &super::scene_file::schema::Key| {
-        camera = user.over(key.wishes().over(camera));
+        camera = user.over(key.settings().over(camera));
         check::camera(&camera).map(|()| (key.time.into(), camera))
     };
     let keys = keys
@@ -164,11 +172,11 @@ pub fn choose(assembly: &Assembly, subjects: &[Instance], options: &Options) -> 
         .map(&mut key)
         .collect::<Result<_>>()?;
     let name = carried
-        .filter(|_| wishes == Wishes::default())
+        .filter(|_| settings == CameraSettings::default())
         .map(|i| assembly.cameras[i].0.clone());
-    Ok(View {
+    Ok(CameraTrack {
         still,
-        carried: carried.filter(|_| !wishes.places()),
+        carried: carried.filter(|_| !settings.places()),
         name,
         keys,
     })
@@ -183,7 +191,7 @@ fn aimed(camera: Camera, depth: f32) -> Camera {
     }
 }
 
-impl View {
+impl CameraTrack {
     /// The camera at a moment, given the place of the model's camera then.
     pub fn at(&self, seconds: f32, carried: Option<Camera>) -> Camera {
         match carried {

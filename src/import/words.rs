@@ -47,9 +47,9 @@ pub fn float<T: std::str::FromStr>(word: &str) -> Option<T> {
 }
 
 /// A fault, and the word of the text that it is in.
-pub struct Misread<'a>(pub &'a str, pub Error);
+pub struct ParseError<'a>(pub &'a str, pub Error);
 
-impl<'a> Misread<'a> {
+impl<'a> ParseError<'a> {
     pub fn expected(what: impl std::fmt::Display, word: &'a str) -> Self {
         let shown: String = word.chars().take(40).collect();
         Self(word, fault!("expected {what}, but found {shown:?}"))
@@ -74,12 +74,12 @@ impl<'a> Misread<'a> {
 }
 
 /// The result of reading a text that lives for `'a`.
-pub type Read<'a, T> = std::result::Result<T, Misread<'a>>;
+pub type Read<'a, T> = std::result::Result<T, ParseError<'a>>;
 
 /// A finite number within the limit.
 pub fn number(word: &str) -> Read<'_, f32> {
     let tame = float(word).filter(|x: &f32| x.abs() <= MAGNITUDE);
-    tame.ok_or_else(|| Misread::expected("a finite number within ±1e12", word))
+    tame.ok_or_else(|| ParseError::expected("a finite number within ±1e12", word))
 }
 
 /// Up to `N` numbers, of which `least` must be there, and how many there were.
@@ -90,12 +90,12 @@ pub fn numbers<const N: usize>(text: &str, least: usize) -> Read<'_, ([f32; N], 
         count += 1;
     }
     match count < least {
-        true => Err(Misread::expected(format_args!("{least} numbers"), text)),
+        true => Err(ParseError::expected(format_args!("{least} numbers"), text)),
         false => Ok((values, count)),
     }
 }
 
 /// Lays an error to a word.
-pub fn blame<T>(word: &str, result: Result<T>) -> Read<'_, T> {
-    result.map_err(|error| Misread(word, error))
+pub fn at_word<T>(word: &str, result: Result<T>) -> Read<'_, T> {
+    result.map_err(|error| ParseError(word, error))
 }

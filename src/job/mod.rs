@@ -3,13 +3,13 @@
 //! A sample depends only on the seed, its pixel and its index. So any device can trace any
 //! samples of any tile, and the host only has to add the sums and remember which it has.
 
-mod board;
-mod crew;
+mod pool;
+mod scheduler;
 mod task;
 mod timeline;
 mod worker;
 
-pub use crew::{Crew, Member};
+pub use pool::{WorkerPool, WorkerStatus};
 pub use task::{Checkpoint, Progress, Task};
 pub use timeline::Timeline;
 
@@ -33,8 +33,8 @@ pub enum Error {
 
 /// All that decides a picture's samples.
 #[derive(Clone)]
-pub struct Shot {
-    /// Shots that hold the same allocation upload it once.
+pub struct Request {
+    /// Requests that hold the same allocation upload it once.
     pub scene: Arc<Scene>,
     /// The camera as the shutter opens and as it closes. The scene's own is not used.
     pub shutter: [Camera; 2],

@@ -1,8 +1,8 @@
 //! Rendering one picture to its goal: rounds of samples, the time limit, and checkpoints.
 
-use super::worker::{Adaptive, Order};
-use super::{Crew, Result, Shot};
-use crate::output::{Fingerprint, Tally, checkpoint};
+use super::worker::{Adaptive, Assignment};
+use super::{Request, Result, WorkerPool};
+use crate::output::{Fingerprint, TiledFilm, checkpoint};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ const LONGEST_ROUND: Duration = Duration::from_secs(300);
 const FEW_SAMPLES: usize = 64;
 
 pub struct Task {
-    pub shot: Shot,
+    pub request: Request,
     pub samples: Range<u32>,
     /// Ends it early, though not before every pixel has a sample. Start-up does not count.
     pub time: Option<Duration>,
@@ -42,11 +42,11 @@ pub struct Progress {
 pub type Watcher<'a> = &'a mut dyn FnMut(&Progress) -> bool;
 
 /// A task under way.
-struct Run<'a> {
-    crew: &'a mut Crew,
+struct RunningTask<'a> {
+    pool: &'a mut WorkerPool,
     task: &'a Task,
     watcher: Watcher<'a>,
-    tally: Tally,
+    tiled: TiledFilm,
     /// The samples of single pixels that were lacking at the start.
     lacked: u64,
     saved_at: Instant,
@@ -54,45 +54,45 @@ struct Run<'a> {
     stopping: bool,
 }
 
-impl Crew {
+impl WorkerPool {
     /// Renders until the goal, the time limit or the watcher's word. Even after a failure, the
     /// checkpoint holds all that the devices delivered.
-    pub fn render(&mut self, task: &Task, watcher: Watcher) -> Result<Tally> {
-        let settings = &task.shot.settings;
+    pub fn render(&mut self, task: &Task, watcher: Watcher) -> Result<TiledFilm> {
+        let settings = &task.request.settings;
         let region = settings.area();
-        let tally = match &task.checkpoint {
+        let tiled = match &task.checkpoint {
             Some(saved) => checkpoint::load(&saved.path, &saved.render, region)?,
-            None => Tally::new(region),
+            None => TiledFilm::new(region),
         };
-        if let Some(saved) = task.checkpoint.as_ref().filter(|_| !tally.is_empty()) {
+        if let Some(saved) = task.checkpoint.as_ref().filter(|_| !tiled.is_empty()) {
             log::info!(
                 "resuming {} at {} samples",
                 saved.path.display(),
-                tally.spp()
+                tiled.spp()
             );
         }
         let mut rows = self.tile_rows(region.size[0], settings);
-        if settings.noise.is_some() && self.members.len() > 1 {
+        if settings.noise.is_some() && self.workers.len() > 1 {
             // Devices cannot share an adaptive tile, so there must be some to go round.
-            rows = rows.min(region.size[1].div_ceil(4 * self.members.len() as u32));
+            rows = rows.min(region.size[1].div_ceil(4 * self.workers.len() as u32));
         }
-        let tally = tally.split(rows.min(task.tile_rows.unwrap_or(rows)));
+        let tiled = tiled.split(rows.min(task.tile_rows.unwrap_or(rows)));
         self.tracing_since = None;
-        let mut run = Run {
-            lacked: tally.lacks(&task.samples),
-            crew: self,
+        let mut run = RunningTask {
+            lacked: tiled.lacks(&task.samples),
+            pool: self,
             task,
             watcher,
-            tally,
+            tiled,
             saved_at: Instant::now(),
             unsaved: false,
             stopping: false,
         };
         let traced = run.trace();
-        run.crew.busy += run.elapsed();
-        run.crew.shared.update(|state| {
-            state.board.clear();
-            state.order = None;
+        run.pool.busy += run.elapsed();
+        run.pool.shared.update(|state| {
+            state.scheduler.clear();
+            state.assignment = None;
         });
         // A picture is worth more than its checkpoint, so a failure here must not stop the caller.
         run.save();
@@ -103,39 +103,39 @@ impl Crew {
                 path.display()
             );
         }
-        traced.map(|()| run.tally)
+        traced.map(|()| run.tiled)
     }
 }
 
-impl Run<'_> {
+impl RunningTask<'_> {
     fn trace(&mut self) -> Result<()> {
         let Task {
-            shot,
+            request,
             samples,
             checkpoint,
             ..
         } = self.task;
-        let order = Arc::new(Order {
-            shot: shot.clone(),
-            tiles: self.tally.tiles.iter().map(|tile| tile.region).collect(),
+        let assignment = Arc::new(Assignment {
+            request: request.clone(),
+            tiles: self.tiled.tiles.iter().map(|tile| tile.region).collect(),
             deliver_every: checkpoint.as_ref().map_or(Duration::MAX, |c| c.every),
-            adaptive: shot.settings.noise.map(|_| Adaptive {
+            adaptive: request.settings.noise.map(|_| Adaptive {
                 first_sample: samples.start,
                 films: self
-                    .tally
+                    .tiled
                     .tiles
                     .iter()
                     .map(|tile| tile.film.clone().into())
                     .collect(),
             }),
         });
-        while !self.stopping && self.tally.lacks(samples) > 0 {
+        while !self.stopping && self.tiled.lacks(samples) > 0 {
             let round = samples.start..self.round_end();
-            self.crew.shared.update(|state| {
+            self.pool.shared.update(|state| {
                 state
-                    .board
-                    .offer(&self.tally, &round, order.adaptive.is_none());
-                state.order = Some(order.clone());
+                    .scheduler
+                    .offer(&self.tiled, &round, assignment.adaptive.is_none());
+                state.assignment = Some(assignment.clone());
             });
             while self.tick()? {}
         }
@@ -145,16 +145,16 @@ impl Run<'_> {
     /// Where a picture may be stopped early, its tiles advance together and its devices leave no
     /// gaps. Each round costs a read of every film, so a short render has only one.
     fn round_end(&self) -> u32 {
-        let (samples, is_tiled) = (&self.task.samples, self.tally.tiles.len() > 1);
+        let (samples, is_tiled) = (&self.task.samples, self.tiled.tiles.len() > 1);
         let time = match self.task.time {
-            Some(limit) if is_tiled || self.crew.members.len() > 1 => {
+            Some(limit) if is_tiled || self.pool.workers.len() > 1 => {
                 limit.saturating_sub(self.elapsed()).mul_f64(0.7)
             }
             None if is_tiled && samples.len() > FEW_SAMPLES => Duration::MAX,
             _ => return samples.end,
         };
         let gaps = self
-            .tally
+            .tiled
             .tiles
             .iter()
             .map(|tile| tile.samples.missing(samples.clone()));
@@ -172,23 +172,23 @@ impl Run<'_> {
     /// Attends to a round for a moment. Says whether it goes on.
     fn tick(&mut self) -> Result<bool> {
         let (finished, undelivered) = {
-            let board = &self.crew.shared.lock().board;
-            (board.is_finished(), board.undelivered())
+            let scheduler = &self.pool.shared.lock().scheduler;
+            (scheduler.is_finished(), scheduler.undelivered())
         };
         let progress = self.progress(undelivered);
         let wait = if finished { Duration::ZERO } else { TICK };
-        let heard = self.crew.listen(Some(&mut self.tally), wait);
+        let heard = self.pool.listen(Some(&mut self.tiled), wait);
         self.unsaved |= !matches!(heard, Ok(false));
         heard?;
 
         let late = self.task.time.is_some_and(|limit| self.elapsed() >= limit);
-        let one_tile_begun = self.tally.tiles.len() == 1 && self.crew.tracing_since.is_some();
-        self.stopping |= late && (one_tile_begun || self.tally.spp() > 0);
+        let one_tile_begun = self.tiled.tiles.len() == 1 && self.pool.tracing_since.is_some();
+        self.stopping |= late && (one_tile_begun || self.tiled.spp() > 0);
         self.stopping |= !(self.watcher)(&progress);
         if self.stopping {
-            self.crew.shared.update(|state| state.board.wind_down());
+            self.pool.shared.update(|state| state.scheduler.wind_down());
             // A device that is still compiling has nothing worth waiting for.
-            return Ok(!finished && self.crew.tracing_since.is_some());
+            return Ok(!finished && self.pool.tracing_since.is_some());
         }
         // The workers deliver on time. This keeps several of them from each causing a save.
         let due = |saved: &Checkpoint| self.saved_at.elapsed() >= saved.every / 2;
@@ -199,9 +199,9 @@ impl Run<'_> {
     }
 
     fn save(&mut self) {
-        let wanted = std::mem::take(&mut self.unsaved) && !self.tally.is_empty();
+        let wanted = std::mem::take(&mut self.unsaved) && !self.tiled.is_empty();
         if let Some(saved) = self.task.checkpoint.as_ref().filter(|_| wanted) {
-            if let Err(error) = checkpoint::save(&saved.path, &saved.render, &self.tally) {
+            if let Err(error) = checkpoint::save(&saved.path, &saved.render, &self.tiled) {
                 log::warn!("{error}. Any earlier checkpoint is kept");
             }
             self.saved_at = Instant::now();
@@ -209,13 +209,13 @@ impl Run<'_> {
     }
 
     fn elapsed(&self) -> Duration {
-        self.crew
+        self.pool
             .tracing_since
             .map_or(Duration::ZERO, |since| since.elapsed())
     }
 
     fn pixels(&self) -> f64 {
-        self.tally
+        self.tiled
             .tiles
             .iter()
             .map(|tile| tile.pixels() as f64)
@@ -223,7 +223,7 @@ impl Run<'_> {
     }
 
     fn progress(&self, undelivered: f64) -> Progress {
-        let lacks = self.tally.lacks(&self.task.samples);
+        let lacks = self.tiled.lacks(&self.task.samples);
         let traced = (self.lacked - lacks) as f64 + undelivered;
         let wanted = self.task.samples.len() as u64 * self.pixels() as u64;
         let seconds = self.elapsed().as_secs_f64();

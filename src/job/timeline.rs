@@ -1,6 +1,6 @@
 //! The scene and the camera at each frame of a film. Frames count from 1.
 
-use super::Shot;
+use super::Request;
 use crate::import::{Animation, Loaded};
 use crate::render::Settings;
 use crate::scene::{Camera, Projection, Scene};
@@ -75,9 +75,9 @@ impl Timeline {
     }
 
     /// A frame, or with `None` the scene at rest.
-    pub fn shot(&self, frame: Option<u32>, settings: Settings) -> Shot {
+    pub fn request(&self, frame: Option<u32>, settings: Settings) -> Request {
         let Some(moment) = frame.map(|frame| self.moment(frame)) else {
-            return Shot {
+            return Request {
                 scene: self.at_rest.clone(),
                 shutter: [self.at_rest.camera; 2],
                 settings,
@@ -95,7 +95,7 @@ impl Timeline {
             Some(animation) => Arc::new(animation.scene_at(moment[0].0)),
             None => self.at_rest.clone(),
         };
-        Shot {
+        Request {
             scene,
             shutter,
             settings,

@@ -1,7 +1,7 @@
 //! The thread that keeps one device busy.
 
-use super::board::{Board, Piece};
-use super::{Error, Result, Shot};
+use super::scheduler::{Scheduler, WorkUnit};
+use super::{Error, Request, Result};
 use crate::device::{Device, Info};
 use crate::render::{Film, Region, Renderer, Settings};
 use std::sync::mpsc::Sender;
@@ -14,8 +14,8 @@ const STEP: Duration = Duration::from_millis(50);
 const GLANCE: Duration = Duration::from_millis(10);
 
 /// A picture that the workers are to trace.
-pub struct Order {
-    pub shot: Shot,
+pub struct Assignment {
+    pub request: Request,
     pub tiles: Vec<Region>,
     /// How long a worker may keep sums on its device.
     pub deliver_every: Duration,
@@ -40,21 +40,21 @@ impl Adaptive {
 
 #[derive(Default)]
 pub struct State {
-    pub board: Board,
-    pub order: Option<Arc<Order>>,
+    pub scheduler: Scheduler,
+    pub assignment: Option<Arc<Assignment>>,
     /// The fastest device prepares first, so that the others take no cores from it.
     pub first_is_ready: bool,
-    pub dismissed: bool,
+    pub closed: bool,
 }
 
-/// What the workers and their crew share.
+/// What the workers and their pool share.
 #[derive(Default)]
-pub struct Shared {
+pub struct SharedState {
     pub state: Mutex<State>,
     pub changed: Condvar,
 }
 
-impl Shared {
+impl SharedState {
     pub fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -66,9 +66,9 @@ impl Shared {
     }
 }
 
-pub enum Report {
+pub enum Message {
     Opened(Device),
-    /// The first samples of an order are done, and would have begun at this time had the kernels
+    /// The first samples of an assignment are done, and would have begun at this time had the kernels
     /// been ready.
     Tracing(Instant),
     /// A claim has ended, with this to show for it.
@@ -77,7 +77,7 @@ pub enum Report {
 }
 
 pub struct Delivery {
-    pub piece: Piece,
+    pub unit: WorkUnit,
     pub film: Film,
     /// Whether the film holds the tile's earlier samples too.
     pub replaces: bool,
@@ -85,14 +85,14 @@ pub struct Delivery {
 
 pub struct Worker {
     pub index: usize,
-    pub shared: Arc<Shared>,
-    pub reports: Sender<(usize, Report)>,
+    pub shared: Arc<SharedState>,
+    pub reports: Sender<(usize, Message)>,
 }
 
-/// A renderer, and the order that it is set up for.
+/// A renderer, and the assignment that it is set up for.
 struct Prepared {
     renderer: Renderer,
-    order: Arc<Order>,
+    assignment: Arc<Assignment>,
     has_traced: bool,
 }
 
@@ -101,40 +101,40 @@ impl Worker {
         let work = std::panic::AssertUnwindSafe(|| self.work(info));
         if let Err(error) = std::panic::catch_unwind(work).unwrap_or(Err(Error::Crashed)) {
             self.shared.update(|state| {
-                state.board.abandon(self.index);
+                state.scheduler.abandon(self.index);
                 state.first_is_ready |= self.index == 0;
-                self.report(Report::Failed(error));
+                self.report(Message::Failed(error));
             });
         }
     }
 
-    fn report(&self, report: Report) {
-        // Nobody listens once the crew is dismissed.
+    fn report(&self, report: Message) {
+        // Nobody listens once the pool is dismissed.
         let _ = self.reports.send((self.index, report));
     }
 
     fn work(&self, info: &Info) -> Result<()> {
         let device = Device::open(info)?;
         log::debug!("opened {}", info.name);
-        self.report(Report::Opened(device.clone()));
+        self.report(Message::Opened(device.clone()));
         let mut prepared: Option<Prepared> = None;
         let mut state = self.shared.lock();
-        while !state.dismissed {
+        while !state.closed {
             let may_start = self.index == 0 || state.first_is_ready;
-            let order = state.order.clone().filter(|_| may_start);
-            let has_order = order.is_some();
-            match (order, &mut prepared) {
-                (Some(order), Some(ready)) if Arc::ptr_eq(&order, &ready.order) => {
-                    if let Some(piece) = state.board.take(self.index) {
+            let assignment = state.assignment.clone().filter(|_| may_start);
+            let has_assignment = assignment.is_some();
+            match (assignment, &mut prepared) {
+                (Some(assignment), Some(ready)) if Arc::ptr_eq(&assignment, &ready.assignment) => {
+                    if let Some(unit) = state.scheduler.take(self.index) {
                         drop(state);
-                        self.trace(&device, ready, piece)?;
+                        self.trace(&device, ready, unit)?;
                         state = self.shared.lock();
                         continue;
                     }
                 }
-                (Some(order), _) => {
+                (Some(assignment), _) => {
                     drop(state);
-                    prepared = Some(prepare(&device, prepared, order)?);
+                    prepared = Some(prepare(&device, prepared, assignment)?);
                     log::debug!("prepared the scene on {}", info.name);
                     self.shared.update(|state| state.first_is_ready = true);
                     state = self.shared.lock();
@@ -142,32 +142,45 @@ impl Worker {
                 }
                 (None, _) => {}
             }
-            let patience = if has_order { GLANCE } else { Duration::MAX };
+            let patience = if has_assignment {
+                GLANCE
+            } else {
+                Duration::MAX
+            };
             let woken = self.shared.changed.wait_timeout(state, patience);
             state = woken.unwrap_or_else(PoisonError::into_inner).0;
         }
         Ok(())
     }
 
-    fn trace(&self, device: &Device, prepared: &mut Prepared, piece: Piece) -> Result<()> {
+    fn trace(&self, device: &Device, prepared: &mut Prepared, unit: WorkUnit) -> Result<()> {
         let Prepared {
             renderer,
-            order,
+            assignment,
             has_traced,
         } = prepared;
-        let adaptive = order.adaptive.as_ref();
-        let first_sample = adaptive.map_or(piece.samples.start, |it| it.first_sample);
-        renderer.set_settings(order.settings(piece.tile, first_sample))?;
-        if let Some(film) = adaptive.and_then(|it| it.film(piece.tile).clone()) {
+        let adaptive = assignment.adaptive.as_ref();
+        let first_sample = adaptive.map_or(unit.samples.start, |it| it.first_sample);
+        renderer.set_settings(assignment.settings(unit.tile, first_sample))?;
+        if let Some(film) = adaptive.and_then(|it| it.film(unit.tile).clone()) {
             renderer.restore(&film)?;
         }
-        let pixels: f64 = order.tiles[piece.tile].size.map(f64::from).iter().product();
+        let pixels: f64 = assignment.tiles[unit.tile]
+            .size
+            .map(f64::from)
+            .iter()
+            .product();
         let (started, at_start) = (Instant::now(), renderer.samples());
-        while renderer.samples() == at_start || started.elapsed() < order.deliver_every {
+        while renderer.samples() == at_start || started.elapsed() < assignment.deliver_every {
             let speed = renderer
                 .seconds_per_sample()
                 .map(|seconds| pixels / seconds);
-            let Some(end) = self.shared.lock().board.reserve(self.index, speed, STEP) else {
+            let Some(end) = self
+                .shared
+                .lock()
+                .scheduler
+                .reserve(self.index, speed, STEP)
+            else {
                 return Ok(());
             };
             let spp = end - first_sample;
@@ -181,22 +194,22 @@ impl Worker {
                 device.finish()?;
                 let seconds = renderer.seconds_per_sample().unwrap_or(0.0) * renderer.traced();
                 let spent = started.elapsed().min(Duration::from_secs_f64(seconds));
-                self.report(Report::Tracing(Instant::now() - spent));
+                self.report(Message::Tracing(Instant::now() - spent));
             }
             if renderer.is_converged() {
-                self.shared.lock().board.reserve_rest(self.index);
+                self.shared.lock().scheduler.reserve_rest(self.index);
                 break;
             }
         }
         let film = renderer.film()?;
-        // Under the lock, so that whoever finds the board finished also finds every film.
+        // Under the lock, so that whoever finds the scheduler finished also finds every film.
         self.shared.update(|state| {
-            let piece = state.board.deliver(self.index);
-            if let Some((adaptive, piece)) = adaptive.zip(piece.as_ref()) {
-                *adaptive.film(piece.tile) = Some(film.clone());
+            let unit = state.scheduler.deliver(self.index);
+            if let Some((adaptive, unit)) = adaptive.zip(unit.as_ref()) {
+                *adaptive.film(unit.tile) = Some(film.clone());
             }
-            self.report(Report::Delivered(piece.map(|piece| Delivery {
-                piece,
+            self.report(Message::Delivered(unit.map(|unit| Delivery {
+                unit,
                 film,
                 replaces: adaptive.is_some(),
             })));
@@ -205,23 +218,27 @@ impl Worker {
     }
 }
 
-impl Order {
+impl Assignment {
     fn settings(&self, tile: usize, first_sample: u32) -> Settings {
         Settings {
             region: Some(self.tiles[tile]),
             first_sample,
-            ..self.shot.settings.clone()
+            ..self.request.settings.clone()
         }
     }
 }
 
-/// Sets up for an order, keeping from the last one all that did not change.
-fn prepare(device: &Device, last: Option<Prepared>, order: Arc<Order>) -> Result<Prepared> {
-    let Shot { scene, shutter, .. } = &order.shot;
+/// Sets up for an assignment, keeping from the last one all that did not change.
+fn prepare(
+    device: &Device,
+    last: Option<Prepared>,
+    assignment: Arc<Assignment>,
+) -> Result<Prepared> {
+    let Request { scene, shutter, .. } = &assignment.request;
     let mut renderer = match last {
-        None => Renderer::new(device, scene, order.settings(0, 0))?,
+        None => Renderer::new(device, scene, assignment.settings(0, 0))?,
         Some(mut last) => {
-            if !Arc::ptr_eq(scene, &last.order.shot.scene) {
+            if !Arc::ptr_eq(scene, &last.assignment.request.scene) {
                 last.renderer.set_scene(scene)?;
             }
             last.renderer
@@ -233,7 +250,7 @@ fn prepare(device: &Device, last: Option<Prepared>, order: Arc<Order>) -> Result
     }
     Ok(Prepared {
         renderer,
-        order,
+        assignment,
         has_traced: false,
     })
 }

@@ -1,22 +1,22 @@
-//! The names under which a picture's layers are saved, in EXR files and in checkpoints.
+//! The names under which a picture's AOVs are saved, in EXR files and in checkpoints.
 //!
 //! Files hold names and plain numbers, so they outlive any change to the renderer's own structs.
 
-use crate::render::Layers;
+use crate::render::Aovs;
 
 /// One number of each pixel.
 pub(super) struct Channel {
     pub name: &'static str,
-    pub get: fn(&Layers) -> f32,
-    pub set: fn(&mut Layers, f32),
+    pub get: fn(&Aovs) -> f32,
+    pub set: fn(&mut Aovs, f32),
 }
 
 macro_rules! channel {
     ($name:literal, $($field:tt)+) => {
         Channel {
             name: $name,
-            get: |layers| layers.$($field)+ as _,
-            set: |layers, value| layers.$($field)+ = value as _,
+            get: |aovs| aovs.$($field)+ as _,
+            set: |aovs, value| aovs.$($field)+ = value as _,
         }
     };
 }
@@ -51,7 +51,7 @@ pub(super) static CHANNELS: [Channel; 20] = [
 pub enum Content {
     Color,
     Alpha,
-    Layers,
+    Aovs,
 }
 
 impl Content {
@@ -59,7 +59,7 @@ impl Content {
         match self {
             Self::Color => &[],
             Self::Alpha => &CHANNELS[..1],
-            Self::Layers => &CHANNELS[..14],
+            Self::Aovs => &CHANNELS[..14],
         }
     }
 }

@@ -1,8 +1,8 @@
-//! A tally on disk, from which a render goes on. docs/long-renders.md gives the format.
+//! A tiled film on disk, from which a render goes on. docs/long-renders.md gives the format.
 
 use super::channels::{self, CHANNELS};
-use super::{Error, Fingerprint, Result, Samples, Tally, Tile, replace};
-use crate::render::{Film, Layers, Region};
+use super::{Error, Fingerprint, Result, Samples, Tile, TiledFilm, replace};
+use crate::render::{Aovs, Film, Region};
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -36,16 +36,16 @@ struct TileHeader {
     dropped: u64,
 }
 
-pub fn save(path: &Path, render: &Fingerprint, tally: &Tally) -> Result<()> {
-    let tiles = tally.tiles.iter().map(|tile| TileHeader {
+pub fn save(path: &Path, render: &Fingerprint, tiled: &TiledFilm) -> Result<()> {
+    let tiles = tiled.tiles.iter().map(|tile| TileHeader {
         origin: tile.region.origin,
         size: tile.region.size,
         samples: tile.samples.clone(),
         dropped: tile.film.as_ref().map_or(0, |film| film.dropped),
     });
-    let films = || tally.tiles.iter().flat_map(|tile| &tile.film);
-    let has_layers = films().any(|film| film.layers.is_some());
-    let channels = if has_layers { CHANNELS.as_slice() } else { &[] };
+    let films = || tiled.tiles.iter().flat_map(|tile| &tile.film);
+    let has_aovs = films().any(|film| film.aovs.is_some());
+    let channels = if has_aovs { CHANNELS.as_slice() } else { &[] };
     let header = Header {
         render: render.clone(),
         channels: channels.iter().map(|channel| channel.name.into()).collect(),
@@ -63,7 +63,7 @@ pub fn save(path: &Path, render: &Fingerprint, tally: &Tally) -> Result<()> {
             put(bytemuck::cast_slice(&film.sums))?;
             put(bytemuck::cast_slice(&film.counts))?;
             for channel in channels {
-                let plane: Vec<f32> = film.layers.iter().flatten().map(channel.get).collect();
+                let plane: Vec<f32> = film.aovs.iter().flatten().map(channel.get).collect();
                 put(bytemuck::cast_slice(&plane))?;
             }
         }
@@ -71,10 +71,10 @@ pub fn save(path: &Path, render: &Fingerprint, tally: &Tally) -> Result<()> {
     })
 }
 
-/// The tally of this render of this region: what the file holds, or nothing yet if there is no file.
-pub fn load(path: &Path, render: &Fingerprint, region: Region) -> Result<Tally> {
+/// The tiled film of this render of this region: what the file holds, or nothing yet if there is no file.
+pub fn load(path: &Path, render: &Fingerprint, region: Region) -> Result<TiledFilm> {
     if !path.exists() {
-        return Ok(Tally::new(region));
+        return Ok(TiledFilm::new(region));
     }
     super::ordinary_length(path)?;
     let refuse = |reason: String| Error::refused(path, format!("{reason}. {ADVICE}"));
@@ -137,7 +137,7 @@ fn verify(file: &mut BufReader<File>) -> io::Result<()> {
     file.seek(io::SeekFrom::Start(position)).map(drop)
 }
 
-fn read_tiles(file: &mut impl Read, header: Header, region: Region) -> io::Result<Tally> {
+fn read_tiles(file: &mut impl Read, header: Header, region: Region) -> io::Result<TiledFilm> {
     let misfit = || io::Error::other("its tiles do not make up the picture");
     let (mut top, bottom) = (region.origin[1], region.origin[1] + region.size[1]);
     let mut tiles = Vec::new();
@@ -160,7 +160,7 @@ fn read_tiles(file: &mut impl Read, header: Header, region: Region) -> io::Resul
                 size,
                 sums: read_array(file, pixels)?,
                 counts: read_array(file, pixels)?,
-                layers: read_layers(file, &header.channels, pixels)?,
+                aovs: read_layers(file, &header.channels, pixels)?,
                 dropped,
             }),
         };
@@ -172,7 +172,7 @@ fn read_tiles(file: &mut impl Read, header: Header, region: Region) -> io::Resul
         });
     }
     (top == bottom)
-        .then_some(Tally { tiles })
+        .then_some(TiledFilm { tiles })
         .ok_or_else(misfit)
 }
 
@@ -180,17 +180,17 @@ fn read_layers(
     file: &mut impl Read,
     names: &[String],
     pixels: usize,
-) -> io::Result<Option<Vec<Layers>>> {
-    let mut layers = None;
+) -> io::Result<Option<Vec<Aovs>>> {
+    let mut aovs = None;
     for name in names {
-        let layers = layers.get_or_insert_with(|| bytemuck::zeroed_vec(pixels));
+        let aovs = aovs.get_or_insert_with(|| bytemuck::zeroed_vec(pixels));
         let plane = read_array::<f32>(file, pixels)?;
         if let Some(channel) = channels::named(name) {
-            let pairs = layers.iter_mut().zip(plane);
+            let pairs = aovs.iter_mut().zip(plane);
             pairs.for_each(|(pixel, value)| (channel.set)(pixel, value));
         }
     }
-    Ok(layers)
+    Ok(aovs)
 }
 
 fn read_array<T: Pod>(file: &mut impl Read, len: usize) -> io::Result<Vec<T>> {

@@ -11,7 +11,7 @@ mod pixels;
 mod radiance;
 mod safe;
 mod samples;
-mod tally;
+mod tiled;
 mod video;
 
 pub use channels::Content;
@@ -24,7 +24,7 @@ pub use pixels::{read_pixels, write_pixels};
 pub use radiance::{Radiance, Within, read_radiance, write_radiance};
 pub use safe::{check, replace, write_json};
 pub use samples::Samples;
-pub use tally::{Tally, Tile, traced};
+pub use tiled::{Tile, TiledFilm, traced};
 pub use video::Video;
 
 /// The length of a file that is to be read. A pipe or a device might never end, and is refused.

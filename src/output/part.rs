@@ -87,9 +87,9 @@ impl Parts {
         samples.missing(0..samples.ranges().last().map_or(0, |range| range.end))
     }
 
-    /// The mean of all their samples, with the layers that all of them have.
+    /// The mean of all their samples, with the AOVs that all of them have.
     pub fn merge(&self) -> Result<Radiance> {
-        let (mut sum, mut content, mut within) = (None::<Film>, Content::Layers, None);
+        let (mut sum, mut content, mut within) = (None::<Film>, Content::Aovs, None);
         for (path, part) in &self.files {
             let radiance = read_radiance(path)?;
             let mut film = film(radiance.picture, part.samples.count());
@@ -109,7 +109,7 @@ impl Parts {
                         );
                     }
                     if content.min(radiance.content) == Content::Color {
-                        (sum.layers, film.layers) = (None, None);
+                        (sum.aovs, film.aovs) = (None, None);
                     }
                     sum.add(&film);
                 }
@@ -131,13 +131,12 @@ fn film(
     Picture {
         size,
         pixels,
-        mut layers,
+        mut aovs,
     }: Picture,
     spp: u32,
 ) -> Film {
     // A part that holds only alpha has no counts to weigh it by.
-    layers
-        .iter_mut()
+    aovs.iter_mut()
         .flatten()
         .for_each(|pixel| pixel.samples = spp);
     let sums = pixels
@@ -148,6 +147,6 @@ fn film(
         sums: sums.collect(),
         counts: vec![spp; pixels.len()],
         dropped: 0,
-        layers,
+        aovs,
     }
 }

@@ -4,7 +4,7 @@ use super::channels::{self, Content};
 use super::pixels::io_error;
 use super::{Error, Format, Part, Result, replace};
 use crate::import::exr_to_rec_709;
-use crate::render::{Layers, Picture};
+use crate::render::{Aovs, Picture};
 use exr::block::{UncompressedBlock, writer::ChunksWriter};
 use exr::meta::attribute::{
     AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text,
@@ -23,7 +23,7 @@ const COLORS: [&str; 3] = ["R", "G", "B"];
 /// A picture, and what an EXR says about it.
 pub struct Radiance {
     pub picture: Picture,
-    /// Which of the picture's layers are in the file.
+    /// Which of the picture's AOVs are in the file.
     pub content: Content,
     /// Where it lies, if it is a region of a larger picture.
     pub within: Option<Within>,
@@ -68,25 +68,25 @@ pub fn write_radiance(path: &Path, radiance: &Radiance) -> Result<()> {
 }
 
 /// A channel's name, and its value at the index of a pixel.
-type Source<'a> = (String, Box<dyn Fn(usize) -> f32 + Sync + 'a>);
+type ChannelValues<'a> = (String, Box<dyn Fn(usize) -> f32 + Sync + 'a>);
 
 /// In the alphabetical order that the format demands.
 fn sources(
     Radiance {
         picture, content, ..
     }: &Radiance,
-) -> Vec<Source<'_>> {
-    let (pixels, mut all) = (&picture.pixels, Vec::<Source>::new());
+) -> Vec<ChannelValues<'_>> {
+    let (pixels, mut all) = (&picture.pixels, Vec::<ChannelValues>::new());
     for (c, name) in COLORS.into_iter().enumerate() {
         all.push((name.into(), Box::new(move |i| pixels[i][c])));
-        if let (Some(layers), Content::Layers) = (&picture.layers, content) {
-            let rest = move |i: usize| (pixels[i][c] - layers[i].direct[c]).max(0.0);
+        if let (Some(aovs), Content::Aovs) = (&picture.aovs, content) {
+            let rest = move |i: usize| (pixels[i][c] - aovs[i].direct[c]).max(0.0);
             all.push((format!("indirect.{name}"), Box::new(rest)));
         }
     }
-    if let Some(layers) = &picture.layers {
+    if let Some(aovs) = &picture.aovs {
         for channel in content.channels() {
-            all.push((channel.name.into(), Box::new(|i| (channel.get)(&layers[i]))));
+            all.push((channel.name.into(), Box::new(|i| (channel.get)(&aovs[i]))));
         }
     }
     all.sort_by(|a, b| a.0.cmp(&b.0));
@@ -99,7 +99,7 @@ fn write_exr(file: impl Write + Seek, radiance: &Radiance) -> exr::error::UnitRe
     let [width, height] = radiance.picture.size.map(|n| n as usize);
     let sources = sources(radiance);
     let describe =
-        |(name, _): &Source| ChannelDescription::new(name.as_str(), SampleType::F32, false);
+        |(name, _): &ChannelValues| ChannelDescription::new(name.as_str(), SampleType::F32, false);
     let header = Header::new(
         Text::from(ATTRIBUTE),
         (width, height),
@@ -175,7 +175,7 @@ fn read_header(path: &Path) -> Result<Header> {
     Ok(header)
 }
 
-/// Reads the R, G and B of an EXR as Rec. 709, and the layers that it has under claro's names.
+/// Reads the R, G and B of an EXR as Rec. 709, and the AOVs that it has under claro's names.
 pub fn read_radiance(path: &Path) -> Result<Radiance> {
     let part = read_part(path)?;
     let reader = exr::prelude::read()
@@ -214,22 +214,22 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
             .for_each(|pixel| *pixel = (matrix * Vec3::from(*pixel)).into());
     }
     let has = |content: &Content| content.channels().iter().all(|c| values(c.name).is_some());
-    let content = [Content::Layers, Content::Alpha]
+    let content = [Content::Aovs, Content::Alpha]
         .into_iter()
         .find(has)
         .unwrap_or(Content::Color);
-    let layers = (content > Content::Color).then(|| {
-        // The layers of a pixel without samples count for nothing.
-        let sampled = Layers {
+    let aovs = (content > Content::Color).then(|| {
+        // The AOVs of a pixel without samples count for nothing.
+        let sampled = Aovs {
             samples: 1,
-            ..Layers::default()
+            ..Aovs::default()
         };
-        let mut layers = vec![sampled; pixels.len()];
+        let mut aovs = vec![sampled; pixels.len()];
         for channels::Channel { name, set, .. } in content.channels() {
-            let pairs = layers.iter_mut().zip(values(name).into_iter().flatten());
+            let pairs = aovs.iter_mut().zip(values(name).into_iter().flatten());
             pairs.for_each(|(pixel, value)| set(pixel, value));
         }
-        layers
+        aovs
     });
     let at = layer.attributes.layer_position - window.position;
     let within = Within {
@@ -238,11 +238,7 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
     };
     let size = [layer.size.0 as u32, layer.size.1 as u32];
     Ok(Radiance {
-        picture: Picture {
-            size,
-            pixels,
-            layers,
-        },
+        picture: Picture { size, pixels, aovs },
         content,
         within: Some(within),
         part,

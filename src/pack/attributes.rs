@@ -1,9 +1,9 @@
 //! What vertices carry besides positions, in one table of words, and the instances that point into it.
 
-use super::plan::inverse;
+use super::by_address::ByAddress;
+use super::layout::inverse;
 use super::records::{self, NONE};
 use super::rows;
-use super::same::Same;
 use crate::scene::{Instance, Mesh};
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use half::f16;
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use std::collections::HashMap;
 
 /// Where each mesh's attributes lie, as an otherwise empty instance.
-pub type Places = HashMap<Same<Mesh>, records::Instance>;
+pub type Places = HashMap<ByAddress<Mesh>, records::Instance>;
 
 pub fn has_any(mesh: &Mesh) -> bool {
     mesh.normals.len()
@@ -22,7 +22,7 @@ pub fn has_any(mesh: &Mesh) -> bool {
         > 0
 }
 
-pub fn pack(meshes: &[Same<Mesh>]) -> (Vec<u32>, Places) {
+pub fn pack(meshes: &[ByAddress<Mesh>]) -> (Vec<u32>, Places) {
     let mut words = Vec::new();
     let mut add = |more: &[u32]| {
         let start = if more.is_empty() {
@@ -34,11 +34,15 @@ pub fn pack(meshes: &[Same<Mesh>]) -> (Vec<u32>, Places) {
         start
     };
     let mut place = |mesh: &Mesh| {
-        let normals: Vec<u32> = mesh.normals.par_iter().map(|n| fold(*n)).collect();
+        let normals: Vec<u32> = mesh
+            .normals
+            .par_iter()
+            .map(|n| octahedral_encode(*n))
+            .collect();
         let tangents: Vec<u32> = mesh
             .tangents
             .par_iter()
-            .map(|t| fold(t.truncate()) & !1 | u32::from(t.w < 0.0))
+            .map(|t| octahedral_encode(t.truncate()) & !1 | u32::from(t.w < 0.0))
             .collect();
         let halves =
             |pair: [f32; 2]| pair.map(|x| u32::from(f16::from_f32(x.clamp(0.0, 1.0)).to_bits()));
@@ -64,7 +68,7 @@ pub fn pack(meshes: &[Same<Mesh>]) -> (Vec<u32>, Places) {
 }
 
 /// A direction as two 16-bit coordinates on an octahedron. Zero and both ends are exact and even.
-fn fold(direction: Vec3) -> u32 {
+fn octahedral_encode(direction: Vec3) -> u32 {
     let on_octahedron = direction / direction.abs().element_sum();
     let p = if on_octahedron.is_finite() {
         on_octahedron
@@ -84,7 +88,7 @@ pub fn instance(
     instance: &Instance,
     places: &Places,
     material: u32,
-    lamps: u32,
+    lights: u32,
 ) -> records::Instance {
     let bare = records::Instance {
         indices: NONE,
@@ -97,11 +101,11 @@ pub fn instance(
     let places = instance
         .shape
         .mesh()
-        .and_then(|mesh| places.get(&Same::to(mesh)));
+        .and_then(|mesh| places.get(&ByAddress::to(mesh)));
     let matrix = instance.transform.matrix3;
     records::Instance {
         material,
-        lamps,
+        lights,
         handedness: handedness(matrix),
         to_world: rows(matrix, instance.transform.translation),
         to_object: rows(

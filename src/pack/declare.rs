@@ -3,14 +3,14 @@
 use glam::{UVec4, Vec4};
 
 /// A type that a kernel can hold too.
-pub trait Shared {
+pub trait ClType {
     /// Declares a variable of this type in OpenCL C.
     fn declare(name: &str) -> String;
 }
 
 macro_rules! shared_as {
     ($($rust:ty = $c:literal),*) => {$(
-        impl Shared for $rust {
+        impl ClType for $rust {
             fn declare(name: &str) -> String {
                 format!(concat!($c, " {}"), name)
             }
@@ -24,21 +24,21 @@ shared_as!(
     UVec4 = "uint4"
 );
 
-impl<T: Shared, const N: usize> Shared for [T; N] {
+impl<T: ClType, const N: usize> ClType for [T; N] {
     fn declare(name: &str) -> String {
         T::declare(&format!("{name}[{N}]"))
     }
 }
 
 /// A struct as Rust lays it out.
-pub struct Layout {
+pub struct StructLayout {
     pub name: &'static str,
     pub size: usize,
     /// Each field's name, declaration and offset.
     pub fields: Vec<(&'static str, String, usize)>,
 }
 
-impl Layout {
+impl StructLayout {
     pub fn typedef(&self) -> String {
         let fields: String = self.fields.iter().map(|f| format!(" {};", f.1)).collect();
         format!("typedef struct {{{fields} }} {};\n", self.name)
@@ -54,20 +54,20 @@ macro_rules! shared_structs {
             #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
             pub struct $name { $($(#[$about])* pub $field: $type,)* }
 
-            impl $crate::pack::declare::Shared for $name {
+            impl $crate::pack::declare::ClType for $name {
                 fn declare(name: &str) -> String {
                     format!("{} {name}", stringify!($name))
                 }
             }
         )*
 
-        pub fn layouts() -> Vec<$crate::pack::declare::Layout> {
-            vec![$($crate::pack::declare::Layout {
+        pub fn layouts() -> Vec<$crate::pack::declare::StructLayout> {
+            vec![$($crate::pack::declare::StructLayout {
                 name: stringify!($name),
                 size: size_of::<$name>(),
                 fields: vec![$((
                     stringify!($field),
-                    <$type as $crate::pack::declare::Shared>::declare(stringify!($field)),
+                    <$type as $crate::pack::declare::ClType>::declare(stringify!($field)),
                     std::mem::offset_of!($name, $field),
                 )),*],
             }),*]

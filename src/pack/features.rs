@@ -1,8 +1,8 @@
 //! What a scene uses. The program is compiled with only that, which makes it smaller and faster.
 
 use super::materials::flags_of;
-use super::records::{MATERIAL_BLEND, MATERIAL_MASK, MATERIAL_SHEET};
-use crate::scene::{LampKind, Material, Scene};
+use super::records::{MATERIAL_BLEND, MATERIAL_MASK, MATERIAL_THIN};
+use crate::scene::{LightKind, Material, Scene};
 
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -12,8 +12,8 @@ macro_rules! features {
         impl Features {
             pub const ALL: Self = Self { $($name: true,)* };
 
-            /// Flat Lambert triangles, and lamps.
-            pub const PLAIN: Self = Self { lamps: true, ..Self { $($name: false,)* } };
+            /// Flat Lambert triangles, and lights.
+            pub const PLAIN: Self = Self { lights: true, ..Self { $($name: false,)* } };
 
             pub fn covers(&self, other: &Self) -> bool {
                 $((self.$name || !other.$name))&&*
@@ -28,7 +28,7 @@ macro_rules! features {
 }
 
 features! {
-    /// Portals in the BVH.
+    /// Instance nodes in the BVH.
     instances,
     spheres,
     /// Normals or colours at vertices.
@@ -41,15 +41,15 @@ features! {
     glass,
     /// Clear coat, sheen, anisotropy or iridescence.
     coats,
-    /// Lamps at a finite distance.
-    lamps,
-    sky_map,
-    /// A map or a distant lamp.
-    far_lights,
+    /// Lights at a finite distance.
+    lights,
+    environment_map,
+    /// A map or a distant light.
+    infinite_lights,
 }
 
 impl Features {
-    pub fn of(scene: &Scene, has_portals: bool, has_textures: bool) -> Self {
+    pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Self {
         let any = |has: fn(&Material) -> bool| {
             scene
                 .instances
@@ -59,9 +59,9 @@ impl Features {
         let meshes = || scene.instances.iter().map(|i| i.shape.mesh());
         let distant = || {
             scene
-                .lamps
+                .lights
                 .iter()
-                .map(|lamp| matches!(lamp.kind, LampKind::Directional { .. }))
+                .map(|light| matches!(light.kind, LightKind::Directional { .. }))
         };
         let glass = any(|m| m.transmission.factor > 0.0);
         let coats = any(|m| {
@@ -72,21 +72,21 @@ impl Features {
                 m.iridescence.factor,
             ] != [0.0; 4]
         });
-        let sky_map = scene.environment.map.is_some();
+        let environment_map = scene.environment.map.is_some();
         Self {
-            instances: has_portals,
+            instances: has_instance_nodes,
             spheres: meshes().any(|mesh| mesh.is_none()),
             smooth: meshes()
                 .flatten()
                 .any(|mesh| !mesh.normals.is_empty() || !mesh.colors.is_empty()),
             textures: has_textures,
-            cutouts: any(|m| flags_of(m) & (MATERIAL_MASK | MATERIAL_BLEND | MATERIAL_SHEET) != 0),
+            cutouts: any(|m| flags_of(m) & (MATERIAL_MASK | MATERIAL_BLEND | MATERIAL_THIN) != 0),
             specular: glass || coats || any(|m| m.metallic.factor > 0.0 || m.specular.factor > 0.0),
             glass,
             coats,
-            lamps: any(Material::emits) || distant().any(|distant| !distant),
-            sky_map,
-            far_lights: sky_map || distant().any(|distant| distant),
+            lights: any(Material::emits) || distant().any(|distant| !distant),
+            environment_map,
+            infinite_lights: environment_map || distant().any(|distant| distant),
         }
     }
 }

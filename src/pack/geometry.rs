@@ -1,11 +1,11 @@
 //! The two levels of the BVH, and keeping them up to date as instances move.
 //!
-//! The nodes' table holds the top level, then the world's tree, then one tree for each form behind a portal.
+//! The nodes' table holds the top level, then the world's tree, then one tree for each geometry behind an instance node.
 
-use super::bvh::{Tree, build_top};
-use super::plan::{Form, Place, Placed, Plan, inverse};
-use super::records::{Node, PORTAL, Primitive};
-use super::same::distinct;
+use super::bvh::{Bvh, build_top};
+use super::by_address::distinct;
+use super::layout::{GeometryKey, InstanceLayout, Placed, Placement, inverse};
+use super::records::{INSTANCE_NODE, Node, Primitive};
 use super::{Error, rows};
 use crate::scene::{Bounds, Instance, Shape};
 use glam::{Affine3A, UVec4, Vec3, Vec3A, Vec4};
@@ -16,14 +16,14 @@ use std::collections::HashMap;
 /// Beyond this, the squares and products of lengths overflow a float.
 pub const FARTHEST: f32 = 1e15;
 /// The entries that the world's ray takes on the stack while it is in an instance.
-const PORTAL_ENTRIES: u32 = 4;
+const INSTANCE_ENTRIES: u32 = 4;
 
 #[derive(Default)]
 pub struct Geometry {
-    world: Option<Tree>,
+    world: Option<Bvh>,
     /// Which instances the world's tree holds.
     in_world: Vec<bool>,
-    trees: Vec<(Form, Tree)>,
+    trees: Vec<(GeometryKey, Bvh)>,
     /// The nodes set aside for the top level.
     top_room: usize,
     pub top: Vec<Node>,
@@ -32,44 +32,49 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// Follows a new plan. True if more changed than the top level.
-    pub fn update(&mut self, plan: &Plan, instances: &[Instance]) -> Result<bool, Error> {
-        let portals = || {
-            plan.placed
+    /// Follows a new layout. True if more changed than the top level.
+    pub fn update(
+        &mut self,
+        layout: &InstanceLayout,
+        instances: &[Instance],
+    ) -> Result<bool, Error> {
+        let instanced = || {
+            layout
+                .placed
                 .iter()
                 .zip(instances)
-                .filter(|(p, _)| p.place == Place::Portal)
+                .filter(|(p, _)| p.place == Placement::Instanced)
         };
-        let in_world: Vec<bool> = plan
+        let in_world: Vec<bool> = layout
             .placed
             .iter()
-            .map(|p| p.place == Place::World)
+            .map(|p| p.place == Placement::World)
             .collect();
-        let forms = distinct(portals().map(|(placed, _)| placed.form));
-        let changed = !plan.keeps_world
+        let keys = distinct(instanced().map(|(placed, _)| placed.key));
+        let changed = !layout.keeps_world
             || in_world != self.in_world
-            || !self.trees.iter().map(|t| &t.0).eq(&forms);
+            || !self.trees.iter().map(|t| &t.0).eq(&keys);
         if changed {
-            let shapes: HashMap<Form, &Instance> =
-                portals().map(|(p, instance)| (p.form, instance)).collect();
-            let mut old: HashMap<Form, Tree> = self.trees.drain(..).collect();
-            let wanted: Vec<_> = forms
+            let shapes: HashMap<GeometryKey, &Instance> =
+                instanced().map(|(p, instance)| (p.key, instance)).collect();
+            let mut old: HashMap<GeometryKey, Bvh> = self.trees.drain(..).collect();
+            let wanted: Vec<_> = keys
                 .into_iter()
-                .map(|form| (form, old.remove(&form)))
+                .map(|key| (key, old.remove(&key)))
                 .collect();
-            let tree = |(form, old): (Form, Option<Tree>)| {
+            let tree = |(key, old): (GeometryKey, Option<Bvh>)| {
                 let build = || {
                     checked_tree(
-                        &primitives(&shapes[&form].shape, &Affine3A::IDENTITY, 0),
-                        |_| shapes[&form],
+                        &primitives(&shapes[&key].shape, &Affine3A::IDENTITY, 0),
+                        |_| shapes[&key],
                     )
                 };
-                Ok((form, old.map_or_else(build, Ok)?))
+                Ok((key, old.map_or_else(build, Ok)?))
             };
             let kept = self
                 .world
                 .take()
-                .filter(|world| plan.keeps_world && mostly_stays(world, &in_world));
+                .filter(|world| layout.keeps_world && mostly_stays(world, &in_world));
             let world = || {
                 kept.map_or_else(
                     || build_world(instances, &in_world),
@@ -83,14 +88,14 @@ impl Geometry {
                     .collect::<Result<_, Error>>()
             });
             (self.world, self.trees, self.in_world) = (Some(world?), trees?, in_world);
-            self.top_room = 2 * portals().count() + 1;
+            self.top_room = 2 * instanced().count() + 1;
         }
-        self.build_top(plan, instances)?;
+        self.build_top(layout, instances)?;
         Ok(changed)
     }
 
     /// Each tree, with its first node and first primitive in the tables.
-    pub fn trees(&self) -> impl Iterator<Item = (&Tree, [u32; 2])> {
+    pub fn trees(&self) -> impl Iterator<Item = (&Bvh, [u32; 2])> {
         let all = self
             .world
             .iter()
@@ -107,35 +112,31 @@ impl Geometry {
 
     /// The lengths of the tables of nodes and primitives.
     pub fn lengths(&self) -> [usize; 2] {
-        let add = |[nodes, primitives]: [usize; 2], (tree, _): (&Tree, _)| {
+        let add = |[nodes, primitives]: [usize; 2], (tree, _): (&Bvh, _)| {
             [nodes + tree.nodes.len(), primitives + tree.primitives.len()]
         };
         self.trees().fold([self.top_room, 0], add)
     }
 
-    fn build_top(&mut self, plan: &Plan, instances: &[Instance]) -> Result<(), Error> {
+    fn build_top(&mut self, layout: &InstanceLayout, instances: &[Instance]) -> Result<(), Error> {
         let mut trees = self.trees();
         let world = trees
             .next()
             .filter(|(world, _)| !world.primitives.is_empty());
-        let by_form: HashMap<Form, _> = self
-            .trees
-            .iter()
-            .map(|(form, _)| *form)
-            .zip(trees)
-            .collect();
+        let by_key: HashMap<GeometryKey, _> =
+            self.trees.iter().map(|(key, _)| *key).zip(trees).collect();
         let leaf = |(index, placed): (usize, &Placed)| {
-            let (tree, [root, _]) = by_form[&placed.form];
+            let (tree, [root, _]) = by_key[&placed.key];
             let bounds = placed_bounds(tree, &placed.transform);
             check(&[bounds.min.into(), bounds.max.into()], &instances[index])?;
-            Ok((bounds, portal(&placed.transform, root, index as u32)))
+            Ok((bounds, instance_node(&placed.transform, root, index as u32)))
         };
-        let portals = plan
+        let instanced = layout
             .placed
             .par_iter()
             .enumerate()
-            .filter(|(_, p)| p.place == Place::Portal);
-        let mut leaves: Vec<(Aabb, Node)> = portals.map(leaf).collect::<Result<_, Error>>()?;
+            .filter(|(_, p)| p.place == Placement::Instanced);
+        let mut leaves: Vec<(Aabb, Node)> = instanced.map(leaf).collect::<Result<_, Error>>()?;
         leaves.extend(world.map(|(world, start)| (world.bounds, world.nodes[0].moved(start))));
         let (top, top_depth) = if leaves.is_empty() {
             (vec![Node::default()], 0)
@@ -145,7 +146,7 @@ impl Geometry {
         let depths = self
             .trees
             .iter()
-            .map(|(_, tree)| tree.depth + PORTAL_ENTRIES);
+            .map(|(_, tree)| tree.depth + INSTANCE_ENTRIES);
         self.depth = top_depth
             + depths
                 .chain(world.map(|(world, _)| world.depth))
@@ -190,7 +191,7 @@ fn primitives(shape: &Shape, transform: &Affine3A, instance: u32) -> Vec<Primiti
         .collect()
 }
 
-fn build_world(instances: &[Instance], in_world: &[bool]) -> Result<Tree, Error> {
+fn build_world(instances: &[Instance], in_world: &[bool]) -> Result<Bvh, Error> {
     let members = instances
         .par_iter()
         .enumerate()
@@ -204,7 +205,7 @@ fn build_world(instances: &[Instance], in_world: &[bool]) -> Result<Tree, Error>
 fn checked_tree<'a>(
     primitives: &[Primitive],
     owner: impl Fn(&Primitive) -> &'a Instance + Sync,
-) -> Result<Tree, Error> {
+) -> Result<Bvh, Error> {
     let corners = |p: &Primitive| {
         [
             p.a.truncate(),
@@ -216,7 +217,7 @@ fn checked_tree<'a>(
     primitives
         .par_iter()
         .try_for_each(|p| check(&corners(p), owner(p)))?;
-    Ok(Tree::build(primitives))
+    Ok(Bvh::build(primitives))
 }
 
 fn check(points: &[Vec3], instance: &Instance) -> Result<(), Error> {
@@ -228,7 +229,7 @@ fn check(points: &[Vec3], instance: &Instance) -> Result<(), Error> {
         .ok_or_else(|| Error::TooFar(instance.name.clone()))
 }
 
-fn mostly_stays(world: &Tree, in_world: &[bool]) -> bool {
+fn mostly_stays(world: &Bvh, in_world: &[bool]) -> bool {
     let staying = world
         .primitives
         .par_iter()
@@ -237,7 +238,7 @@ fn mostly_stays(world: &Tree, in_world: &[bool]) -> bool {
 }
 
 /// Shrinks to points the primitives of instances that have left, which spares building the tree again.
-fn evict(mut world: Tree, in_world: &[bool]) -> Tree {
+fn evict(mut world: Bvh, in_world: &[bool]) -> Bvh {
     let gone = world
         .primitives
         .par_iter_mut()
@@ -247,7 +248,7 @@ fn evict(mut world: Tree, in_world: &[bool]) -> Tree {
 }
 
 /// A box around a placed tree. Once it is turned, its outline gives a tighter one than its own box does.
-fn placed_bounds(tree: &Tree, transform: &Affine3A) -> Aabb {
+fn placed_bounds(tree: &Bvh, transform: &Affine3A) -> Aabb {
     let corners = tree.outline.iter().flat_map(Bounds::corners);
     let around = Bounds::around(corners.map(|corner| transform.transform_point3(corner)));
     let reach = transform.matrix3.abs() * tree.bounds.min.abs().max(tree.bounds.max.abs())
@@ -259,11 +260,11 @@ fn placed_bounds(tree: &Tree, transform: &Affine3A) -> Aabb {
     )
 }
 
-fn portal(transform: &Affine3A, root: u32, instance: u32) -> Node {
+fn instance_node(transform: &Affine3A, root: u32, instance: u32) -> Node {
     let to_object = inverse(transform.matrix3).unwrap_or_default();
     Node {
         corner: transform.translation.extend(0.0),
-        links: UVec4::new(root, instance, 0, PORTAL),
+        links: UVec4::new(root, instance, 0, INSTANCE_NODE),
         planes: bytemuck::cast(rows(to_object, Vec3A::ZERO)),
     }
 }

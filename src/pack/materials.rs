@@ -59,12 +59,12 @@ fn record(m: &Material, textures: &mut Textures) -> records::Material {
         &m.sheen_color,
     ]
     .map(&mut color);
-    let mut map = |map: &Option<NormalMap>| Number {
+    let mut map = |map: &Option<NormalMap>| records::Scalar {
         factor: map.as_ref().map_or(1.0, |map| map.scale),
         texture: textures.add(map.as_ref().map(|map| &map.texture)),
     };
     let (normal, clearcoat_normal) = (map(&m.normal), map(&m.clearcoat_normal));
-    let mut number = |s: &Scalar| Number {
+    let mut number = |s: &Scalar| records::Scalar {
         factor: s.factor,
         texture: textures.add(s.texture.as_ref()),
     };
@@ -94,7 +94,7 @@ fn record(m: &Material, textures: &mut Textures) -> records::Material {
         film_thickness: number(&m.iridescence_thickness),
         least_film_thickness: m.iridescence_least_thickness,
         film_ior: m.iridescence_ior,
-        grain: Vec2::from_angle(m.anisotropy_rotation).into(),
+        anisotropy_direction: Vec2::from_angle(m.anisotropy_rotation).into(),
         cutoff: if let Alpha::Mask { cutoff } = m.alpha {
             cutoff
         } else {
@@ -120,7 +120,7 @@ pub fn flags_of(m: &Material) -> u32 {
         (matches!(m.alpha, Alpha::Mask { .. }), MATERIAL_MASK),
         (m.alpha == Alpha::Blend, MATERIAL_BLEND),
         (transmits && m.solid, MATERIAL_SOLID),
-        (transmits && !m.solid && may_be_smooth, MATERIAL_SHEET),
+        (transmits && !m.solid && may_be_smooth, MATERIAL_THIN),
         (m.glossiness, MATERIAL_GLOSSINESS),
         (
             map.is_some() || m.anisotropy.factor != 0.0,

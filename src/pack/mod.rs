@@ -2,29 +2,29 @@
 
 mod attributes;
 mod bvh;
+mod by_address;
 pub mod declare;
+mod environment;
 mod features;
 mod filter;
 mod geometry;
-mod lamp_tree;
-mod lamps;
+mod layout;
+mod light_tree;
+mod lights;
 mod materials;
-mod plan;
 pub mod records;
-mod same;
 pub mod sequence;
-mod sky;
 pub mod textures;
 
-pub use bvh::Tree;
+pub use bvh::Bvh;
 pub use features::Features;
 pub use filter::Filter;
 pub use geometry::Geometry;
 
 use crate::scene::{Image, Mesh, Scene, color::luminance};
+use by_address::{ByAddress, distinct};
 use glam::{Mat3A, Vec3A, Vec4};
-use records::Lighting;
-use same::{Same, distinct};
+use records::LightParams;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -39,23 +39,23 @@ pub enum Error {
 /// Remembers the last scene's tables, so that the next redoes only what changed.
 #[derive(Default)]
 pub struct Packer {
-    plan: plan::Plan,
+    layout: layout::InstanceLayout,
     geometry: Geometry,
-    meshes: Option<Vec<Same<Mesh>>>,
+    meshes: Option<Vec<ByAddress<Mesh>>>,
     places: attributes::Places,
     images: Option<Vec<textures::Stored>>,
-    lamp_sources: Option<lamps::Sources>,
-    lamp_starts: Vec<u32>,
-    sky_map: Option<Option<Same<Image>>>,
-    sky_luminance: f32,
+    light_inputs: Option<lights::LightInputs>,
+    light_starts: Vec<u32>,
+    environment_map: Option<Option<ByAddress<Image>>>,
+    environment_luminance: f32,
     distant_light: f32,
-    lighting: Lighting,
+    light_params: LightParams,
 }
 
 /// The quick first step of packing, which tells what program to compile during the slow second one.
-pub struct Survey<'a> {
+pub struct Analysis<'a> {
     scene: &'a Scene,
-    plan: plan::Plan,
+    layout: layout::InstanceLayout,
     materials: materials::Materials,
     pub features: Features,
 }
@@ -70,9 +70,9 @@ pub struct Tables<'a> {
     pub materials: Vec<records::Material>,
     pub textures: textures::Textures,
     pub images_changed: bool,
-    pub lamps: Option<lamps::Lamps>,
-    pub sky: Option<sky::Sky>,
-    pub lighting: Lighting,
+    pub lights: Option<lights::Lights>,
+    pub environment: Option<environment::EnvironmentMap>,
+    pub light_params: LightParams,
 }
 
 impl Tables<'_> {
@@ -91,84 +91,92 @@ impl Tables<'_> {
             size_of_val(&*self.textures.records),
             size_of::<u32>() * self.textures.words * usize::from(self.images_changed),
         ];
-        if let Some(it) = &self.lamps {
+        if let Some(it) = &self.lights {
             sizes.extend([
                 size_of_val(&*it.records),
                 size_of_val(&*it.nodes),
                 size_of_val(&*it.of_primitive),
             ]);
         }
-        if let Some(sky) = &self.sky {
-            sizes.extend([size_of_val(&*sky.texels), size_of_val(&*sky.cdf)]);
+        if let Some(environment) = &self.environment {
+            sizes.extend([
+                size_of_val(&*environment.texels),
+                size_of_val(&*environment.cdf),
+            ]);
         }
         sizes.into_iter().map(|size| size as u64).collect()
     }
 }
 
 impl Packer {
-    pub fn survey<'a>(&self, scene: &'a Scene) -> Result<Survey<'a>, Error> {
-        let plan = self.plan.next(&scene.instances);
+    pub fn analyse<'a>(&self, scene: &'a Scene) -> Result<Analysis<'a>, Error> {
+        let layout = self.layout.next(&scene.instances);
         let materials = materials::pack(&scene.materials)?;
         fits(materials.textures.words, "textures")?;
         let features = Features::of(
             scene,
-            plan.has_portals(),
+            layout.has_instance_nodes(),
             !materials.textures.records.is_empty(),
         );
-        Ok(Survey {
+        Ok(Analysis {
             scene,
-            plan,
+            layout,
             materials,
             features,
         })
     }
 
     /// After an error, or if the tables are not used, the packer must be replaced.
-    pub fn pack(&mut self, survey: Survey) -> Result<Tables<'_>, Error> {
-        let Survey {
+    pub fn pack(&mut self, analysis: Analysis) -> Result<Tables<'_>, Error> {
+        let Analysis {
             scene,
-            plan,
+            layout,
             materials,
             ..
-        } = survey;
+        } = analysis;
         let meshes = scene.instances.iter().filter_map(|i| i.shape.mesh());
         let meshes = distinct(
             meshes
                 .filter(|mesh| attributes::has_any(mesh))
-                .map(Same::to),
+                .map(ByAddress::to),
         );
         let map = scene.environment.map.as_ref();
         let new_meshes = renewed(&mut self.meshes, meshes);
-        let new_lamps = renewed(&mut self.lamp_sources, lamps::Sources::of(scene));
-        let new_sky = renewed(&mut self.sky_map, map.map(Same::to));
+        let new_lights = renewed(&mut self.light_inputs, lights::LightInputs::of(scene));
+        let new_environment = renewed(&mut self.environment_map, map.map(ByAddress::to));
         let shading = || {
-            let sky = new_sky.map(|_| map.map(|map| sky::pack(map)).unwrap_or_default());
+            let environment =
+                new_environment.map(|_| map.map(|map| environment::pack(map)).unwrap_or_default());
             (
                 new_meshes.map(|meshes| attributes::pack(meshes)),
-                new_lamps.map(|_| lamps::pack(scene)),
-                sky,
+                new_lights.map(|_| lights::pack(scene)),
+                environment,
             )
         };
-        let (trees_changed, (attributes, mut lamps, sky)) =
-            rayon::join(|| self.geometry.update(&plan, &scene.instances), shading);
-        self.plan = plan;
+        let (trees_changed, (attributes, mut lights, environment)) =
+            rayon::join(|| self.geometry.update(&layout, &scene.instances), shading);
+        self.layout = layout;
 
         let attributes = attributes.map(|(words, places)| {
             self.places = places;
             words
         });
         fits(attributes.as_ref().map_or(0, Vec::len), "vertices")?;
-        if let Some(lamps) = &mut lamps {
-            self.lamp_starts = std::mem::take(&mut lamps.starts);
-            self.distant_light = lamps.distant_light;
-            self.lighting.distant_lamps = lamps.distant;
-            self.lighting.lamps = lamps.records.len() as u32 - lamps.distant;
+        if let Some(lights) = &mut lights {
+            self.light_starts = std::mem::take(&mut lights.starts);
+            self.distant_light = lights.distant_light;
+            self.light_params.distant_lights = lights.distant;
+            self.light_params.lights = lights.records.len() as u32 - lights.distant;
         }
-        self.sky_luminance = sky.as_ref().map_or(self.sky_luminance, |sky| sky.luminance);
+        self.environment_luminance = environment
+            .as_ref()
+            .map_or(self.environment_luminance, |environment| {
+                environment.luminance
+            });
         self.light_from_afar(scene);
-        let instances = scene.instances.iter().zip(&self.lamp_starts);
-        let instances = instances.map(|(i, &lamps)| {
-            attributes::instance(i, &self.places, materials.indices[i.material], lamps)
+        let instances = scene.instances.iter().zip(&self.light_starts);
+        let instances = instances.map(|(i, &lights)| {
+            attributes::instance(i, &self.places, materials.indices[i.material], lights)
         });
         Ok(Tables {
             geometry: &self.geometry,
@@ -178,29 +186,30 @@ impl Packer {
             images_changed: renewed(&mut self.images, materials.textures.images.clone()).is_some(),
             materials: materials.records,
             textures: materials.textures,
-            lamps,
-            sky,
-            lighting: self.lighting,
+            lights,
+            environment,
+            light_params: self.light_params,
         })
     }
 
     fn light_from_afar(&mut self, scene: &Scene) {
         let environment = &scene.environment;
-        let sky = std::f32::consts::PI * self.sky_luminance * luminance(environment.color);
-        let far_light = sky + self.distant_light;
-        self.lighting = Lighting {
-            sky_color: environment.color.extend(0.0),
-            sky_size: environment
+        let from_map =
+            std::f32::consts::PI * self.environment_luminance * luminance(environment.color);
+        let infinite_irradiance = from_map + self.distant_light;
+        self.light_params = LightParams {
+            environment_color: environment.color.extend(0.0),
+            environment_size: environment
                 .map
                 .as_ref()
                 .map_or([0; 2], |map| [map.width, map.height]),
-            sky_turn: (environment.rotation / 360.0).rem_euclid(1.0),
-            sky_share: match (sky > 0.0, self.distant_light > 0.0) {
-                (true, true) => (sky / far_light).clamp(0.1, 0.9),
-                (only_sky, _) => only_sky.into(),
+            environment_rotation: (environment.rotation / 360.0).rem_euclid(1.0),
+            environment_pmf: match (from_map > 0.0, self.distant_light > 0.0) {
+                (true, true) => (from_map / infinite_irradiance).clamp(0.1, 0.9),
+                (only_environment, _) => only_environment.into(),
             },
-            far_light,
-            ..self.lighting
+            infinite_irradiance,
+            ..self.light_params
         };
     }
 }

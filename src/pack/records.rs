@@ -7,7 +7,7 @@ shared_constants! {
     /// An index of nothing.
     NONE: u32 = u32::MAX;
     /// Marks a node as the way into an instance.
-    PORTAL: u32 = u32::MAX;
+    INSTANCE_NODE: u32 = u32::MAX;
 
     MATERIAL_EMITS: u32 = 1;
     MATERIAL_DOUBLE_SIDED: u32 = 1 << 1;
@@ -17,7 +17,7 @@ shared_constants! {
     /// It bounds a volume that refracts.
     MATERIAL_SOLID: u32 = 1 << 5;
     /// It is thin, and somewhere smooth enough for light to pass straight through.
-    MATERIAL_SHEET: u32 = 1 << 6;
+    MATERIAL_THIN: u32 = 1 << 6;
     MATERIAL_GLOSSINESS: u32 = 1 << 7;
     MATERIAL_TANGENTS: u32 = 1 << 8;
     MATERIAL_SECOND_UV_TANGENTS: u32 = 1 << 9;
@@ -33,18 +33,18 @@ shared_constants! {
     WRAP_CLAMP: u32 = 1;
     WRAP_MIRROR: u32 = 2;
 
-    LAMP_PARALLELOGRAM: u32 = 1;
-    LAMP_SPHERE: u32 = 1 << 1;
-    LAMP_POINT: u32 = 1 << 2;
-    LAMP_DOUBLE_SIDED: u32 = 1 << 3;
+    LIGHT_PARALLELOGRAM: u32 = 1;
+    LIGHT_SPHERE: u32 = 1 << 1;
+    LIGHT_POINT: u32 = 1 << 2;
+    LIGHT_DOUBLE_SIDED: u32 = 1 << 3;
     /// Its radiance varies over it, by a texture or an opacity.
-    LAMP_PATTERNED: u32 = 1 << 4;
-    /// Marks a child in the lamp tree as a lamp.
-    LAMP_LEAF: u32 = 1 << 31;
+    LIGHT_PATTERNED: u32 = 1 << 4;
+    /// Marks a child in the light tree as a light.
+    LIGHT_LEAF: u32 = 1 << 31;
     /// The share of a cluster's squared radius that is added to its squared distance.
-    LAMP_SOFTENING: f32 = 0.3;
+    LIGHT_SOFTENING: f32 = 0.3;
 
-    /// The entries along each side of a sheet of albedos. The sheets' order follows.
+    /// The entries along each side of a slice of albedos. The slices' order follows.
     ALBEDO_SIDE: u32 = 32;
     ALBEDO_GLOSS: u32 = 0;
     ALBEDO_SHEEN: u32 = 1;
@@ -53,18 +53,18 @@ shared_constants! {
     ALBEDO_STRENGTHS: u32 = 6;
     ALBEDO_GLASS: u32 = ALBEDO_BRUSHED + ALBEDO_BEARINGS * ALBEDO_STRENGTHS;
     ALBEDO_INDICES: u32 = 12;
-    ALBEDO_SHEETS: u32 = ALBEDO_GLASS + 2 * ALBEDO_INDICES;
+    ALBEDO_SLICES: u32 = ALBEDO_GLASS + 2 * ALBEDO_INDICES;
 
     FILTER_STEPS: u32 = 256;
 }
 
 shared_structs! {
-    /// Eight boxes on a grid of 256 steps a side. A portal holds instead its instance's translation
+    /// Eight boxes on a grid of 256 steps a side. An instance node holds instead its instance's translation
     /// in `corner`, its tree's root and its number in `links`, and `to_object` in `planes`.
     struct Node {
         /// The grid's corner. W has the top halves of the floats that are its X and Y steps.
         corner: Vec4,
-        /// The first child, the first primitive, the contents, and the Z step or `PORTAL`. The
+        /// The first child, the first primitive, the contents, and the Z step or `INSTANCE_NODE`. The
         /// contents have a bit for each box that is a child, then three for each box's primitives.
         links: UVec4,
         /// For each axis, eight low sides and then eight high sides.
@@ -72,7 +72,7 @@ shared_structs! {
     }
 
     /// A triangle, or a sphere about `a` whose radius is `c.w`. The bits of `a.w` are its instance,
-    /// unless it is behind a portal, and those of `b.w` are its number in its mesh.
+    /// unless it is behind an instance node, and those of `b.w` are its number in its mesh.
     struct Primitive {
         a: Vec4,
         b: Vec4,
@@ -84,8 +84,8 @@ shared_structs! {
         material: u32,
         /// -1 where it mirrors, and otherwise 1.
         handedness: f32,
-        /// Where its triangles begin in `lamp_of_primitive`.
-        lamps: u32,
+        /// Where its triangles begin in `light_of_primitive`.
+        lights: u32,
         indices: u32,
         normals: u32,
         tangents: u32,
@@ -97,7 +97,7 @@ shared_structs! {
         to_object: [Vec4; 3],
     }
 
-    struct Number {
+    struct Scalar {
         factor: f32,
         texture: u32,
     }
@@ -107,29 +107,29 @@ shared_structs! {
         flags: u32,
         ior: f32,
         /// Its factor is the normal map's scale.
-        normal: Number,
+        normal: Scalar,
         base_color: Vec4,
         emission: Vec4,
         specular_color: Vec4,
         sheen_color: Vec4,
         /// The share of light that a solid takes in each unit of length.
         absorption: Vec4,
-        metallic: Number,
-        roughness: Number,
-        specular: Number,
-        transmission: Number,
-        opacity: Number,
-        clearcoat: Number,
-        clearcoat_roughness: Number,
-        clearcoat_normal: Number,
-        sheen_roughness: Number,
-        anisotropy: Number,
-        iridescence: Number,
-        film_thickness: Number,
+        metallic: Scalar,
+        roughness: Scalar,
+        specular: Scalar,
+        transmission: Scalar,
+        opacity: Scalar,
+        clearcoat: Scalar,
+        clearcoat_roughness: Scalar,
+        clearcoat_normal: Scalar,
+        sheen_roughness: Scalar,
+        anisotropy: Scalar,
+        iridescence: Scalar,
+        film_thickness: Scalar,
         least_film_thickness: f32,
         film_ior: f32,
         /// The cosine and sine of the anisotropy's rotation.
-        grain: [f32; 2],
+        anisotropy_direction: [f32; 2],
         cutoff: f32,
         /// One more than the index of the first solid with the same inside.
         medium: u32,
@@ -147,13 +147,13 @@ shared_structs! {
         padding: u32,
     }
 
-    /// `kernels/light/lamp.cl` says what each kind keeps where.
-    struct Lamp {
+    /// `kernels/light/local.cl` says what each kind keeps where.
+    struct Light {
         origin: Vec4,
         u: Vec4,
         v: Vec4,
         normal: Vec4,
-        light: Vec4,
+        emission: Vec4,
         flags: u32,
         instance: u32,
         triangle: u32,
@@ -161,11 +161,11 @@ shared_structs! {
         parent: u32,
     }
 
-    /// Four clusters of lamps, one in each lane.
-    struct LampNode {
+    /// Four clusters of lights, one in each lane.
+    struct LightNode {
         center: [Vec4; 3],
         /// Half the size of the box.
-        reach: [Vec4; 3],
+        half_size: [Vec4; 3],
         /// The mean direction of the light, and how far the cosine can exceed the one from it.
         axis: [Vec4; 3],
         spread: Vec4,
@@ -182,18 +182,18 @@ shared_structs! {
         guide: u32,
     }
 
-    struct Lighting {
-        sky_color: Vec4,
-        sky_size: [u32; 2],
+    struct LightParams {
+        environment_color: Vec4,
+        environment_size: [u32; 2],
         /// In whole turns.
-        sky_turn: f32,
-        /// How often a far sample goes to the sky's map, and not to a distant lamp.
-        sky_share: f32,
+        environment_rotation: f32,
+        /// How often a far sample goes to the environment's map, and not to a distant light.
+        environment_pmf: f32,
         /// About the irradiance from both.
-        far_light: f32,
-        /// The lamps in the tree, and the distant ones that follow them.
-        lamps: u32,
-        distant_lamps: u32,
+        infinite_irradiance: f32,
+        /// The lights in the tree, and the distant ones that follow them.
+        lights: u32,
+        distant_lights: u32,
         padding: u32,
     }
 }

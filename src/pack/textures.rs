@@ -1,13 +1,13 @@
 //! Textures, and all their images in one table of words.
 
+use super::by_address::ByAddress;
 use super::records::{self, *};
-use super::same::Same;
 use crate::scene::{Image, Texels, Texture, Wrap, color::linear};
 use glam::{Vec2, Vec3, Vec4};
 use std::collections::HashMap;
 
 /// An image, and whether its floats are decoded from sRGB. Kernels decode bytes themselves.
-pub type Stored = (Same<Image>, bool);
+pub type Stored = (ByAddress<Image>, bool);
 
 #[derive(Default)]
 pub struct Textures {
@@ -25,7 +25,7 @@ impl Textures {
         let Some(texture) = texture else { return NONE };
         let image = &texture.image;
         let floats = matches!(image.texels, Texels::Floats(_));
-        let stored = (Same::to(image), floats && texture.srgb);
+        let stored = (ByAddress::to(image), floats && texture.srgb);
         let start = *self.starts.entry(stored.clone()).or_insert_with(|| {
             self.images.push(stored);
             let end = self.words + raw_words(image).len();

@@ -1,35 +1,35 @@
-//! Adaptive sampling: which tiles still need samples.
+//! Adaptive sampling: which blocks still need samples.
 //!
 //! Tiles are judged only at fixed numbers of samples, so the picture does not depend on how its work was split.
 
 use super::Result;
-use super::records::TILE;
+use super::records::BLOCK;
 use crate::device::{Buffer, Device};
 
 /// Fewer samples miss too much rare light to be judged by.
 const FIRST_JUDGED: u32 = 16;
 
-/// A tile's relative variance of one sample, and its number of samples.
-pub type TileNoise = [f32; 2];
+/// A block's relative variance of one sample, and its number of samples.
+pub type BlockNoise = [f32; 2];
 
-/// From each tile's variance, luminance and samples. An error is relative to the tile's luminance,
+/// From each block's variance, luminance and samples. An error is relative to the block's luminance,
 /// or in the dark to a tenth of the picture's, which the eye adapts to.
-pub fn relative(measured: &[glam::Vec4]) -> Vec<TileNoise> {
+pub fn relative(measured: &[glam::Vec4]) -> Vec<BlockNoise> {
     let typical = (measured
         .iter()
-        .map(|tile| f64::from(tile.y.sqrt()))
+        .map(|block| f64::from(block.y.sqrt()))
         .sum::<f64>()
         / measured.len() as f64)
         .powi(2);
     let floor = ((0.1 * typical).powi(2) as f32).max(f32::MIN_POSITIVE);
     measured
         .iter()
-        .map(|tile| [tile.x / (tile.y * tile.y + floor), tile.z])
+        .map(|block| [block.x / (block.y * block.y + floor), block.z])
         .collect()
 }
 
-/// The tiles that are being sampled.
-pub struct Tiles {
+/// The blocks that are being sampled.
+pub struct ActiveBlocks {
     grid: [u32; 2],
     /// `None` is all of them.
     chosen: Option<Vec<u32>>,
@@ -38,9 +38,9 @@ pub struct Tiles {
     judged_at: u32,
 }
 
-impl Tiles {
+impl ActiveBlocks {
     pub fn all(device: &Device, size: [u32; 2]) -> Result<Self> {
-        let grid = size.map(|side| side.div_ceil(TILE));
+        let grid = size.map(|side| side.div_ceil(BLOCK));
         Ok(Self {
             grid,
             chosen: None,
@@ -59,7 +59,7 @@ impl Tiles {
 
     /// Their pixels, with those that overhang the picture.
     pub fn places(&self) -> u32 {
-        self.chosen.as_ref().map_or(self.on_device.len(), Vec::len) as u32 * TILE * TILE
+        self.chosen.as_ref().map_or(self.on_device.len(), Vec::len) as u32 * BLOCK * BLOCK
     }
 
     /// The next number of samples at which to judge: 16, 20, 24, 28, 32, 40 and so on.
@@ -71,35 +71,36 @@ impl Tiles {
             .unwrap_or(u32::MAX)
     }
 
-    /// Keeps the tiles that have all the samples so far, and passes `keep`.
+    /// Keeps the blocks that have all the samples so far, and passes `keep`.
     pub fn keep(
         &mut self,
-        noise: &[TileNoise],
+        noise: &[BlockNoise],
         samples: u32,
         keep: impl Fn(usize) -> bool,
     ) -> Result<()> {
-        let kept = (0..noise.len()).filter(|&tile| noise[tile][1] >= samples as f32 && keep(tile));
-        let kept: Vec<u32> = kept.map(|tile| tile as u32).collect();
+        let kept =
+            (0..noise.len()).filter(|&block| noise[block][1] >= samples as f32 && keep(block));
+        let kept: Vec<u32> = kept.map(|block| block as u32).collect();
         self.on_device.write(0, &kept)?;
         self.chosen = Some(kept);
         Ok(())
     }
 
-    /// Stops the tiles that have reached a relative error.
+    /// Stops the blocks that have reached a relative error.
     ///
-    /// Samples in proportion to the variance would leave every tile just at that error. Those that
+    /// Samples in proportion to the variance would leave every block just at that error. Those that
     /// are quieter than the picture's mean get theirs in proportion to the deviation, which costs
     /// little and is the best use of samples.
-    pub fn judge(&mut self, noise: &[TileNoise], samples: u32, error: f32) -> Result<()> {
+    pub fn judge(&mut self, noise: &[BlockNoise], samples: u32, error: f32) -> Result<()> {
         let mean =
-            noise.iter().map(|tile| f64::from(tile[0])).sum::<f64>() as f32 / noise.len() as f32;
+            noise.iter().map(|block| f64::from(block[0])).sum::<f64>() as f32 / noise.len() as f32;
         let [across, down] = self.grid.map(|side| side as usize);
-        let wants_more = |tile: usize| {
-            // Light that is rare in a tile shows sooner among its neighbours.
+        let wants_more = |block: usize| {
+            // Light that is rare in a block shows sooner among its neighbours.
             let near = |at: usize, side: usize| at.saturating_sub(1)..(at + 2).min(side);
-            let around = near(tile / across, down)
-                .flat_map(|y| near(tile % across, across).map(move |x| noise[y * across + x][0]));
-            let variance = noise[tile][0].max(around.sum::<f32>() / 9.0);
+            let around = near(block / across, down)
+                .flat_map(|y| near(block % across, across).map(move |x| noise[y * across + x][0]));
+            let variance = noise[block][0].max(around.sum::<f32>() / 9.0);
             (variance * variance.max(mean)).sqrt() > error * error * samples as f32
         };
         self.judged_at = samples;
@@ -108,7 +109,7 @@ impl Tiles {
 }
 
 /// The relative error of the whole picture.
-pub fn error(noise: &[TileNoise]) -> f32 {
+pub fn error(noise: &[BlockNoise]) -> f32 {
     let each = noise
         .iter()
         .map(|[variance, samples]| f64::from(variance / samples.max(1.0)));

@@ -1,6 +1,6 @@
 //! A render's sums on the host, and the picture that they make.
 
-use super::records::{Layers, METER_CELLS, METER_KEY, METER_POINTS};
+use super::records::{Aovs, METER_CELLS, METER_KEY, METER_POINTS};
 use crate::scene::color::luminance;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ pub struct Film {
     pub counts: Vec<u32>,
     /// Samples that were left out for not being finite.
     pub dropped: u64,
-    pub layers: Option<Vec<Layers>>,
+    pub aovs: Option<Vec<Aovs>>,
 }
 
 /// Linear Rec. 709 radiance, top row first. Where it is transparent, it is multiplied by its alpha.
@@ -21,7 +21,7 @@ pub struct Film {
 pub struct Picture {
     pub size: [u32; 2],
     pub pixels: Vec<[f32; 3]>,
-    pub layers: Option<Vec<Layers>>,
+    pub aovs: Option<Vec<Aovs>>,
 }
 
 impl Film {
@@ -39,12 +39,12 @@ impl Film {
             *count = count.saturating_add(*more);
         }
         self.dropped += other.dropped;
-        match (&mut self.layers, &other.layers) {
+        match (&mut self.aovs, &other.aovs) {
             (Some(all), Some(more)) => all
                 .iter_mut()
                 .zip(more)
                 .for_each(|(all, more)| all.merge(more)),
-            (layers, _) => *layers = None,
+            (aovs, _) => *aovs = None,
         }
     }
 
@@ -56,35 +56,30 @@ impl Film {
                 .to_array()
         };
         let mut pixels: Vec<[f32; 3]> = self.sums.par_iter().zip(&self.counts).map(mean).collect();
-        let mut layers = self.layers.clone();
-        for (pixel, layers) in pixels.iter_mut().zip(layers.iter_mut().flatten()) {
-            let shadow = if layers.unshadowed > 0.0 {
-                (1.0 - layers.lit / layers.unshadowed).clamp(0.0, 1.0)
+        let mut aovs = self.aovs.clone();
+        for (pixel, aovs) in pixels.iter_mut().zip(aovs.iter_mut().flatten()) {
+            let shadow = if aovs.unshadowed > 0.0 {
+                (1.0 - aovs.lit / aovs.unshadowed).clamp(0.0, 1.0)
             } else {
                 0.0
             };
-            let behind = Vec3::from(layers.behind) * (1.0 - shadow);
+            let behind = Vec3::from(aovs.behind) * (1.0 - shadow);
             let before = luminance(Vec3::from(*pixel));
             *pixel = (Vec3::from(*pixel) + behind).into();
-            layers.square += luminance(Vec3::from(*pixel)).powi(2) - before.powi(2);
-            layers.direct = (Vec3::from(layers.direct) + behind).into();
-            layers.alpha += layers.coverage * shadow;
-            (
-                layers.lit,
-                layers.unshadowed,
-                layers.behind,
-                layers.coverage,
-            ) = Default::default();
+            aovs.square += luminance(Vec3::from(*pixel)).powi(2) - before.powi(2);
+            aovs.direct = (Vec3::from(aovs.direct) + behind).into();
+            aovs.alpha += aovs.coverage * shadow;
+            (aovs.lit, aovs.unshadowed, aovs.behind, aovs.coverage) = Default::default();
         }
         Picture {
             size: self.size,
             pixels,
-            layers,
+            aovs,
         }
     }
 }
 
-impl Layers {
+impl Aovs {
     /// Takes in other samples of the same pixel.
     pub fn merge(&mut self, other: &Self) {
         if other.samples == 0 {

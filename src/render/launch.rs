@@ -1,8 +1,8 @@
 //! One bounded piece of tracing: what its kernels are given, how they are started, and how long they took.
 
-use super::records::Shot;
-use super::resident::Resident;
-use super::sums::Sums;
+use super::device_film::DeviceFilm;
+use super::device_scene::DeviceScene;
+use super::records::LaunchParams;
 use crate::device::{Arg, Buffer, Device, Event, Image, Kernel, Program, Result, Value};
 
 /// More lanes than any GPU's compute unit holds. Those that start late find no work, and end.
@@ -11,10 +11,10 @@ const LANES_A_UNIT: usize = 2048;
 const GROUP: usize = 128;
 
 pub struct Launch<'a> {
-    pub shot: Shot,
-    pub scene: &'a Resident,
-    pub film: &'a Sums,
-    pub tiles: &'a Buffer<u32>,
+    pub params: LaunchParams,
+    pub scene: &'a DeviceScene,
+    pub film: &'a DeviceFilm,
+    pub blocks: &'a Buffer<u32>,
     pub filter: &'a Buffer<f32>,
     pub screen: Option<&'a Image>,
 }
@@ -24,31 +24,31 @@ impl Launch<'_> {
     pub fn arguments<'a>(
         &'a self,
         screen: &'a Image,
-        shot: &'a Value<Shot>,
+        params: &'a Value<LaunchParams>,
         own: &[&'a dyn Arg],
     ) -> Vec<&'a dyn Arg> {
         let film = self.film;
         let common: [&dyn Arg; 7] = [
             screen,
             &film.sums,
-            &film.layers,
+            &film.aovs,
             &film.counters,
-            self.tiles,
+            self.blocks,
             self.filter,
-            shot,
+            params,
         ];
         [&common[..], &self.scene.arguments(), own].concat()
     }
 }
 
 /// A kernel, with the size of its groups.
-pub struct Lanes {
+pub struct SizedKernel {
     kernel: Kernel,
     group: usize,
     filling: usize,
 }
 
-impl Lanes {
+impl SizedKernel {
     pub fn new(device: &Device, program: &Program, name: &str) -> Result<Self> {
         let (kernel, info) = (program.kernel(name)?, device.info());
         let (group, a_unit) = match info.is_gpu {
@@ -78,9 +78,9 @@ impl Lanes {
 }
 
 /// The first of a launch's kernels, and the last if there is another.
-pub struct Span(Event, Option<Event>);
+pub struct LaunchTimer(Event, Option<Event>);
 
-impl Span {
+impl LaunchTimer {
     pub fn of(first: Event) -> Self {
         Self(first, None)
     }

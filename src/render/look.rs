@@ -11,7 +11,7 @@ pub struct Look {
     /// Meter the picture. `exposure` is then added to the reading.
     pub auto_exposure: bool,
     pub tone_map: ToneMap,
-    /// The fast denoiser. Like a selection and a view, it needs layers.
+    /// The fast denoiser. Like a selection and a view, it needs AOVs.
     pub denoise: bool,
     /// The share of the light that is spread into a glow.
     pub bloom: f32,
@@ -24,7 +24,7 @@ pub struct Look {
     pub outlines: bool,
     /// An instance to outline.
     pub selected: Option<usize>,
-    pub view: Layer,
+    pub view: Aov,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,17 +40,17 @@ pub enum ToneMap {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(u32)]
-pub enum Layer {
+pub enum Aov {
     #[default]
-    Color = VIEW_COLOR,
-    Alpha = VIEW_ALPHA,
-    Albedo = VIEW_ALBEDO,
-    Normal = VIEW_NORMAL,
-    Depth = VIEW_DEPTH,
-    Id = VIEW_ID,
-    Direct = VIEW_DIRECT,
-    Indirect = VIEW_INDIRECT,
-    Samples = VIEW_SAMPLES,
+    Color = AOV_COLOR,
+    Alpha = AOV_ALPHA,
+    Albedo = AOV_ALBEDO,
+    Normal = AOV_NORMAL,
+    Depth = AOV_DEPTH,
+    Id = AOV_ID,
+    Direct = AOV_DIRECT,
+    Indirect = AOV_INDIRECT,
+    Samples = AOV_SAMPLES,
 }
 
 impl Look {
@@ -67,8 +67,8 @@ impl Look {
     /// The factors of exposure and white balance.
     pub(super) fn gain(&self) -> Vec3 {
         let balance = self.white_balance.map_or(Vec3::ONE, |kelvin| {
-            let lamp = (black_body(kelvin) / black_body(6504.0)).max(Vec3::splat(0.02));
-            color::luminance(lamp) / lamp
+            let light = (black_body(kelvin) / black_body(6504.0)).max(Vec3::splat(0.02));
+            color::luminance(light) / light
         });
         self.exposure.exp2() * balance
     }

@@ -1,33 +1,33 @@
 //! The progressive renderer, its film and the post chain. It knows no window.
 
 mod adaptive;
+mod device_film;
+mod device_scene;
 mod error;
 mod film;
 mod launch;
 mod look;
 mod oidn;
-mod pace;
 mod post;
+mod prepared;
 mod records;
 mod renderer;
-mod resident;
 mod settings;
+mod sizer;
 mod source;
-mod stage;
-mod sums;
 #[cfg(test)]
 mod tests;
 mod tracer;
 mod view;
-mod waves;
+mod wavefront;
 
 pub use crate::pack::Filter;
 pub use error::{Error, Result};
 pub use film::{Film, Picture};
-pub use look::{Layer, Look, ToneMap};
+pub use look::{Aov, Look, ToneMap};
 pub use oidn::Oidn;
-pub use post::{denoise, develop};
-pub use records::Layers;
+pub use post::{apply_look, denoise};
+pub use records::Aovs;
 pub use renderer::{Pick, Renderer};
 pub use settings::{Design, Region, Settings};
 

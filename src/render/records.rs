@@ -5,25 +5,25 @@ use glam::{UVec4, Vec4};
 
 shared_constants! {
     /// Pixels are handed out, and stop being sampled, in squares of this side.
-    TILE: u32 = 8;
-    SKY_DEPTH: f32 = 1e30;
+    BLOCK: u32 = 8;
+    MISS_DEPTH: f32 = 1e30;
 
-    SHOT_ORTHOGRAPHIC: u32 = 1;
-    SHOT_MOVING: u32 = 1 << 1;
-    SHOT_CULL: u32 = 1 << 2;
-    SHOT_TRANSPARENT: u32 = 1 << 3;
-    SHOT_CATCHERS: u32 = 1 << 4;
-    /// Only the listed tiles are traced.
-    SHOT_CHOSEN_TILES: u32 = 1 << 5;
+    LAUNCH_ORTHOGRAPHIC: u32 = 1;
+    LAUNCH_MOVING: u32 = 1 << 1;
+    LAUNCH_CULL: u32 = 1 << 2;
+    LAUNCH_TRANSPARENT: u32 = 1 << 3;
+    LAUNCH_CATCHERS: u32 = 1 << 4;
+    /// Only the listed blocks are traced.
+    LAUNCH_ACTIVE_BLOCKS: u32 = 1 << 5;
     /// The launch writes the screen itself.
-    SHOT_SHOWN: u32 = 1 << 6;
+    LAUNCH_WRITES_SCREEN: u32 = 1 << 6;
 
     /// Places of two-word counters.
     COUNT_RAYS: u32 = 0;
     COUNT_DROPPED: u32 = 2;
 
     /// Clear sheets do not count as bounces, so something else must end a path between two of them.
-    MOST_SHEETS: u32 = 64;
+    MOST_THIN_PASSES: u32 = 64;
 
     /// Places of the lengths of a bounce's queues, and of the rays taken from them: a cache line each.
     QUEUE_RAYS: u32 = 0;
@@ -35,27 +35,27 @@ shared_constants! {
     TONE_NEUTRAL: u32 = 2;
     TONE_ACES: u32 = 3;
 
-    VIEW_COLOR: u32 = 0;
-    VIEW_ALPHA: u32 = 1;
-    VIEW_ALBEDO: u32 = 2;
-    VIEW_NORMAL: u32 = 3;
-    VIEW_DEPTH: u32 = 4;
-    VIEW_ID: u32 = 5;
-    VIEW_DIRECT: u32 = 6;
-    VIEW_INDIRECT: u32 = 7;
-    VIEW_SAMPLES: u32 = 8;
+    AOV_COLOR: u32 = 0;
+    AOV_ALPHA: u32 = 1;
+    AOV_ALBEDO: u32 = 2;
+    AOV_NORMAL: u32 = 3;
+    AOV_DEPTH: u32 = 4;
+    AOV_ID: u32 = 5;
+    AOV_DIRECT: u32 = 6;
+    AOV_INDIRECT: u32 = 7;
+    AOV_SAMPLES: u32 = 8;
 
-    GRADE_LAYERS: u32 = 1;
-    GRADE_METERED: u32 = 1 << 1;
-    GRADE_DITHER: u32 = 1 << 2;
-    GRADE_FALSE_COLOR: u32 = 1 << 3;
-    GRADE_LINES: u32 = 1 << 4;
+    POST_AOVS: u32 = 1;
+    POST_METERED: u32 = 1 << 1;
+    POST_DITHER: u32 = 1 << 2;
+    POST_FALSE_COLOR: u32 = 1 << 3;
+    POST_LINES: u32 = 1 << 4;
     /// There is an earlier frame to reuse.
-    GRADE_PAST: u32 = 1 << 5;
-    GRADE_ORTHOGRAPHIC: u32 = 1 << 6;
+    POST_PAST: u32 = 1 << 5;
+    POST_ORTHOGRAPHIC: u32 = 1 << 6;
     /// The result is for a screen, where a chequerboard stands for what is transparent.
-    GRADE_SCREEN: u32 = 1 << 7;
-    GRADE_DENOISE: u32 = 1 << 8;
+    POST_SCREEN: u32 = 1 << 7;
+    POST_DENOISE: u32 = 1 << 8;
 
     /// The longest side of a work-group of the post chain.
     POST_GROUP: u32 = 8;
@@ -73,7 +73,7 @@ shared_constants! {
 
 shared_structs! {
     /// A camera. The four Ws are the lens's radius, half the picture's width and height, and the focus.
-    struct View {
+    struct DeviceCamera {
         eye: Vec4,
         right: Vec4,
         up: Vec4,
@@ -81,9 +81,9 @@ shared_structs! {
     }
 
     /// One launch of the path-tracing kernel.
-    struct Shot {
+    struct LaunchParams {
         /// As the shutter opens, and as it closes.
-        views: [View; 2],
+        views: [DeviceCamera; 2],
         /// As a share of the whole picture.
         pixel_size: [f32; 2],
         seed: [u32; 2],
@@ -93,17 +93,17 @@ shared_structs! {
         flags: u32,
         max_bounces: u32,
         clamp: f32,
-        strands: u32,
+        partials: u32,
         first_sample: u32,
         end_sample: u32,
         /// The items of each pixel.
-        runs: u32,
+        items_per_pixel: u32,
         first_item: u32,
         end_item: u32,
         gain: f32,
         tone_map: u32,
         /// The samples that each item has in a wave.
-        turns: u32,
+        samples_per_item: u32,
     }
 
     /// A ray in a queue. The Ws are a shadow ray's reach or a path's counts, and the sample's place in the wave.
@@ -118,7 +118,7 @@ shared_structs! {
         last_normal: Vec4,
     }
 
-    /// What only glass, cut-outs and layers need it to keep.
+    /// What only glass, cut-outs and AOVs need it to keep.
     struct Extra {
         /// W is the key for its rays.
         last_point: Vec4,
@@ -134,7 +134,7 @@ shared_structs! {
     }
 
     /// What a pixel shows besides its colour: means over its samples, unless it says otherwise.
-    struct Layers {
+    struct Aovs {
         /// Like the normal, of what is seen in mirrors and through clear glass.
         albedo: [f32; 3],
         alpha: f32,
@@ -145,7 +145,7 @@ shared_structs! {
         direct: [f32; 3],
         /// Of the luminance.
         square: f32,
-        /// One more than the nearest sample's instance, or 0 for the sky.
+        /// One more than the nearest sample's instance, or 0 for the environment.
         id: u32,
         samples: u32,
         /// The light on shadow catchers, and what it would be with nothing in its way.
@@ -157,7 +157,7 @@ shared_structs! {
     }
 
     /// The weights of a pass of the denoiser.
-    struct Smoothing {
+    struct DenoiseWeights {
         /// What a tap loses for its squared difference in normal, in albedo, and in place.
         normal: f32,
         albedo: f32,
@@ -172,10 +172,10 @@ shared_structs! {
     }
 
     /// One launch of a kernel of the post chain.
-    struct Grade {
-        view: View,
-        past_view: View,
-        smoothing: Smoothing,
+    struct PostParams {
+        view: DeviceCamera,
+        past_view: DeviceCamera,
+        smoothing: DenoiseWeights,
         /// Exposure and white balance.
         gain: Vec4,
         size: [u32; 2],
@@ -184,7 +184,7 @@ shared_structs! {
         origin: [u32; 2],
         flags: u32,
         tone_map: u32,
-        layer: u32,
+        aov: u32,
         /// The id to outline, or `NONE`.
         selected: u32,
         bloom: f32,

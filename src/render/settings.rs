@@ -4,7 +4,7 @@ use super::{Error, Filter, Result};
 
 /// Kernels keep each coordinate of a pixel in 16 bits.
 const LONGEST_SIDE: u32 = 0xffff;
-/// They keep a pixel's number in 31, with room for the tiles that overhang.
+/// They keep a pixel's number in 31, with room for the blocks that overhang.
 const MOST_PIXELS: u64 = 1 << 30;
 
 /// Everything but the scene and the camera that decides a render's samples.
@@ -14,7 +14,7 @@ pub struct Settings {
     pub size: [u32; 2],
     /// The part to render. Its pixels are those of the whole.
     pub region: Option<Region>,
-    /// Scattering events: 0 shows only lamps and sky, and 1 is direct light.
+    /// Scattering events: 0 shows only lights and environment, and 1 is direct light.
     pub max_bounces: u32,
     pub seed: u64,
     pub filter: Filter,
@@ -23,9 +23,9 @@ pub struct Settings {
     /// Camera rays pass through the backs of single-sided surfaces.
     pub cull: bool,
     pub first_sample: u32,
-    /// Keep [`Layers`](super::Layers) too. Whatever else needs them switches them on.
-    pub layers: bool,
-    /// The camera sees no sky.
+    /// Keep [`Aovs`](super::Layers) too. Whatever else needs them switches them on.
+    pub aovs: bool,
+    /// The camera sees no environment.
     pub transparent: bool,
     /// Stop each part of the picture at this relative error.
     pub noise: Option<f32>,
@@ -62,7 +62,7 @@ impl Default for Settings {
             clamp: None,
             cull: false,
             first_sample: 0,
-            layers: false,
+            aovs: false,
             transparent: false,
             noise: None,
             editing: false,
@@ -80,8 +80,8 @@ impl Settings {
         })
     }
 
-    pub(super) fn wants_layers(&self) -> bool {
-        self.layers || self.transparent || self.editing || self.noise.is_some()
+    pub(super) fn wants_aovs(&self) -> bool {
+        self.aovs || self.transparent || self.editing || self.noise.is_some()
     }
 
     pub(super) fn check(&self) -> Result<()> {

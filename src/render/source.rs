@@ -18,7 +18,7 @@ pub fn prelude() -> String {
         .into_iter()
         .chain(records::layouts());
     let typedefs: String = layouts.map(|layout| layout.typedef()).collect();
-    let files = kernel_files!("common", "lanes", "sample/hash", "film/sums", "film/tone");
+    let files = kernel_files!("common", "warp", "sample/hash", "film/sums", "film/tone");
     [
         &pack::records::defines(),
         &records::defines(),
@@ -33,11 +33,11 @@ pub fn library() -> String {
     prelude()
         + kernel_files!(
             "tables",
-            "sample/sequence",
-            "sample/warp",
+            "sample/sobol",
+            "sample/mapping",
             "bvh/primitive",
             "bvh/node",
-            "bvh/walk",
+            "bvh/traverse",
             "surface/attributes",
             "surface/texture",
             "surface/surface",
@@ -55,10 +55,10 @@ pub fn library() -> String {
             "bsdf/media",
             "surface/cutout",
             "light/light",
-            "light/sky",
-            "light/lamp",
+            "light/environment",
+            "light/local",
             "light/tree",
-            "light/choose",
+            "light/sampler",
             "path/camera",
             "path/scatter",
         )
@@ -66,10 +66,10 @@ pub fn library() -> String {
 
 pub fn tracer(waves: bool) -> String {
     let kernels = match waves {
-        true => kernel_files!("path/waves"),
-        false => kernel_files!("path/trace"),
+        true => kernel_files!("path/wavefront"),
+        false => kernel_files!("path/megakernel"),
     };
-    library() + kernel_files!("film/layers", "path/work", "path/steps") + kernels
+    library() + kernel_files!("film/aovs", "path/work", "path/steps") + kernels
 }
 
 /// Up to this many plain primitives, one kernel is faster on a GPU than waves are. It must not be given
@@ -118,7 +118,7 @@ impl Dialect {
 pub struct Variant {
     pub dialect: Dialect,
     pub features: Features,
-    pub layers: bool,
+    pub aovs: bool,
     pub stack: u32,
     /// Whether it traces in waves of several kernels, or in one kernel.
     pub waves: bool,
@@ -130,21 +130,21 @@ impl Variant {
 
     pub fn options(&self) -> String {
         let (dialect, features) = (self.dialect.options(), self.features.options());
-        let [layers, extras] = [self.layers, self.keeps_extras()].map(u8::from);
+        let [aovs, extras] = [self.aovs, self.keeps_extras()].map(u8::from);
         format!(
-            "{dialect} {features} -DLAYERS={layers} -DEXTRAS={extras} -DSTACK_SIZE={}",
+            "{dialect} {features} -DAOVS={aovs} -DEXTRAS={extras} -DSTACK_SIZE={}",
             self.stack
         )
     }
 
     /// Whether a path in a wave keeps an `Extra`.
     pub fn keeps_extras(&self) -> bool {
-        self.features.glass || self.features.cutouts || self.layers
+        self.features.glass || self.features.cutouts || self.aovs
     }
 
     pub fn can_run(&self, wanted: &Self) -> bool {
         self.features.covers(&wanted.features)
-            && self.layers == wanted.layers
+            && self.aovs == wanted.aovs
             && self.stack >= wanted.stack
             && self.waves >= wanted.waves
     }

@@ -1,10 +1,10 @@
 //! The path tracer, compiled for what a scene needs.
 
 use super::Result;
-use super::launch::{Lanes, Launch, Span};
+use super::launch::{Launch, LaunchTimer, SizedKernel};
 use super::source::{self, Variant};
-use super::waves::Pool;
-use crate::device::{self, Arg, Buffer, Device, Format, Image, Program, Value};
+use super::wavefront::Pool;
+use crate::device::{self, Arg, Buffer, Device, Image, PixelFormat, Program, Value};
 use crate::pack::Features;
 use std::thread::JoinHandle;
 
@@ -16,15 +16,15 @@ pub struct Compiled {
 }
 
 enum Kernels {
-    One(Lanes),
-    Waves(Box<[Lanes; 4]>),
+    One(SizedKernel),
+    Waves(Box<[SizedKernel; 4]>),
 }
 
 impl Compiled {
     pub fn new(device: &Device, variant: Variant) -> device::Result<Self> {
         let program = device.program(&source::tracer(variant.waves), &variant.options())?;
         log::debug!("compiled {}\n{}", variant.options(), program.log());
-        let lanes = |name| Lanes::new(device, &program, name);
+        let lanes = |name| SizedKernel::new(device, &program, name);
         let kernels = match variant.waves {
             false => Kernels::One(lanes("trace")?),
             true => Kernels::Waves(Box::new([
@@ -44,9 +44,9 @@ impl Compiled {
 
 /// A variant that can run any edit of the scene, compiled before the edit is made.
 #[derive(Default)]
-pub struct Spare(Option<JoinHandle<device::Result<Compiled>>>);
+pub struct GeneralProgram(Option<JoinHandle<device::Result<Compiled>>>);
 
-impl Spare {
+impl GeneralProgram {
     /// A CPU has no cores to spare for it.
     pub fn prepare(&mut self, device: &Device, current: Variant) {
         let general = Variant {
@@ -66,7 +66,7 @@ impl Spare {
     }
 }
 
-impl Drop for Spare {
+impl Drop for GeneralProgram {
     fn drop(&mut self) {
         // Drivers crash if the process exits while they compile.
         self.take();
@@ -84,22 +84,22 @@ impl Launcher {
     pub fn new(device: &Device) -> Result<Self> {
         Ok(Self {
             items_taken: device.zeroed(1)?,
-            no_screen: device.image([1, 1], Format::Rgba8)?,
+            no_screen: device.image([1, 1], PixelFormat::Rgba8)?,
             pool: Pool::empty(device)?,
         })
     }
 
-    pub fn launch(&mut self, compiled: &mut Compiled, launch: &Launch) -> Result<Span> {
+    pub fn launch(&mut self, compiled: &mut Compiled, launch: &Launch) -> Result<LaunchTimer> {
         let screen = launch.screen.unwrap_or(&self.no_screen);
         match &mut compiled.kernels {
             Kernels::Waves(kernels) => self.pool.trace(kernels, &compiled.variant, launch, screen),
             Kernels::One(trace) => {
-                let (shot, own): (_, [&dyn Arg; 1]) = (Value(launch.shot), [&self.items_taken]);
+                let (params, own): (_, [&dyn Arg; 1]) = (Value(launch.params), [&self.items_taken]);
                 self.items_taken.clear()?;
-                let arguments = launch.arguments(screen, &shot, &own);
-                Ok(Span::of(trace.sharing(
+                let arguments = launch.arguments(screen, &params, &own);
+                Ok(LaunchTimer::of(trace.sharing(
                     &arguments,
-                    shot.0.end_item - shot.0.first_item,
+                    params.0.end_item - params.0.first_item,
                 )?))
             }
         }

@@ -1,10 +1,10 @@
 //! A camera as kernels see it.
 
-use super::records::View;
+use super::records::DeviceCamera;
 use crate::scene::{Camera, Projection};
 use glam::{Vec2, Vec3};
 
-impl View {
+impl DeviceCamera {
     pub fn of(camera: &Camera, [width, height]: [u32; 2]) -> Self {
         let [right, up, ahead] = camera.axes();
         let half_height = match camera.projection {

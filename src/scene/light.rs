@@ -1,4 +1,4 @@
-//! Light that comes from no surface: the environment, and lamps without a size.
+//! Light that comes from no surface: the environment, and lights without a size.
 
 use super::Image;
 use glam::Vec3;
@@ -16,18 +16,18 @@ pub struct Environment {
     pub rotation: f32,
 }
 
-/// A lamp without a size. No ray can hit it.
+/// A light without a size. No ray can hit it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Lamp {
+pub struct Light {
     pub name: String,
-    pub kind: LampKind,
-    /// Candela for a point or a spot; lux for a directional lamp.
+    pub kind: LightKind,
+    /// Candela for a point or a spot; lux for a directional light.
     pub intensity: Vec3,
 }
 
 /// Directions are those in which the light travels, and need not have unit length.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum LampKind {
+pub enum LightKind {
     Point {
         position: Vec3,
     },

@@ -142,7 +142,7 @@ impl Default for Material {
 }
 
 impl Material {
-    /// Whether it is a lamp.
+    /// Whether it is a light.
     pub fn emits(&self) -> bool {
         !self.unlit && self.emission.factor.max_element() > 0.0
     }

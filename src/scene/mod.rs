@@ -15,7 +15,7 @@ mod texture;
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use extents::{Extents, extent};
-pub use light::{Environment, Lamp, LampKind};
+pub use light::{Environment, Light, LightKind};
 pub use material::{Alpha, Color, Material, NormalMap, Scalar};
 pub use shape::{Mesh, Shape};
 pub use texture::{Image, Texels, Texture, Wrap};
@@ -28,7 +28,7 @@ use rayon::prelude::*;
 pub struct Scene {
     pub instances: Vec<Instance>,
     pub materials: Vec<Material>,
-    pub lamps: Vec<Lamp>,
+    pub lights: Vec<Light>,
     pub environment: Environment,
     pub camera: Camera,
     /// Stops of exposure that the scene asks for. `None` takes them from the picture.

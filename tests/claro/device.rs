@@ -1,7 +1,7 @@
 //! The device layer on a real driver, and the messages where there is none.
 
 use crate::common::{assert_contains, claro, device, fail, succeed};
-use claro::device::{Format, Value};
+use claro::device::{PixelFormat, Value};
 
 #[test]
 fn buffers_images_and_values_reach_a_kernel() {
@@ -14,7 +14,7 @@ fn buffers_images_and_values_reach_a_kernel() {
     let mut paint = program.kernel("paint").unwrap();
     let numbers = device.zeroed::<f32>(6).unwrap();
     numbers.write(1, &[1.0, 2.0, 3.0]).unwrap();
-    let image = device.image([3, 2], Format::Rgba32F).unwrap();
+    let image = device.image([3, 2], PixelFormat::Rgba32F).unwrap();
     let event = paint.launch(&[&image, &numbers, &Value(0.5f32)], &[3, 2], None);
     let event = event.unwrap();
     assert!(event.seconds_since(&event).unwrap() >= 0.0);

@@ -23,9 +23,9 @@ fn assert_alike(folder: &Folder, ours: &str, expected: &str) {
     let spp = folder.exr(expected).part.unwrap().samples.count() as usize;
     let [ours, expected] = [ours, expected].map(|name| folder.exr(name).picture);
     let values = |picture: &claro::render::Picture, pixel: usize| -> Vec<f32> {
-        let layers = picture.layers.iter().map(|all| all[pixel]);
-        let layers = layers.flat_map(|it| [it.albedo, it.normal, it.direct, [it.alpha; 3]]);
-        layers.chain([picture.pixels[pixel]]).flatten().collect()
+        let aovs = picture.aovs.iter().map(|all| all[pixel]);
+        let aovs = aovs.flat_map(|it| [it.albedo, it.normal, it.direct, [it.alpha; 3]]);
+        aovs.chain([picture.pixels[pixel]]).flatten().collect()
     };
     let differs = |&pixel: &usize| {
         let mut pairs = values(&ours, pixel)

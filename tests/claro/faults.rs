@@ -3,8 +3,8 @@
 use crate::common::{Folder, Running, assert_close, assert_contains, wait_until};
 use crate::window::double;
 use claro::device::{self, Info};
-use claro::job::{Crew, Task, Timeline};
-use claro::output::{Tally, checkpoint};
+use claro::job::{Task, Timeline, WorkerPool};
+use claro::output::{TiledFilm, checkpoint};
 use claro::render::Settings;
 use std::path::Path;
 
@@ -15,11 +15,15 @@ fn limited(change: impl FnOnce(&mut Info)) -> Info {
     info
 }
 
-fn render(crew: &mut Crew, size: [u32; 2]) -> claro::job::Result<Tally> {
-    render_scene(crew, None, size)
+fn render(pool: &mut WorkerPool, size: [u32; 2]) -> claro::job::Result<TiledFilm> {
+    render_scene(pool, None, size)
 }
 
-fn render_scene(crew: &mut Crew, path: Option<&Path>, size: [u32; 2]) -> claro::job::Result<Tally> {
+fn render_scene(
+    pool: &mut WorkerPool,
+    path: Option<&Path>,
+    size: [u32; 2],
+) -> claro::job::Result<TiledFilm> {
     let loaded = claro::import::load(path, &Default::default()).unwrap();
     let settings = Settings {
         size,
@@ -27,19 +31,19 @@ fn render_scene(crew: &mut Crew, path: Option<&Path>, size: [u32; 2]) -> claro::
         ..Settings::default()
     };
     let task = Task {
-        shot: Timeline::new(loaded, 24.0, 0.0, None).shot(None, settings),
+        request: Timeline::new(loaded, 24.0, 0.0, None).request(None, settings),
         samples: 0..2,
         time: None,
         tile_rows: None,
         checkpoint: None,
     };
-    crew.render(&task, &mut |_| true)
+    pool.render(&task, &mut |_| true)
 }
 
 #[track_caller]
-fn assert_plain(tally: Tally) {
-    let picture = tally.into_picture();
-    let plain = render(&mut Crew::start(vec![limited(|_| ())]), picture.size);
+fn assert_plain(tiled: TiledFilm) {
+    let picture = tiled.into_picture();
+    let plain = render(&mut WorkerPool::start(vec![limited(|_| ())]), picture.size);
     let plain = plain.unwrap().into_picture();
     assert_close(picture.pixels.as_flattened(), plain.pixels.as_flattened());
 }
@@ -48,13 +52,13 @@ fn assert_plain(tally: Tally) {
 fn a_picture_past_the_largest_allocation_is_traced_in_tiles() {
     let (size, most) = ([400, 300], 2 << 20);
     assert!(claro::render::Renderer::bytes_per_pixel(&Settings::default()) * 400 * 300 > most);
-    let tally = render(
-        &mut Crew::start(vec![limited(|it| it.max_alloc = most)]),
+    let tiled = render(
+        &mut WorkerPool::start(vec![limited(|it| it.max_alloc = most)]),
         size,
     )
     .unwrap();
-    assert!(tally.tiles.len() > 1);
-    assert_plain(tally);
+    assert!(tiled.tiles.len() > 1);
+    assert_plain(tiled);
 }
 
 #[test]
@@ -63,7 +67,7 @@ fn a_scene_that_does_not_fit_says_how_much_it_needs_and_then_fits_in_that() {
     let on_gpu_with = |mebibytes: f64| {
         let small =
             limited(|it| (it.memory, it.is_gpu) = ((mebibytes * f64::from(1 << 20)) as u64, true));
-        render_scene(&mut Crew::start(vec![small]), Some(&scene), [64, 48])
+        render_scene(&mut WorkerPool::start(vec![small]), Some(&scene), [64, 48])
     };
     let message = on_gpu_with(1.0).err().unwrap().to_string();
     assert_contains(
@@ -105,15 +109,15 @@ fn an_embedded_device_without_long_integers_is_not_offered() {
 
 #[test]
 fn the_other_devices_take_over_from_one_that_fails() {
-    let mut crew = Crew::start(vec![limited(|it| it.memory = 2048), limited(|_| ())]);
-    let tally = render(&mut crew, [8, 6]).unwrap();
-    let outcomes: Vec<_> = crew
-        .members
+    let mut pool = WorkerPool::start(vec![limited(|it| it.memory = 2048), limited(|_| ())]);
+    let tiled = render(&mut pool, [8, 6]).unwrap();
+    let outcomes: Vec<_> = pool
+        .workers
         .iter()
         .map(|it| (it.failed, it.traced))
         .collect();
     assert_eq!(outcomes, [(true, 0), (false, 8 * 6 * 2)]);
-    assert_plain(tally);
+    assert_plain(tiled);
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn a_turntable_circles_its_target_and_skips_finished_frames() {
 #[test]
 fn an_open_shutter_shows_the_mean_of_the_views_that_it_passes() {
     let folder = Folder::new();
-    // The camera turns about a point far in front of the lamp, which then crosses a few pixels.
+    // The camera turns about a point far in front of the light, which then crosses a few pixels.
     let turn = "render --size 24x16 --spp 512 --max-bounces 0 --target 0,1,2 --turntable";
     folder.run(&format!(
         "{turn} --frames 40 --frame-range 1 --shutter 1 -o blurred.exr"

@@ -80,7 +80,7 @@ fn gain(denoiser: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> f32 {
     let numbers = |name| folder.exr(name).picture.pixels.into_flattened();
     let error = |name| -> f32 {
         let pairs = numbers(name).into_iter().zip(numbers("reference.exr"));
-        // The few pixels on the lamp's edge would outweigh all the rest.
+        // The few pixels on the light's edge would outweigh all the rest.
         pairs
             .map(|(ours, right)| ((ours - right).powi(2) / (right * right + 0.01)).min(1.0))
             .sum()

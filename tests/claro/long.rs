@@ -2,7 +2,7 @@
 
 use crate::common::{Folder, Running, assert_close, assert_contains, repository, run, wait_until};
 use claro::output::checkpoint;
-use claro::render::Layers;
+use claro::render::Aovs;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -128,7 +128,7 @@ fn unequal_parts_tiles_and_checkpoints_keep_every_layer() {
         "{render} -o resumed.exr --spp 23 --checkpoint sums --tile-rows 7"
     ));
     let numbers = |name| -> Vec<f32> {
-        let flat = |it: Layers| {
+        let flat = |it: Aovs| {
             let single = [
                 it.alpha,
                 it.depth,
@@ -144,7 +144,7 @@ fn unequal_parts_tiles_and_checkpoints_keep_every_layer() {
         folder
             .exr(name)
             .picture
-            .layers
+            .aovs
             .unwrap()
             .into_iter()
             .flat_map(flat)

@@ -3,15 +3,15 @@
 use super::command_row;
 use super::form::{Form, form};
 use crate::app::command::Command;
+use crate::app::editor::Editor;
 use crate::app::motion::view_height;
-use crate::app::session::Session;
 use crate::scene::{Camera, Projection};
 use egui::Ui;
 
-pub fn editor(ui: &mut Ui, session: &mut Session) {
-    let (mut camera, radius) = (session.camera, session.document.radius);
+pub fn editor(ui: &mut Ui, editor: &mut Editor) {
+    let (mut camera, radius) = (editor.camera, editor.document.radius);
     if form(ui, "lens", |form| lens(form, &mut camera, radius)) {
-        session.document.history.edit(|scene| {
+        editor.document.history.edit(|scene| {
             scene.camera = Camera {
                 eye: scene.camera.eye,
                 target: scene.camera.target,
@@ -25,17 +25,17 @@ pub fn editor(ui: &mut Ui, session: &mut Session) {
         form.vector("Target", &mut camera.target, 0.005 * radius);
     });
     if camera.eye != camera.target {
-        session.camera = camera;
+        editor.camera = camera;
     }
     ui.horizontal(|ui| {
-        ui.toggle_value(&mut session.picks_focus, "Click to focus");
+        ui.toggle_value(&mut editor.picks_focus, "Click to focus");
         let buttons = [
             ("Frame all", true, Command::FrameAll),
             ("Reset", true, Command::ResetCamera),
         ];
-        command_row(ui, session, buttons);
+        command_row(ui, editor, buttons);
     });
-    let cameras = session
+    let cameras = editor
         .document
         .loaded
         .as_ref()
@@ -44,7 +44,7 @@ pub fn editor(ui: &mut Ui, session: &mut Session) {
         let list = egui::ComboBox::from_id_salt("cameras").selected_text("The file's cameras");
         list.show_ui(ui, |ui| {
             for (number, (name, camera)) in cameras.iter().enumerate() {
-                ui.selectable_value(&mut session.camera, *camera, format!("{number}. {name}"));
+                ui.selectable_value(&mut editor.camera, *camera, format!("{number}. {name}"));
             }
         });
     }

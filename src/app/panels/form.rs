@@ -96,16 +96,16 @@ impl Form<'_> {
     }
 
     /// A colour of any brightness, as a tint and a strength.
-    pub fn light(&mut self, label: &str, light: &mut Vec3) -> bool {
-        let mut strength = light.max_element();
+    pub fn radiance(&mut self, label: &str, radiance: &mut Vec3) -> bool {
+        let mut strength = radiance.max_element();
         let mut tint = if strength > 0.0 {
-            *light / strength
+            *radiance / strength
         } else {
             Vec3::ONE
         };
         let changed = self.row(label, |ui| {
             let tinted = swatch(ui, &mut tint);
-            // Whoever picks a colour for a dark lamp wants to see it.
+            // Whoever picks a colour for a dark light wants to see it.
             if tinted && strength == 0.0 {
                 strength = 1.0;
             }
@@ -114,7 +114,7 @@ impl Form<'_> {
         if changed {
             // The picker's brightness would compound with the strength on every frame of a drag.
             let peak = tint.max_element();
-            *light = strength * if peak > 0.0 { tint / peak } else { Vec3::ONE };
+            *radiance = strength * if peak > 0.0 { tint / peak } else { Vec3::ONE };
         }
         changed
     }

@@ -30,7 +30,7 @@ fn basics(form: &mut Form, m: &mut Material) {
     };
     share(form, roughness, &mut m.roughness);
     share(form, "Specular", &mut m.specular);
-    form.light("Emission", &mut m.emission.factor);
+    form.radiance("Emission", &mut m.emission.factor);
     form.toggle("Both sides", &mut m.double_sided);
 }
 

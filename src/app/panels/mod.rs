@@ -12,13 +12,13 @@ mod picture;
 mod prompt;
 
 pub use gizmo::Tool;
-pub use picture::LAYERS;
+pub use picture::AOVS;
 
 use super::Result;
-use super::alarm::Alarm;
 use super::command::{Command, KEYS};
-use super::meter::Meter;
-use super::session::Session;
+use super::editor::Editor;
+use super::stats::FrameStats;
+use super::waker::Waker;
 use crate::display::{self, Screen};
 use egui::{Align2, Button, Color32, Context, Event, Pos2, Ui, ViewportId, vec2};
 use egui_glow::{Painter, egui_winit};
@@ -37,14 +37,14 @@ pub struct Panels {
     later: Vec<Event>,
     /// What the last run left to paint.
     output: Option<egui::FullOutput>,
-    parts: Parts,
+    parts: PanelState,
 }
 
 /// What the panels remember between frames.
-struct Parts {
+struct PanelState {
     objects: objects::Objects,
     gizmo: gizmo::Gizmo,
-    lights: lights::Lights,
+    lights: lights::LightPanels,
     prompter: prompt::Prompter,
     notices: notices::Notices,
     plots_noise: bool,
@@ -61,14 +61,14 @@ pub struct Status {
 }
 
 impl Panels {
-    pub fn new(screen: &Screen, alarm: &Alarm) -> Result<Self> {
+    pub fn new(screen: &Screen, waker: &Waker) -> Result<Self> {
         let painter = Painter::new(screen.gl.clone(), "", None, false);
         let painter = painter.map_err(|error| display::Error::Gl(error.to_string()))?;
         let context = Context::default();
         context.set_theme(egui::Theme::Dark);
         context.global_style_mut(restyle);
-        let ringer = alarm.clone();
-        context.set_request_repaint_callback(move |request| ringer.ring_in(request.delay));
+        let waker_copy = waker.clone();
+        context.set_request_repaint_callback(move |request| waker_copy.wake_in(request.delay));
         let (window, side) = (&screen.window, Some(painter.max_texture_side()));
         let scale = Some(window.scale_factor() as f32);
         Ok(Self {
@@ -76,11 +76,11 @@ impl Panels {
             painter,
             later: Vec::new(),
             output: None,
-            parts: Parts {
+            parts: PanelState {
                 objects: Default::default(),
                 gizmo: Default::default(),
                 lights: Default::default(),
-                prompter: prompt::Prompter::new(alarm),
+                prompter: prompt::Prompter::new(waker),
                 notices: Default::default(),
                 plots_noise: false,
             },
@@ -113,7 +113,13 @@ impl Panels {
     }
 
     /// Lays the panels out, and applies what the user did in them.
-    pub fn run(&mut self, window: &Window, session: &mut Session, meter: &Meter, status: &Status) {
+    pub fn run(
+        &mut self,
+        window: &Window,
+        editor: &mut Editor,
+        stats: &FrameStats,
+        status: &Status,
+    ) {
         let mut input = self.input.take_egui_input(window);
         input.events.splice(..0, std::mem::take(&mut self.later));
         self.later = after_a_press(&mut input.events);
@@ -121,9 +127,9 @@ impl Panels {
         if !self.later.is_empty() {
             context.request_repaint();
         }
-        let mut output = context.run_ui(input, |ui| self.parts.show(ui, session, meter, status));
+        let mut output = context.run_ui(input, |ui| self.parts.show(ui, editor, stats, status));
         if !context.input(|input| input.pointer.any_down()) {
-            session.document.history.end_gesture();
+            editor.document.history.end_gesture();
         }
         let for_winit = std::mem::take(&mut output.platform_output);
         self.input.handle_platform_output(window, for_winit);
@@ -176,45 +182,45 @@ fn restyle(style: &mut egui::Style) {
 fn covers(context: &Context, point: Pos2) -> bool {
     context
         .layer_id_at(point)
-        .is_some_and(|layer| layer.order != egui::Order::Background)
+        .is_some_and(|aov| aov.order != egui::Order::Background)
 }
 
-impl Parts {
-    fn show(&mut self, ui: &mut Ui, session: &mut Session, meter: &Meter, status: &Status) {
+impl PanelState {
+    fn show(&mut self, ui: &mut Ui, editor: &mut Editor, stats: &FrameStats, status: &Status) {
         self.plots_noise = false;
-        let shows = session.shows_panels && session.document.loaded.is_some();
-        match shows && session.prompt.is_none() {
-            true => objects::handles(ui, &mut self.gizmo, session),
+        let shows = editor.shows_panels && editor.document.loaded.is_some();
+        match shows && editor.prompt.is_none() {
+            true => objects::handles(ui, &mut self.gizmo, editor),
             false => self.gizmo.hide(),
         }
         if shows {
             panel(ui, "Scene", Align2::LEFT_TOP, |ui| {
-                toolbar(ui, session);
-                section(ui, "Objects", true, |ui| self.objects.list(ui, session));
-                objects::selection(ui, session);
+                toolbar(ui, editor);
+                section(ui, "Objects", true, |ui| self.objects.list(ui, editor));
+                objects::selection(ui, editor);
                 section(ui, "Environment", false, |ui| {
-                    self.lights.environment(ui, session)
+                    self.lights.environment(ui, editor)
                 });
-                section(ui, "Lamps", false, |ui| self.lights.lamps(ui, session));
-                model::options(ui, session);
-                notices::warnings(ui, session.document.warnings());
+                section(ui, "Lamps", false, |ui| self.lights.lights(ui, editor));
+                model::options(ui, editor);
+                notices::warnings(ui, editor.document.warnings());
             });
             panel(ui, "Picture", Align2::RIGHT_TOP, |ui| {
-                picture::summary(ui, session, meter, status);
-                section(ui, "Look", true, |ui| picture::look(ui, &mut session.look));
-                section(ui, "Camera", false, |ui| camera::editor(ui, session));
+                picture::summary(ui, editor, stats, status);
+                section(ui, "Look", true, |ui| picture::look(ui, &mut editor.look));
+                section(ui, "Camera", false, |ui| camera::editor(ui, editor));
                 section(ui, "Sampling", false, |ui| {
-                    picture::sampling(ui, &mut session.settings)
+                    picture::sampling(ui, &mut editor.settings)
                 });
                 section(ui, "Noise", true, |ui| {
                     self.plots_noise = true;
-                    picture::noise(ui, &meter.noise);
+                    picture::noise(ui, &stats.noise);
                 });
                 section(ui, "Keys", false, keys);
             });
         }
-        self.notices.show(ui.ctx(), session, status);
-        self.prompter.show(ui.ctx(), session);
+        self.notices.show(ui.ctx(), editor, status);
+        self.prompter.show(ui.ctx(), editor);
     }
 }
 
@@ -239,8 +245,8 @@ fn section(ui: &mut Ui, title: &str, open: bool, fill: impl FnOnce(&mut Ui)) {
     header.default_open(open).show_unindented(ui, fill);
 }
 
-fn toolbar(ui: &mut Ui, session: &mut Session) {
-    let history = &session.document.history;
+fn toolbar(ui: &mut Ui, editor: &mut Editor) {
+    let history = &editor.document.history;
     let buttons = [
         ("Open", true, Command::AskToOpen),
         ("Save", true, Command::Save),
@@ -248,20 +254,20 @@ fn toolbar(ui: &mut Ui, session: &mut Session) {
         ("Undo", history.can_undo(), Command::Undo),
         ("Redo", history.can_redo(), Command::Redo),
     ];
-    command_row(ui, session, buttons);
+    command_row(ui, editor, buttons);
 }
 
 /// Buttons, each with its label, whether it is enabled, and its command.
 fn command_row<const N: usize>(
     ui: &mut Ui,
-    session: &mut Session,
+    editor: &mut Editor,
     buttons: [(&str, bool, Command); N],
 ) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         for (label, enabled, command) in buttons {
             if ui.add_enabled(enabled, Button::new(label)).clicked() {
-                session.perform(command);
+                editor.perform(command);
             }
         }
     });

@@ -1,13 +1,13 @@
 //! The choices of how a model is read, which the command line makes with flags.
 
 use super::form::form;
-use crate::app::session::Session;
+use crate::app::editor::Editor;
 use crate::import::Up;
 use egui::Ui;
 
 /// A scene file makes these choices itself, for each of its models.
-pub fn options(ui: &mut Ui, session: &mut Session) {
-    let document = &mut session.document;
+pub fn options(ui: &mut Ui, editor: &mut Editor) {
+    let document = &mut editor.document;
     let is_scene_file = document
         .path()
         .extension()
@@ -23,7 +23,7 @@ pub fn options(ui: &mut Ui, session: &mut Session) {
     let variants: Vec<_> = [(None, "Default")].into_iter().chain(names).collect();
     super::section(ui, "Model", true, |ui| {
         form(ui, "model", |form| {
-            session.reframes |= form.choice(
+            editor.reframes |= form.choice(
                 "Up",
                 &mut options.up,
                 &[(Up::X, "X"), (Up::Y, "Y"), (Up::Z, "Z")],

@@ -1,8 +1,8 @@
 //! Errors, news and progress at the foot of the window. They show even while the panels are hidden.
 
 use super::Status;
-use crate::app::session::Session;
-use crate::render::Layer;
+use crate::app::editor::Editor;
+use crate::render::Aov;
 use egui::{Align2, Color32, Context, Frame, RichText, Ui};
 use std::time::{Duration, Instant};
 
@@ -21,7 +21,7 @@ pub struct Notices {
 }
 
 impl Notices {
-    pub fn show(&mut self, context: &Context, session: &mut Session, status: &Status) {
+    pub fn show(&mut self, context: &Context, editor: &mut Editor, status: &Status) {
         self.waiting_since = status
             .waiting_for
             .and(self.waiting_since.or(Some(Instant::now())));
@@ -29,13 +29,13 @@ impl Notices {
         let waiting = status
             .waiting_for
             .zip(waited.filter(|time| *time > NOTICEABLE));
-        let is_lost = status.is_dark && session.shows_panels && session.look.view == Layer::Color;
-        let Session {
+        let is_lost = status.is_dark && editor.shows_panels && editor.look.view == Aov::Color;
+        let Editor {
             notice,
             document,
             shows_panels,
             ..
-        } = session;
+        } = editor;
         notice.take_if(|n| !n.is_error && (n.since.elapsed() >= NEWS_LASTS || !*shows_panels));
         let lasting = [&document.broken, &status.refusal].map(Option::as_ref);
         if waiting.is_none() && notice.is_none() && lasting == [None; 2] && !is_lost {
@@ -63,9 +63,9 @@ impl Notices {
                     let clicked = banner(ui, &format!("{}\nClick to dismiss.", error.text), true);
                     notice.take_if(|_| clicked);
                 }
-                Some(news) => {
-                    banner(ui, &news.text, false);
-                    context.request_repaint_after(NEWS_LASTS.saturating_sub(news.since.elapsed()));
+                Some(event) => {
+                    banner(ui, &event.text, false);
+                    context.request_repaint_after(NEWS_LASTS.saturating_sub(event.since.elapsed()));
                 }
                 None => {}
             }

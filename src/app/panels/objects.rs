@@ -4,7 +4,7 @@ use super::form::form;
 use super::gizmo::{Gizmo, Tool};
 use super::{material, section};
 use crate::app::command::Command;
-use crate::app::session::Session;
+use crate::app::editor::Editor;
 use crate::scene::Scene;
 use egui::{Button, ScrollArea, Ui};
 use glam::{Affine3A, EulerRot, Quat, Vec3};
@@ -20,8 +20,8 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub fn list(&mut self, ui: &mut Ui, session: &mut Session) {
-        let instances = &session.document.history.scene().instances;
+    pub fn list(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let instances = &editor.document.history.scene().instances;
         let hint = format!("Find among {}", instances.len());
         ui.add(
             egui::TextEdit::singleline(&mut self.filter)
@@ -36,9 +36,9 @@ impl Objects {
         let height = ui.spacing().interact_size.y;
         let pitch = height + ui.spacing().item_spacing.y;
         let mut area = ScrollArea::vertical().id_salt("objects").auto_shrink(false);
-        if let Some(index) = session
+        if let Some(index) = editor
             .selected
-            .filter(|_| self.followed != session.selected && found.is_none())
+            .filter(|_| self.followed != editor.selected && found.is_none())
         {
             area =
                 area.vertical_scroll_offset(pitch * (index as f32 - 0.5 * (ROWS - 1.0)).max(0.0));
@@ -49,45 +49,45 @@ impl Objects {
             .min_scrolled_height(room)
             .show_rows(ui, height, count, |ui, rows| {
                 for index in rows.map(|row| found.as_ref().map_or(row, |found| found[row])) {
-                    let is_selected = session.selected == Some(index);
+                    let is_selected = editor.selected == Some(index);
                     if ui
                         .add(Button::selectable(is_selected, &instances[index].name).truncate())
                         .clicked()
                     {
-                        session.selected = (!is_selected).then_some(index);
+                        editor.selected = (!is_selected).then_some(index);
                     }
                 }
             });
-        self.followed = session.selected;
+        self.followed = editor.selected;
     }
 }
 
 /// The gizmo on the selected object.
-pub fn handles(ui: &Ui, gizmo: &mut Gizmo, session: &mut Session) {
-    let Some((index, instance)) = session.selected.zip(session.selection()) else {
+pub fn handles(ui: &Ui, gizmo: &mut Gizmo, editor: &mut Editor) {
+    let Some((index, instance)) = editor.selected.zip(editor.selection()) else {
         return gizmo.hide();
     };
-    let pivot = session.document.extents.pivot(instance);
-    gizmo.tool = session.tool;
-    if let Some(transform) = gizmo.show(ui, &session.camera, pivot, instance.transform) {
-        session
+    let pivot = editor.document.extents.pivot(instance);
+    gizmo.tool = editor.tool;
+    if let Some(transform) = gizmo.show(ui, &editor.camera, pivot, instance.transform) {
+        editor
             .document
             .history
             .edit(|scene| scene.instances[index].transform = transform);
     }
 }
 
-pub fn selection(ui: &mut Ui, session: &mut Session) {
-    let Some(index) = session.selected else {
+pub fn selection(ui: &mut Ui, editor: &mut Editor) {
+    let Some(index) = editor.selected else {
         ui.weak("Click a surface to edit it.");
         return;
     };
-    section(ui, "Material", true, |ui| surface(ui, session, index));
-    section(ui, "Place", true, |ui| place(ui, session, index));
+    section(ui, "Material", true, |ui| surface(ui, editor, index));
+    section(ui, "Place", true, |ui| place(ui, editor, index));
 }
 
-fn surface(ui: &mut Ui, session: &mut Session, object: usize) {
-    let history = &mut session.document.history;
+fn surface(ui: &mut Ui, editor: &mut Editor, object: usize) {
+    let history = &mut editor.document.history;
     let scene = history.scene().clone();
     let index = scene.instances[object].material;
     let (mut chosen, mut edited) = (index, scene.materials[index].clone());
@@ -117,7 +117,7 @@ fn surface(ui: &mut Ui, session: &mut Session, object: usize) {
     if chosen != index {
         history.edit(|scene| scene.instances[object].material = chosen);
     }
-    if material::editor(ui, &mut edited, session.document.radius) {
+    if material::editor(ui, &mut edited, editor.document.radius) {
         history.edit(|scene| scene.materials[index] = edited);
     }
 }
@@ -132,15 +132,15 @@ fn separate(scene: &mut Scene, object: usize) {
     scene.materials.push(copy);
 }
 
-fn place(ui: &mut Ui, session: &mut Session, index: usize) {
-    let instance = &session.document.scene().instances[index];
-    let (old, pivot) = (instance.transform, session.document.extents.pivot(instance));
+fn place(ui: &mut Ui, editor: &mut Editor, index: usize) {
+    let instance = &editor.document.scene().instances[index];
+    let (old, pivot) = (instance.transform, editor.document.extents.pivot(instance));
     let (mut scale, rotation, _) = old.to_scale_rotation_translation();
     let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
     // Adding zero keeps "-0.0" off the screen.
     let (mut middle, mut degrees) = (pivot, Vec3::new(x, y, z).map(f32::to_degrees) + 0.0);
     let (stride, growth) = (
-        0.005 * session.document.radius,
+        0.005 * editor.document.radius,
         0.005 * scale.abs().max_element(),
     );
     let mut reshaped = false;
@@ -160,7 +160,7 @@ fn place(ui: &mut Ui, session: &mut Session, index: usize) {
         let local = old.inverse().transform_point3(pivot);
         new.translation = (middle - new.transform_vector3(local)).into();
         if new.inverse().is_finite() {
-            session
+            editor
                 .document
                 .history
                 .edit(|scene| scene.instances[index].transform = new);
@@ -172,10 +172,10 @@ fn place(ui: &mut Ui, session: &mut Session, index: usize) {
             (Tool::Turn, "Turn"),
             (Tool::Scale, "Scale"),
         ] {
-            ui.selectable_value(&mut session.tool, tool, name);
+            ui.selectable_value(&mut editor.tool, tool, name);
         }
         if ui.button("Remove").clicked() {
-            session.perform(Command::Remove);
+            editor.perform(Command::Remove);
         }
     });
 }

@@ -3,22 +3,22 @@
 use super::form::form;
 use super::{Status, command_row};
 use crate::app::command::Command;
-use crate::app::meter::Meter;
-use crate::app::session::Session;
-use crate::render::{Layer, Look, Settings, ToneMap};
+use crate::app::editor::Editor;
+use crate::app::stats::FrameStats;
+use crate::render::{Aov, Look, Settings, ToneMap};
 use egui::Ui;
 use egui_plot::{Line, Plot};
 
-pub const LAYERS: [(Layer, &str); 9] = [
-    (Layer::Color, "Colour"),
-    (Layer::Albedo, "Albedo"),
-    (Layer::Normal, "Normal"),
-    (Layer::Depth, "Depth"),
-    (Layer::Id, "Object"),
-    (Layer::Direct, "Direct light"),
-    (Layer::Indirect, "Indirect light"),
-    (Layer::Alpha, "Alpha"),
-    (Layer::Samples, "Samples"),
+pub const AOVS: [(Aov, &str); 9] = [
+    (Aov::Color, "Colour"),
+    (Aov::Albedo, "Albedo"),
+    (Aov::Normal, "Normal"),
+    (Aov::Depth, "Depth"),
+    (Aov::Id, "Object"),
+    (Aov::Direct, "Direct light"),
+    (Aov::Indirect, "Indirect light"),
+    (Aov::Alpha, "Alpha"),
+    (Aov::Samples, "Samples"),
 ];
 
 const TONE_MAPS: [(ToneMap, &str); 4] = [
@@ -28,26 +28,26 @@ const TONE_MAPS: [(ToneMap, &str); 4] = [
     (ToneMap::None, "None"),
 ];
 
-pub fn summary(ui: &mut Ui, session: &mut Session, meter: &Meter, status: &Status) {
+pub fn summary(ui: &mut Ui, editor: &mut Editor, stats: &FrameStats, status: &Status) {
     ui.label(format!(
-        "{meter} | {:.0} fps",
-        meter.recent.frames_per_second()
+        "{stats} | {:.0} fps",
+        stats.recent.frames_per_second()
     ));
     let device = egui::RichText::new(status.link.as_deref().unwrap_or_default());
     ui.add(egui::Label::new(device.weak()).truncate());
-    let pause = if session.paused { "Resume" } else { "Pause" };
+    let pause = if editor.paused { "Resume" } else { "Pause" };
     let buttons = [
         (pause, true, Command::Pause),
         ("Save PNG", true, Command::SavePng),
         ("Save EXR", true, Command::SaveExr),
     ];
-    command_row(ui, session, buttons);
+    command_row(ui, editor, buttons);
 }
 
 /// In the order of the chain.
 pub fn look(ui: &mut Ui, look: &mut Look) {
     form(ui, "look", |form| {
-        form.choice("Layer", &mut look.view, &LAYERS);
+        form.choice("Layer", &mut look.view, &AOVS);
         form.toggle("Denoise", &mut look.denoise);
         form.slider("Bloom", &mut look.bloom, 0.0..=1.0);
         form.slider("Exposure", &mut look.exposure, -10.0..=10.0);

@@ -2,9 +2,9 @@
 //!
 //! A path can always be typed, because not every desktop has a file dialog to offer.
 
-use crate::app::alarm::{Alarm, Job};
 use crate::app::command::{Command, Leave};
-use crate::app::session::{Prompt, Session};
+use crate::app::editor::{Editor, Prompt};
+use crate::app::waker::{BackgroundTask, Waker};
 use crate::import::{ENVIRONMENT_EXTENSIONS, MODEL_EXTENSIONS};
 use egui::{Context, Key, Modal, Ui};
 use rfd::FileDialog;
@@ -13,8 +13,8 @@ use std::time::Duration;
 
 pub struct Prompter {
     /// The desktop's own dialog, while it is open.
-    browsing: Option<Job<Option<PathBuf>>>,
-    alarm: Alarm,
+    browsing: Option<BackgroundTask<Option<PathBuf>>>,
+    waker: Waker,
 }
 
 enum Answer {
@@ -24,19 +24,19 @@ enum Answer {
 }
 
 impl Prompter {
-    pub fn new(alarm: &Alarm) -> Self {
+    pub fn new(waker: &Waker) -> Self {
         Self {
             browsing: None,
-            alarm: alarm.clone(),
+            waker: waker.clone(),
         }
     }
 
-    pub fn show(&mut self, context: &Context, session: &mut Session) {
-        let Some(prompt) = &mut session.prompt else {
+    pub fn show(&mut self, context: &Context, editor: &mut Editor) {
+        let Some(prompt) = &mut editor.prompt else {
             self.browsing = None;
             return;
         };
-        let scene = std::path::absolute(session.document.path()).unwrap_or_default();
+        let scene = std::path::absolute(editor.document.path()).unwrap_or_default();
         let dialog = FileDialog::new().set_directory(scene.parent().unwrap_or(&scene));
         let modal = Modal::new(egui::Id::unique("prompt")).show(context, |ui| {
             ui.set_width(context.viewport_rect().width().min(460.0) - 40.0);
@@ -65,12 +65,12 @@ impl Prompter {
         });
         let cancelled = modal.should_close().then_some(Answer::Cancel);
         if let Some(answer) = modal.inner.or(cancelled) {
-            session.prompt = None;
+            editor.prompt = None;
             context.request_repaint();
             match answer {
                 Answer::Cancel => {}
-                Answer::Do(command) => session.perform(command),
-                Answer::SaveFirst(leave) => session.save_then(Some(leave)),
+                Answer::Do(command) => editor.perform(command),
+                Answer::SaveFirst(leave) => editor.save_then(Some(leave)),
             }
         }
     }
@@ -90,7 +90,7 @@ impl Prompter {
         if !field.has_focus() && !field.lost_focus() {
             field.request_focus();
         }
-        let mut chosen = Job::take(&mut self.browsing, Duration::ZERO).flatten();
+        let mut chosen = BackgroundTask::take(&mut self.browsing, Duration::ZERO).flatten();
         let cancelled = ui.horizontal(|ui| {
             if (ui.button(verb).clicked() || pressed(ui, Key::Enter)) && !text.trim().is_empty() {
                 chosen = Some(typed(text));
@@ -99,7 +99,7 @@ impl Prompter {
                 .add_enabled(self.browsing.is_none(), egui::Button::new("Browse"))
                 .clicked()
             {
-                self.browsing = Some(self.alarm.spawn(browse));
+                self.browsing = Some(self.waker.spawn(browse));
             }
             ui.button("Cancel").clicked().then_some(Answer::Cancel)
         });

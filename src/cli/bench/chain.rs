@@ -1,17 +1,17 @@
 //! Timing the post chain.
 
 use super::STEP;
-use crate::device::{Device, Format};
+use crate::device::{Device, PixelFormat};
 use crate::render::{Look, Renderer, Result, Settings};
 use std::time::Instant;
 
 const ROUNDS: u32 = 20;
 
-/// The time from a film of one sample to the screen's image, with every stage on.
+/// The time from a film of one sample to the screen's image, with every effect on.
 pub fn seconds(device: &Device, renderer: &mut Renderer, settings: Settings) -> Result<f64> {
-    let screen = device.image(settings.size, Format::Rgba8)?;
+    let screen = device.image(settings.size, PixelFormat::Rgba8)?;
     renderer.set_settings(Settings {
-        layers: true,
+        aovs: true,
         ..settings
     })?;
     renderer.set_look(Look {

@@ -19,7 +19,7 @@ const STEP: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, `cornell`, or the generated `triangles`, `instances` and `lamps`, which take a count
+    /// Files, `cornell`, or the generated `triangles`, `instances` and `lights`, which take a count
     /// as in triangles=1e7 [default: those four]
     #[arg(value_name = "SCENE", value_parser = PathBufValueParser::new().try_map(Subject::parse))]
     scenes: Vec<Subject>,
@@ -32,7 +32,7 @@ pub struct Args {
     /// An index or part of a name from `claro devices` [default: the fastest GPU]
     #[arg(long, value_name = "INDEX|NAME")]
     device: Option<String>,
-    /// Also time the post chain, with every stage on
+    /// Also time the post chain, with every effect on
     #[arg(long)]
     chain: bool,
     /// Print JSON

@@ -12,7 +12,7 @@ pub type Recipe = (&'static str, u32, u32, fn(u32) -> Scene);
 pub const RECIPES: [Recipe; 3] = [
     ("triangles", 1_000_000, 100_000_000, triangles),
     ("instances", 10_000, 10_000_000, instances),
-    ("lamps", 1_000, 1_000_000, lamps),
+    ("lamps", 1_000, 1_000_000, lights),
 ];
 
 const GREY: usize = 0;
@@ -38,8 +38,8 @@ fn instances(count: u32) -> Scene {
     scene
 }
 
-/// Small square lamps of a few colours, over rocks in the dark.
-fn lamps(count: u32) -> Scene {
+/// Small square lights of a few colours, over rocks in the dark.
+fn lights(count: u32) -> Scene {
     let mut scene = instances(100);
     scene.environment = Environment::default();
     let first = scene.materials.len();

@@ -7,7 +7,7 @@ mod slurm;
 use super::terminal::{Bar, print};
 use super::{Result, render, values};
 use crate::output;
-use plan::Plan;
+use plan::Submission;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -79,37 +79,41 @@ fn time_limit(text: &str) -> std::result::Result<String, String> {
 }
 
 pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
-    let plan = Plan::new(args, matches)?;
+    let submission = Submission::new(args, matches)?;
     let scripts = [
-        ("render.sh", scripts::render(args, &plan, matches)?),
-        ("merge.sh", scripts::merge(args, &plan, matches)?),
+        ("render.sh", scripts::render(args, &submission, matches)?),
+        ("merge.sh", scripts::merge(args, &submission, matches)?),
     ];
-    let [render, merge] = scripts.each_ref().map(|(name, _)| plan.folder.join(name));
+    let [render, merge] = scripts
+        .each_ref()
+        .map(|(name, _)| submission.folder.join(name));
     if args.cluster.dry_run {
         return scripts.iter().try_for_each(|(_, text)| print(text));
     }
-    slurm::refuse_duplicate(&plan.name)?;
-    let made = std::fs::create_dir_all(&plan.folder);
-    made.map_err(|cause| format!("cannot create {}: {cause}", plan.folder.display()))?;
-    let _ = std::fs::remove_file(plan.folder.join(scripts::DONE));
+    slurm::refuse_duplicate(&submission.name)?;
+    let made = std::fs::create_dir_all(&submission.folder);
+    made.map_err(|cause| format!("cannot create {}: {cause}", submission.folder.display()))?;
+    let _ = std::fs::remove_file(submission.folder.join(scripts::DONE));
     for (name, text) in &scripts {
-        output::replace(&plan.folder.join(name), |file| writeln!(file, "{text}"))?;
+        output::replace(&submission.folder.join(name), |file| {
+            writeln!(file, "{text}")
+        })?;
     }
     let array = slurm::submit(&render, None, &args.cluster.sbatch)?;
     let last = slurm::submit(&merge, Some(&array), &args.cluster.sbatch)
         .inspect_err(|_| slurm::cancel(&array))?;
     print(format_args!(
         "submitted job {array} with {} tasks, and job {last} to finish",
-        plan.shares.len()
+        submission.shares.len()
     ))?;
-    log::info!("their logs are in {}", plan.folder.display());
+    log::info!("their logs are in {}", submission.folder.display());
     if args.cluster.wait {
-        wait(args, &plan, &[&array, &last])?;
+        wait(args, &submission, &[&array, &last])?;
     }
     Ok(())
 }
 
-fn wait(args: &Args, plan: &Plan, jobs: &[&str]) -> Result<()> {
+fn wait(args: &Args, submission: &Submission, jobs: &[&str]) -> Result<()> {
     let (bar, mut answered_at) = (Bar::new(), Instant::now());
     loop {
         let states = match slurm::states(jobs) {
@@ -126,15 +130,15 @@ fn wait(args: &Args, plan: &Plan, jobs: &[&str]) -> Result<()> {
         }
         let running = states.iter().filter(|state| *state == "RUNNING").count();
         bar.show(
-            plan.progress(),
+            submission.progress(),
             format!("{running} running, {} waiting", states.len() - running),
         );
         std::thread::sleep(POLL);
     }
-    if !plan.folder.join(scripts::DONE).exists() {
+    if !submission.folder.join(scripts::DONE).exists() {
         let (folder, said) = (
-            plan.folder.display(),
-            plan.first_error().unwrap_or_default(),
+            submission.folder.display(),
+            submission.first_error().unwrap_or_default(),
         );
         let advice = "The same command goes on from the checkpoints";
         return Err(format!(

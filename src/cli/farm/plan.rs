@@ -8,7 +8,7 @@ use crate::output::{self, Fingerprint, checkpoint};
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub struct Plan {
+pub struct Submission {
     pub product: Product,
     /// Each task's samples of a picture, or its frames of a film.
     pub shares: Vec<Range<u32>>,
@@ -19,7 +19,7 @@ pub struct Plan {
     pub frames: PathBuf,
 }
 
-impl Plan {
+impl Submission {
     /// Reads the scene too, so that a mistake shows before the queue is waited for.
     pub fn new(
         Args {

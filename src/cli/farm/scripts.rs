@@ -1,7 +1,7 @@
 //! The text of the two batch scripts. All that a user typed goes through [`quote`].
 
 use super::Args;
-use super::plan::{Plan, part_name};
+use super::plan::{Submission, part_name};
 use crate::cli::look::LookArgs;
 use crate::cli::render::{self, Product};
 use crate::cli::{Result, values};
@@ -18,13 +18,13 @@ pub fn render(
         render: args,
         cluster,
     }: &Args,
-    plan: &Plan,
+    submission: &Submission,
     matches: &ArgMatches,
 ) -> Result<String> {
     let mut flags = values::typed::<render::Args>(matches);
     let mut replaced = vec!["output".to_owned(), "checkpoint".into(), "stats".into()];
     let mut words = Vec::new();
-    if plan.product == Product::Picture {
+    if submission.product == Product::Picture {
         // The look is the merge's business.
         let look = values::typed::<LookArgs>(matches)
             .into_iter()
@@ -34,12 +34,12 @@ pub fn render(
             r#"--output="$work/$share.exr" --first-sample="$first" --spp="$((last - first + 1))""#
                 .into(),
         );
-        words.extend((args.layers || args.shared.look.uses_layers()).then(|| "--layers".into()));
+        words.extend((args.layers || args.shared.look.uses_aovs()).then(|| "--layers".into()));
     } else {
         replaced.push("frame-range".into());
         words.push(format!(
             r#"--output={} --frame-range="$share""#,
-            quote(&plan.frames)?
+            quote(&submission.frames)?
         ));
     }
     words.push(match &args.long.checkpoint {
@@ -72,9 +72,9 @@ pub fn render(
 
     let array = format!(
         "#SBATCH --array=0-{}\n#SBATCH --requeue\n",
-        plan.shares.len() - 1
+        submission.shares.len() - 1
     );
-    let shares: Vec<_> = plan.shares.iter().map(part_name).collect();
+    let shares: Vec<_> = submission.shares.iter().map(part_name).collect();
     Ok(format!(
         "{}shares=({})\n\
          share=${{shares[$SLURM_ARRAY_TASK_ID]}}\n\
@@ -82,7 +82,7 @@ pub fn render(
          exec >>\"$work/$share.log\" 2>&1\n\
          echo \"$(date): $first to $last on $(hostname)\"\n\
          exec \"$claro\" render \\\n  {}",
-        preamble(cluster, plan, &array, true)?,
+        preamble(cluster, submission, &array, true)?,
         shares.join(" "),
         words.join(" \\\n  "),
     ))
@@ -94,11 +94,11 @@ pub fn merge(
         render: args,
         cluster,
     }: &Args,
-    plan: &Plan,
+    submission: &Submission,
     matches: &ArgMatches,
 ) -> Result<String> {
     let output = format!("--output={}", quote(&args.output)?);
-    let command = match plan.product {
+    let command = match submission.product {
         Product::Picture => {
             let mut words = vec![output];
             // Tasks that stop at a time leave gaps by design.
@@ -107,14 +107,19 @@ pub fn merge(
             );
             words.extend(flag_words(values::typed::<LookArgs>(matches))?);
             words.extend(
-                plan.shares
+                submission
+                    .shares
                     .iter()
                     .map(|share| format!(r#""$work/{}.exr""#, part_name(share))),
             );
             format!("\"$claro\" merge \\\n  {}\n", words.join(" \\\n  "))
         }
         Product::Video => {
-            let (first, last, fps) = (plan.all().start, plan.all().end - 1, args.film.fps);
+            let (first, last, fps) = (
+                submission.all().start,
+                submission.all().end - 1,
+                args.film.fps,
+            );
             let output = quote(std::path::absolute(&args.output)?)?;
             format!(
                 "cd \"$work\"\n\"$claro\" merge --fps={fps} --output={output} frame_{{{first:07}..{last:07}}}.png\n"
@@ -122,12 +127,12 @@ pub fn merge(
         }
         Product::Frames => String::new(),
     };
-    let develops = !Format::of(&args.output)?.holds_radiance() || args.shared.look.denoises();
+    let changes_look = !Format::of(&args.output)?.holds_radiance() || args.shared.look.denoises();
     let preamble = preamble(
         cluster,
-        plan,
+        submission,
         "",
-        plan.product == Product::Picture && develops,
+        submission.product == Product::Picture && changes_look,
     )?;
     Ok(format!(
         "{preamble}exec >>\"$work/merge.log\" 2>&1\n{command}touch \"$work/{DONE}\""
@@ -136,12 +141,12 @@ pub fn merge(
 
 fn preamble(
     cluster: &super::ClusterArgs,
-    plan: &Plan,
+    submission: &Submission,
     more: &str,
     needs_device: bool,
 ) -> Result<String> {
     let options = [
-        ("job-name", Some(plan.name.as_str())),
+        ("job-name", Some(submission.name.as_str())),
         // Slurm would read a % or a \ in a log's path as a pattern, so the script opens its own.
         ("output", Some("/dev/null")),
         ("partition", cluster.partition.as_deref()),
@@ -154,7 +159,7 @@ fn preamble(
     let [claro, here, work] = [
         &std::env::current_exe()?,
         &std::env::current_dir()?,
-        &plan.folder,
+        &submission.folder,
     ]
     .map(quote);
     Ok(format!(

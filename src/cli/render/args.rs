@@ -34,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     pub long: LongArgs,
     #[command(flatten)]
-    pub film: FilmArgs,
+    pub film: AnimationArgs,
 }
 
 #[derive(Clone, clap::Args)]
@@ -56,7 +56,7 @@ pub struct LongArgs {
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Animation")]
-pub struct FilmArgs {
+pub struct AnimationArgs {
     /// Circle the camera once around its target
     #[arg(long)]
     pub turntable: bool,
@@ -106,7 +106,7 @@ impl Args {
 
     pub fn content(&self) -> Content {
         match (self.layers, self.shared.sampling.transparent) {
-            (true, _) => Content::Layers,
+            (true, _) => Content::Aovs,
             (false, true) => Content::Alpha,
             (false, false) => Content::Color,
         }
@@ -115,7 +115,7 @@ impl Args {
     pub fn settings(&self) -> Settings {
         Settings {
             region: self.region,
-            layers: self.content() > Content::Color || self.shared.look.uses_layers(),
+            aovs: self.content() > Content::Color || self.shared.look.uses_aovs(),
             ..self.shared.settings(self.size())
         }
     }
@@ -157,7 +157,7 @@ impl Args {
 
     fn product(&self) -> Result<Product> {
         let format = Format::of(&self.output)?;
-        let FilmArgs {
+        let AnimationArgs {
             turntable,
             frames,
             frame_range,

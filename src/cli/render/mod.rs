@@ -1,46 +1,46 @@
 //! `claro render`: a picture or a film, without a window.
 
+mod animation;
 mod args;
-mod film;
-mod session;
+mod run;
 
+pub use animation::timeline;
 pub use args::{Args, Product};
-pub use film::timeline;
-pub use session::fingerprint;
+pub use run::fingerprint;
 
 use super::terminal::Bar;
 use super::{Exit, Result};
 use crate::output;
-use session::Session;
+use run::Run;
 
 pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
     let product = args.check()?;
     args.outputs().try_for_each(output::check)?;
-    let mut session = Session::start(args, matches)?;
+    let mut run = Run::start(args, matches)?;
     let outcome = match product {
-        Product::Picture => picture(&mut session),
-        Product::Frames => film::frames(&mut session),
-        Product::Video => film::video(&mut session),
+        Product::Picture => picture(&mut run),
+        Product::Frames => animation::frames(&mut run),
+        Product::Video => animation::video(&mut run),
     };
-    let stats = session.save_stats();
+    let stats = run.save_stats();
     outcome.and(stats)
 }
 
-fn picture(session: &mut Session) -> Result<()> {
-    let args = session.args;
+fn picture(run: &mut Run) -> Result<()> {
+    let args = run.args;
     let frame = args.film.frame_range.as_ref().map(|range| *range.start());
-    let tally = session.render(frame, args.long.checkpoint.clone(), &Bar::new(), (0, 1))?;
-    if tally.is_empty() {
+    let tiled = run.render(frame, args.long.checkpoint.clone(), &Bar::new(), (0, 1))?;
+    if tiled.is_empty() {
         return Err(
             Exit::Interrupted("stopped before the first sample; nothing was saved".into()).into(),
         );
     }
-    let (spp, cut_short) = (tally.mean_count().round(), session.was_cut_short(&tally)?);
-    session.save(&args.output, frame, tally)?;
+    let (spp, cut_short) = (tiled.mean_count().round(), run.was_cut_short(&tiled)?);
+    run.save(&args.output, frame, tiled)?;
     let saved = format!(
         "saved {}: {spp} samples a pixel{}",
         args.output.display(),
-        session.pace()
+        run.pace()
     );
     if cut_short {
         return Err(Exit::Interrupted(format!("stopped early, and {saved}")).into());

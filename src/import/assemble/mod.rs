@@ -3,13 +3,13 @@
 mod models;
 mod origin;
 
-pub use origin::{Origin, Piece, Placement, Setting};
+pub use origin::{Inherited, InstanceOrigin, Origin, Placement};
 
 use super::animation::Rigged;
+use super::context::ReadContext;
 use super::error::{Result, unknown};
 use super::model::Model;
-use super::scene_file::{self, Source, Text, schema, shapes};
-use super::session::Session;
+use super::scene_file::{self, SourceText, Text, schema, shapes};
 use super::{limits, picture};
 use crate::scene::{Camera, Environment, Instance, Material, Scene, Shape, extent};
 use glam::{Affine3A, Vec3};
@@ -27,7 +27,7 @@ pub struct Assembly<'a> {
     pub animations: Vec<String>,
     pub rigs: Vec<Rigged>,
     pub origin: Origin,
-    pub session: &'a Session,
+    pub context: &'a ReadContext,
     /// In the order of `origin.models`.
     models: Vec<Arc<Model>>,
     named: HashMap<String, usize>,
@@ -43,7 +43,7 @@ enum Made {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(path: Option<&Path>, session: &'a Session) -> Self {
+    pub fn new(path: Option<&Path>, context: &'a ReadContext) -> Self {
         Self {
             scene: Scene::default(),
             environment: None,
@@ -55,14 +55,14 @@ impl<'a> Assembly<'a> {
                 path: path.map(Path::to_owned),
                 ..Origin::default()
             },
-            session,
+            context,
             models: Vec::new(),
             named: HashMap::new(),
             made: HashMap::new(),
         }
     }
 
-    pub fn add_file(&mut self, file: schema::Scene, source: &Source) -> Result<()> {
+    pub fn add_file(&mut self, file: schema::Scene, source: &SourceText) -> Result<()> {
         let objects = file.objects.as_deref().unwrap_or_default();
         limits::INSTANCES.check(schema::count(objects, &|_| 1))?;
         let mut materials: Vec<_> = file
@@ -73,8 +73,8 @@ impl<'a> Assembly<'a> {
             .collect();
         let named = materials.iter_mut().flat_map(|material| material.files());
         picture::check_together(named.map(|name| source.resolve(name)))?;
-        let session = self.session;
-        let light = |written| scene_file::environment(written, source, session);
+        let context = self.context;
+        let light = |written| scene_file::environment(written, source, context);
         let (environment, models) = rayon::join(
             || file.environment.as_ref().map(light).transpose(),
             || self.read_models(objects, source),
@@ -87,14 +87,14 @@ impl<'a> Assembly<'a> {
                 .insert(name.text.clone(), self.scene.materials.len());
             self.scene.materials.push(material);
         }
-        let lamps = file.lamps.iter().flatten().map(scene_file::lamp);
-        self.scene.lamps.extend(lamps);
+        let lights = file.lamps.iter().flatten().map(scene_file::light);
+        self.scene.lights.extend(lights);
         for (top, object) in objects.iter().enumerate() {
-            let setting = Setting {
+            let inherited = Inherited {
                 top: Some(top),
-                ..Setting::default()
+                ..Inherited::default()
             };
-            self.add_object(object, &setting, source)?;
+            self.add_object(object, &inherited, source)?;
         }
         if let Some(name) = file.camera.as_ref().and_then(|camera| camera.name.as_ref()) {
             super::view::named(&self.cameras, &name.text).map_err(|e| source.at(name, e))?;
@@ -108,7 +108,7 @@ impl<'a> Assembly<'a> {
         let bounds = extent(subjects);
         let lowest = subjects.par_iter().map(|subject| subject.bounds().min.y);
         let height = lowest.reduce(|| f32::INFINITY, f32::min) - 1e-4 * bounds.radius();
-        let setting = Setting {
+        let inherited = Inherited {
             transform: Affine3A::from_translation(bounds.center().with_y(height))
                 * Affine3A::from_scale(Vec3::splat(24.0 * bounds.radius())),
             material: Some(self.scene.materials.len()),
@@ -122,10 +122,10 @@ impl<'a> Assembly<'a> {
         });
         let written = Arc::new(schema::Shape::Quad(Default::default()));
         let tile = shapes::quad(&schema::Quad::default());
-        self.add_shape(written, tile, Affine3A::IDENTITY, setting);
+        self.add_shape(written, tile, Affine3A::IDENTITY, inherited);
     }
 
-    fn material(&self, name: &Text, source: &Source) -> Result<usize> {
+    fn material(&self, name: &Text, source: &SourceText) -> Result<usize> {
         let known = self.scene.materials[..self.named.len()].iter();
         let known = known.map(|material| material.name.as_str());
         let missing = || source.at(name, unknown("material", &name.text, known));
@@ -149,14 +149,14 @@ impl<'a> Assembly<'a> {
     fn add_object(
         &mut self,
         object: &schema::Object,
-        around: &Setting,
-        source: &Source,
+        around: &Inherited,
+        source: &SourceText,
     ) -> Result<()> {
         let material = object
             .material
             .as_ref()
             .map(|name| self.material(name, source));
-        let mut setting = Setting {
+        let mut inherited = Inherited {
             material: material.transpose()?.or(around.material),
             name: object
                 .name
@@ -169,20 +169,20 @@ impl<'a> Assembly<'a> {
         let (count, step) = repeat.map_or((1, Affine3A::IDENTITY), |r| (r.count, r.transform()));
         let mut transform = object.transform();
         for _ in 0..count {
-            setting.transform = around.transform * transform;
+            inherited.transform = around.transform * transform;
             transform = step * transform;
             if let schema::Shape::Group(members) = &object.shape {
                 members
                     .iter()
-                    .try_for_each(|member| self.add_object(member, &setting, source))?;
+                    .try_for_each(|member| self.add_object(member, &inherited, source))?;
                 continue;
             }
             match self.make(&object.shape, source)? {
                 (written, Made::Shape(shape, size)) => {
-                    self.add_shape(written, shape, size, setting.clone())
+                    self.add_shape(written, shape, size, inherited.clone())
                 }
                 (written, Made::Model(index)) => {
-                    self.add_model(written, index, setting.clone(), source)?
+                    self.add_model(written, index, inherited.clone(), source)?
                 }
             }
         }
@@ -192,13 +192,13 @@ impl<'a> Assembly<'a> {
     fn make(
         &mut self,
         written: &schema::Shape,
-        source: &Source,
+        source: &SourceText,
     ) -> Result<(Arc<schema::Shape>, Made)> {
         let key = std::ptr::from_ref(written).addr();
         if !self.made.contains_key(&key) {
             let made = match written {
                 schema::Shape::Model(wanted) => Made::Model(self.checked_model(wanted, source)?),
-                _ => shapes::make(written, self.session)
+                _ => shapes::make(written, self.context)
                     .map(|(shape, size)| Made::Shape(shape, size))?,
             };
             self.made.insert(key, (Arc::new(written.clone()), made));
@@ -211,25 +211,29 @@ impl<'a> Assembly<'a> {
         written: Arc<schema::Shape>,
         shape: Shape,
         size: Affine3A,
-        setting: Setting,
+        inherited: Inherited,
     ) {
-        let material = setting.material.unwrap_or_else(|| self.adopt(None));
+        let material = inherited.material.unwrap_or_else(|| self.adopt(None));
         self.scene.instances.push(Instance {
-            name: setting.name.as_deref().unwrap_or(written.kind()).to_owned(),
+            name: inherited
+                .name
+                .as_deref()
+                .unwrap_or(written.kind())
+                .to_owned(),
             shape,
             material,
-            transform: setting.transform * size,
+            transform: inherited.transform * size,
         });
-        self.origin.pieces.push(Piece {
+        self.origin.instances.push(InstanceOrigin {
             placement: self.origin.placements.len(),
             part: 0,
             moved: Affine3A::IDENTITY,
         });
         self.origin.placements.push(Placement {
             shape: written,
-            setting,
+            inherited,
             model: None,
-            lamps: 0..0,
+            lights: 0..0,
         });
     }
 }

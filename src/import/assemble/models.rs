@@ -1,13 +1,13 @@
 //! Models in a scene: each file is read once, and placed as often as it is named.
 
-use super::origin::Contents;
-use super::{Assembly, Piece, Placement, Setting};
+use super::origin::ModelOrigin;
+use super::{Assembly, Inherited, InstanceOrigin, Placement};
 use crate::import::animation::Rigged;
 use crate::import::error::Result;
-use crate::import::geometry::{place_camera, place_lamp};
+use crate::import::geometry::{place_camera, place_light};
 use crate::import::model::{self, Choices, Model};
-use crate::import::scene_file::{Source, Text, schema};
-use crate::import::{Options, Up, limits};
+use crate::import::scene_file::{SourceText, Text, schema};
+use crate::import::{LoadOptions, Up, limits};
 use crate::scene::Instance;
 use glam::Affine3A;
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 impl Assembly<'_> {
-    pub fn add_lone_model(&mut self, path: &Path, options: &Options) -> Result<()> {
+    pub fn add_lone_model(&mut self, path: &Path, options: &LoadOptions) -> Result<()> {
         let wanted = schema::Model {
             up: (options.up != Up::Y).then_some(options.up),
             variant: options.variant.clone(),
@@ -28,8 +28,8 @@ impl Assembly<'_> {
         self.add_model(
             written,
             index,
-            Setting::default(),
-            &Source { text: "", path },
+            Inherited::default(),
+            &SourceText { text: "", path },
         )
     }
 
@@ -37,21 +37,21 @@ impl Assembly<'_> {
     pub(super) fn read_models(
         &mut self,
         objects: &[schema::Object],
-        source: &Source,
+        source: &SourceText,
     ) -> Result<()> {
         let key = |wanted: &schema::Model| (source.resolve(&wanted.file), wanted.choices());
         let (mut distinct, mut seen) = (schema::models(objects), HashSet::new());
         distinct.retain(|wanted| seen.insert(key(wanted)));
-        let session = self.session;
+        let context = self.context;
         let read = |wanted: &&schema::Model| {
             let (path, choices) = key(wanted);
-            model::read(&path, &choices, session).map_err(|e| source.at(&wanted.file, e))
+            model::read(&path, &choices, context).map_err(|e| source.at(&wanted.file, e))
         };
         let models: Vec<_> = distinct.par_iter().map(read).collect();
         let mut sizes = HashMap::new();
         for (wanted, model) in distinct.into_iter().zip(models) {
             let (model, (path, choices)) = (model?, key(wanted));
-            let size = model.instances.len() + model.lamps.len() + model.cameras.len();
+            let size = model.instances.len() + model.lights.len() + model.cameras.len();
             sizes.insert(key(wanted), size);
             self.keep(path, choices, model);
         }
@@ -60,17 +60,17 @@ impl Assembly<'_> {
 
     /// The index of a model, which is read if it is new.
     pub fn model(&mut self, path: &Path, choices: &Choices) -> Result<usize> {
-        let is_it = |known: &Contents| known.path == path && known.choices == *choices;
+        let is_it = |known: &ModelOrigin| known.path == path && known.choices == *choices;
         if let Some(index) = self.origin.models.iter().position(is_it) {
             return Ok(index);
         }
-        let model = model::read(path, choices, self.session)?;
+        let model = model::read(path, choices, self.context)?;
         Ok(self.keep(path.to_owned(), choices.clone(), model))
     }
 
     fn keep(&mut self, path: PathBuf, choices: Choices, model: Model) -> usize {
         let parts = model.instances.iter().map(|i| (i.name.clone(), i.material));
-        self.origin.models.push(Contents {
+        self.origin.models.push(ModelOrigin {
             path,
             choices,
             materials: model.materials.clone(),
@@ -86,7 +86,7 @@ impl Assembly<'_> {
     pub(super) fn checked_model(
         &mut self,
         wanted: &schema::Model,
-        source: &Source,
+        source: &SourceText,
     ) -> Result<usize> {
         fn names<T>(map: &Option<schema::Named<T>>) -> impl Iterator<Item = &Text> {
             map.iter().flat_map(|all| &all.0).map(|(name, _)| name)
@@ -108,45 +108,48 @@ impl Assembly<'_> {
         &mut self,
         written: Arc<schema::Shape>,
         index: usize,
-        setting: Setting,
-        source: &Source,
+        inherited: Inherited,
+        source: &SourceText,
     ) -> Result<()> {
         let schema::Shape::Model(wanted) = &*written else {
             return Ok(());
         };
         let first = self.scene.instances.len();
-        self.add_parts(wanted, index, &setting, source)?;
+        self.add_parts(wanted, index, &inherited, source)?;
         let model = &self.models[index];
         let upright = wanted.up.unwrap_or_default().upright();
-        let transform = setting.transform * upright;
-        let (first_lamp, first_camera) = (self.scene.lamps.len(), self.cameras.len());
+        let transform = inherited.transform * upright;
+        let (first_light, first_camera) = (self.scene.lights.len(), self.cameras.len());
         if wanted.lamps.unwrap_or(wanted.only.is_none()) {
-            let lamps = model.lamps.iter().map(|lamp| place_lamp(lamp, &transform));
-            self.scene.lamps.extend(lamps);
+            let lights = model
+                .lights
+                .iter()
+                .map(|light| place_light(light, &transform));
+            self.scene.lights.extend(lights);
         }
         for (name, camera) in &model.cameras {
             self.cameras
                 .push((name.clone(), place_camera(camera, &transform)));
         }
-        let lamps = first_lamp..self.scene.lamps.len();
+        let lights = first_light..self.scene.lights.len();
         if let Some(rig) = model.rig.clone() {
-            let pieces = self.origin.pieces[first..].iter();
+            let instances = self.origin.instances[first..].iter();
             self.rigs.push(Rigged {
                 rig,
                 transform,
                 first,
-                parts: pieces
-                    .map(|p| (p.part, setting.transform * p.moved * upright))
+                parts: instances
+                    .map(|p| (p.part, inherited.transform * p.moved * upright))
                     .collect(),
-                lamps: lamps.clone(),
+                lights: lights.clone(),
                 cameras: first_camera..self.cameras.len(),
             });
         }
         self.origin.placements.push(Placement {
             shape: written,
-            setting,
+            inherited,
             model: Some(index),
-            lamps,
+            lights,
         });
         Ok(())
     }
@@ -155,8 +158,8 @@ impl Assembly<'_> {
         &mut self,
         wanted: &schema::Model,
         index: usize,
-        setting: &Setting,
-        source: &Source,
+        inherited: &Inherited,
+        source: &SourceText,
     ) -> Result<()> {
         let model = self.models[index].clone();
         let upright = wanted.up.unwrap_or_default().upright();
@@ -180,19 +183,19 @@ impl Assembly<'_> {
             let own = edit.and_then(|edit| edit.material.as_ref());
             let own = own.map(|name| self.material(name, source)).transpose()?;
             let swapped = swaps.get(&model.materials[instance.material].name).copied();
-            let material = own.or(swapped).or(setting.material);
+            let material = own.or(swapped).or(inherited.material);
             let material = material.unwrap_or_else(|| self.adopt(Some((index, instance.material))));
             let moved = edit.map_or(Affine3A::IDENTITY, |edit| edit.transform());
             self.scene.instances.push(Instance {
-                name: match &setting.name {
+                name: match &inherited.name {
                     Some(name) => format!("{name}/{}", instance.name),
                     None => instance.name.clone(),
                 },
                 shape: instance.shape.clone(),
                 material,
-                transform: setting.transform * moved * upright * instance.transform,
+                transform: inherited.transform * moved * upright * instance.transform,
             });
-            self.origin.pieces.push(Piece {
+            self.origin.instances.push(InstanceOrigin {
                 placement: self.origin.placements.len(),
                 part,
                 moved,

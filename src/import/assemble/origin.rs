@@ -2,7 +2,7 @@
 
 use crate::import::geometry::is_hidden;
 use crate::import::model::Choices;
-use crate::import::scene_file::{Picture, schema};
+use crate::import::scene_file::{ImageSource, schema};
 use crate::scene::{Camera, Image, Material, Scene};
 use glam::Affine3A;
 use std::collections::HashMap;
@@ -14,20 +14,20 @@ use std::sync::Arc;
 pub struct Origin {
     pub path: Option<PathBuf>,
     pub file: Option<schema::Scene>,
-    pub models: Vec<Contents>,
+    pub models: Vec<ModelOrigin>,
     pub placements: Vec<Placement>,
     /// One for each of the scene's instances.
-    pub pieces: Vec<Piece>,
+    pub instances: Vec<InstanceOrigin>,
     /// From a model and one of its materials, or from none, to the scene's material.
     pub adopted: HashMap<Option<(usize, usize)>, usize>,
     /// The images that the scene file asked for.
-    pub images: Vec<(Picture, Arc<Image>)>,
+    pub images: Vec<(ImageSource, Arc<Image>)>,
     pub camera_name: Option<String>,
     pub keys: Vec<(f32, Camera)>,
 }
 
 /// A model, less its geometry.
-pub struct Contents {
+pub struct ModelOrigin {
     pub path: PathBuf,
     pub choices: Choices,
     pub materials: Vec<Material>,
@@ -37,7 +37,7 @@ pub struct Contents {
 
 /// What an object takes from the groups around it.
 #[derive(Clone, Default)]
-pub struct Setting {
+pub struct Inherited {
     pub transform: Affine3A,
     pub material: Option<usize>,
     pub name: Option<Arc<str>>,
@@ -48,13 +48,13 @@ pub struct Setting {
 /// One shape or model, once groups and repeats are undone.
 pub struct Placement {
     pub shape: Arc<schema::Shape>,
-    pub setting: Setting,
+    pub inherited: Inherited,
     pub model: Option<usize>,
-    pub lamps: Range<usize>,
+    pub lights: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct InstanceOrigin {
     pub placement: usize,
     pub part: usize,
     /// How the scene file moved a model's part, within the upright model.
@@ -64,7 +64,7 @@ pub struct Piece {
 impl Origin {
     pub fn keep_shown(&mut self, scene: &Scene) {
         let mut instances = scene.instances.iter();
-        self.pieces
+        self.instances
             .retain(|_| instances.next().is_some_and(|i| !is_hidden(i)));
     }
 }

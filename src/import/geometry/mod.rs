@@ -10,6 +10,6 @@ mod tangents;
 pub use colors::vertex_colors;
 pub use framing::frame;
 pub use lathe::{lathe, rounded};
-pub use placement::{is_hidden, place_camera, place_lamp, unflatten};
+pub use placement::{is_hidden, place_camera, place_light, unflatten};
 pub use polygon::triangulate;
 pub use tangents::Tangents;

@@ -1,6 +1,6 @@
 //! Transforms: applying them, and dealing with those that have no inverse.
 
-use crate::scene::{Camera, Instance, Lamp, LampKind, Mesh, Projection, Shape};
+use crate::scene::{Camera, Instance, Light, LightKind, Mesh, Projection, Shape};
 use glam::{Affine3A, DVec3, Vec3};
 use std::sync::Arc;
 
@@ -53,15 +53,17 @@ fn turned(direction: Vec3, transform: &Affine3A) -> Vec3 {
         .normalize_or(direction)
 }
 
-pub fn place_lamp(lamp: &Lamp, transform: &Affine3A) -> Lamp {
-    let mut lamp = lamp.clone();
-    if let LampKind::Point { position } | LampKind::Spot { position, .. } = &mut lamp.kind {
+pub fn place_light(light: &Light, transform: &Affine3A) -> Light {
+    let mut light = light.clone();
+    if let LightKind::Point { position } | LightKind::Spot { position, .. } = &mut light.kind {
         *position = transform.transform_point3(*position);
     }
-    if let LampKind::Directional { direction } | LampKind::Spot { direction, .. } = &mut lamp.kind {
+    if let LightKind::Directional { direction } | LightKind::Spot { direction, .. } =
+        &mut light.kind
+    {
         *direction = turned(*direction, transform);
     }
-    lamp
+    light
 }
 
 pub fn place_camera(camera: &Camera, transform: &Affine3A) -> Camera {

@@ -152,7 +152,7 @@ impl File<'_> {
             bail!("it has only {count} elements, fewer than the mesh has vertices");
         }
         let wanted = only.map_or(count, <[u32]>::len);
-        self.session.spend(wanted, size_of::<T>())?;
+        self.context.spend(wanted, size_of::<T>())?;
         let element = |i: usize| decode(&bytes[only.map_or(i, |only| only[i] as usize) * stride..]);
         let mut values: Vec<T> = (0..wanted)
             .into_par_iter()

@@ -121,7 +121,7 @@ impl Channel {
                 times.len(),
                 values.len()
             );
-        } else if !check::is_tame(&times) || !check::is_tame(&values) {
+        } else if !check::is_in_range(&times) || !check::is_in_range(&values) {
             bail!("a keyframe is not finite");
         } else if !times.is_sorted() {
             bail!("a channel's times do not increase");

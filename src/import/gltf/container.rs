@@ -2,9 +2,9 @@
 
 use super::compression;
 use super::schema::{Root, get};
+use crate::import::context::ReadContext;
 use crate::import::error::{Result, bail, fault};
 use crate::import::locate::{find, folder};
-use crate::import::session::Session;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use std::path::Path;
 pub struct File<'a> {
     pub root: &'a Root,
     pub path: &'a Path,
-    pub session: &'a Session,
+    pub context: &'a ReadContext,
     buffers: Vec<Cow<'a, [u8]>>,
     /// For each view, its bytes if they were compressed.
     inflated: Vec<Option<Vec<u8>>>,
@@ -34,12 +34,12 @@ impl<'a> File<'a> {
         root: &'a Root,
         binary: Option<&'a [u8]>,
         path: &'a Path,
-        session: &'a Session,
+        context: &'a ReadContext,
     ) -> Result<Self> {
         let mut file = Self {
             root,
             path,
-            session,
+            context,
             buffers: Vec::new(),
             inflated: Vec::new(),
         };
@@ -48,7 +48,7 @@ impl<'a> File<'a> {
             .iter()
             .flat_map(|view| &view.extensions.meshopt)
         {
-            session.spend(packed.count, packed.byte_stride)?;
+            context.spend(packed.count, packed.byte_stride)?;
         }
         // A compressed view also names a fallback buffer, which need not exist.
         let views = &root.buffer_views;
@@ -86,7 +86,7 @@ impl<'a> File<'a> {
             Some(Resource::File(name)) => {
                 let folder = folder(self.path);
                 let missing = || fault!("{name:?} is missing; it belongs beside the model");
-                self.session
+                self.context
                     .read(&find(folder, &name).ok_or_else(missing)?)?
                     .into()
             }
@@ -104,7 +104,7 @@ impl<'a> File<'a> {
                 buffer.byte_length
             );
         }
-        self.session.spend(bytes.len(), 1)?;
+        self.context.spend(bytes.len(), 1)?;
         Ok(bytes)
     }
 
@@ -138,7 +138,7 @@ impl<'a> File<'a> {
     }
 
     pub fn warn(&self, what: impl std::fmt::Display) {
-        self.session.warn(self.path, what);
+        self.context.warn(self.path, what);
     }
 }
 

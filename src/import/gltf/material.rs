@@ -105,13 +105,13 @@ fn source(texture: &schema::Texture) -> Option<usize> {
 
 fn image(file: &File, index: usize) -> Result<Option<Arc<Image>>> {
     let image = get(&file.root.images, index, "image")?;
-    let decode = |bytes: &[u8]| Ok(Some(Arc::new(picture::decode(bytes, "", file.session)?)));
+    let decode = |bytes: &[u8]| Ok(Some(Arc::new(picture::decode(bytes, "", file.context)?)));
     match (image.buffer_view, &image.uri) {
         (Some(view), _) => decode(file.view(view)?),
         (None, Some(uri)) => {
             match resolve(uri)? {
                 Resource::Data(bytes) => decode(&bytes),
-                Resource::File(name) => file.session.texture(file.path, &name),
+                Resource::File(name) => file.context.texture(file.path, &name),
                 Resource::Remote => {
                     file.warn(format!("the texture {uri:?} is on the network, which is never used, and is left out"));
                     Ok(None)

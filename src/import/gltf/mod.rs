@@ -9,26 +9,26 @@ mod glb;
 mod json;
 mod material;
 mod nodes;
-mod plan;
 mod primitive;
 mod rig;
 mod schema;
+mod selection;
 
 pub use channel::hermite;
 pub use rig::Rig;
 
+use super::context::ReadContext;
 use super::error::{Result, bail};
 use super::input::{Input, text};
 use super::limits;
 use super::model::{Choices, Model};
-use super::session::Session;
 use crate::scene::{Instance, Shape};
 use container::File;
 use glam::Affine3A;
-use plan::{Plan, Planned};
 use rayon::prelude::*;
-use rig::Part;
+use rig::NodePrimitive;
 use schema::{Primitive, Root, get};
+use selection::{SelectedPart, Selection};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -59,45 +59,51 @@ const EXTENSIONS: &[&str] = &[
     "KHR_xmp_json_ld",
 ];
 
-pub fn read(mut input: Input, path: &Path, choices: &Choices, session: &Session) -> Result<Model> {
+pub fn read(
+    mut input: Input,
+    path: &Path,
+    choices: &Choices,
+    context: &ReadContext,
+) -> Result<Model> {
     let (json, binary) = glb::chunks(&mut input)?;
     let is_alone = json.start == 0;
     let root = &json::parse(&text(glb::chunk(input.up_to(json.end)?, json)?), is_alone)?;
-    check_extensions(root, path, session)?;
-    let tree = nodes::Tree::new(root)?;
+    check_extensions(root, path, context)?;
+    let tree = nodes::NodeTree::new(root)?;
     let shown = tree.shown(root)?;
-    let plan = Plan::new(root, &shown, choices.variant.as_deref())?;
-    if plan.skips_points_or_lines {
-        session.warn(path, "points and lines have no surface, and are skipped");
+    let selection = Selection::new(root, &shown, choices.variant.as_deref())?;
+    if selection.skips_points_or_lines {
+        context.warn(path, "points and lines have no surface, and are skipped");
     }
 
     let bytes = input.whole()?;
     let binary = binary.map(|place| glb::chunk(&bytes, place)).transpose()?;
-    let file = File::open(root, binary, path, session)?;
-    let images = material::promised_bytes(&file, &plan.materials);
-    limits::DECODED.check(plan.bytes + images)?;
+    let file = File::open(root, binary, path, context)?;
+    let images = material::promised_bytes(&file, &selection.materials);
+    limits::DECODED.check(selection.bytes + images)?;
     let read = |&(mesh, primitive): &(usize, &Primitive)| {
         primitive::read(&file, primitive).map_err(|e| e.about(format!("mesh {mesh}")))
     };
     let (geometry, materials) = rayon::join(
         || {
-            plan.primitives
+            selection
+                .primitives
                 .par_iter()
                 .map(read)
                 .collect::<Result<Vec<_>>>()
         },
-        || material::read(&file, &plan.materials),
+        || material::read(&file, &selection.materials),
     );
     let mut rig = Rig {
         tree,
         geometry: geometry?,
-        parts: parts(&file, &plan.parts)?,
+        parts: parts(&file, &selection.parts)?,
         skins: root
             .skins
             .iter()
             .map(|skin| joints(&file, skin))
             .collect::<Result<_>>()?,
-        lamps: Vec::new(),
+        lights: Vec::new(),
         cameras: Vec::new(),
         channels: channel::read(&file, choices.animation.as_deref())?,
         resting: Vec::new(),
@@ -105,14 +111,14 @@ pub fn read(mut input: Input, path: &Path, choices: &Choices, session: &Session)
     for part in &rig.parts {
         let geometry = &rig.geometry[part.geometry];
         if part.skin.is_some() || !geometry.targets.is_empty() {
-            session.spend(geometry.mesh.positions.len(), 64)?;
+            context.spend(geometry.mesh.positions.len(), 64)?;
         }
     }
-    let camera_names = hang_lamps_and_cameras(root, &shown, &mut rig)?;
+    let camera_names = hang_lights_and_cameras(root, &shown, &mut rig)?;
     let pose = rig.rest()?;
-    let labels = rig.parts.iter().zip(&plan.parts);
+    let labels = rig.parts.iter().zip(&selection.parts);
     let labels = labels.flat_map(|(part, label)| std::iter::repeat_n(label, part.copies.len()));
-    let instance = |((mesh, transform), part): (_, &Planned)| Instance {
+    let instance = |((mesh, transform), part): (_, &SelectedPart)| Instance {
         name: part.name.to_owned(),
         shape: Shape::Mesh(mesh),
         material: part.material,
@@ -126,21 +132,24 @@ pub fn read(mut input: Input, path: &Path, choices: &Choices, session: &Session)
             .map(instance)
             .collect(),
         materials: materials?,
-        lamps: pose.lamps,
-        variants: plan::variants(root).into_iter().map(Into::into).collect(),
+        lights: pose.lights,
+        variants: selection::variants(root)
+            .into_iter()
+            .map(Into::into)
+            .collect(),
         animations: channel::names(&file),
         cameras: camera_names.into_iter().zip(pose.cameras).collect(),
         rig: (!rig.channels.is_empty()).then(|| Arc::new(rig)),
     })
 }
 
-fn check_extensions(root: &Root, path: &Path, session: &Session) -> Result<()> {
+fn check_extensions(root: &Root, path: &Path, context: &ReadContext) -> Result<()> {
     let is_unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
     if let Some(name) = root.extensions_required.iter().find(is_unknown) {
         bail!("it requires the extension {name}, which is not supported; export it without");
     }
     for name in root.extensions_used.iter().filter(is_unknown) {
-        session.warn(
+        context.warn(
             path,
             format!("the extension {name} is not supported, and is ignored"),
         );
@@ -149,11 +158,11 @@ fn check_extensions(root: &Root, path: &Path, session: &Session) -> Result<()> {
 }
 
 /// The parts of one node share its copies.
-fn parts(file: &File, planned: &[Planned]) -> Result<Vec<Part>> {
+fn parts(file: &File, planned: &[SelectedPart]) -> Result<Vec<NodePrimitive>> {
     let mut parts = Vec::with_capacity(planned.len());
     for family in planned.chunk_by(|a, b| a.node == b.node) {
         let copies: Arc<[_]> = nodes::copies(file, &file.root.nodes[family[0].node])?.into();
-        parts.extend(family.iter().map(|part| Part {
+        parts.extend(family.iter().map(|part| NodePrimitive {
             node: part.node,
             geometry: part.geometry,
             skin: part.skin,
@@ -180,13 +189,13 @@ fn joints(file: &File, skin: &schema::Skin) -> Result<Vec<(usize, Affine3A)>> {
 }
 
 /// Returns the cameras' names. They are in the file's order of cameras, not of nodes.
-fn hang_lamps_and_cameras(root: &Root, shown: &[usize], rig: &mut Rig) -> Result<Vec<String>> {
+fn hang_lights_and_cameras(root: &Root, shown: &[usize], rig: &mut Rig) -> Result<Vec<String>> {
     let mut cameras = Vec::new();
     for &index in shown {
         let node = &root.nodes[index];
         if let Some(light) = node.extensions.light.light {
             let light = get(&root.extensions.lights.lights, light, "light")?;
-            rig.lamps.push((index, nodes::lamp(light, node)?));
+            rig.lights.push((index, nodes::light(light, node)?));
         }
         cameras.extend(node.camera.map(|camera| (camera, index)));
     }

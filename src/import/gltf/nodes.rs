@@ -1,10 +1,10 @@
-//! The tree of nodes: its order, its transforms, and the lamps and cameras that hang on it.
+//! The tree of nodes: its order, its transforms, and the lights and cameras that hang on it.
 
 use super::container::File;
 use super::schema::{self, Root, get};
 use crate::import::error::{Result, bail};
 use crate::import::limits;
-use crate::scene::{Lamp, LampKind, Projection};
+use crate::scene::{Light, LightKind, Projection};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
 /// What an animation can change about a node.
@@ -17,7 +17,7 @@ pub struct Local {
     pub weights: Vec<f32>,
 }
 
-pub struct Tree {
+pub struct NodeTree {
     pub rest: Vec<Local>,
     /// Every node with its parent, parents first.
     order: Vec<(usize, Option<usize>)>,
@@ -32,7 +32,7 @@ pub fn affine(columns: &[f32; 16]) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols_array(columns))
 }
 
-impl Tree {
+impl NodeTree {
     pub fn new(root: &Root) -> Result<Self> {
         let mut parents = vec![None; root.nodes.len()];
         for (index, node) in root.nodes.iter().enumerate() {
@@ -159,32 +159,32 @@ pub fn copies(file: &File, node: &schema::Node) -> Result<Vec<Affine3A>> {
     Ok((0..count_copies(file.root, node)?).map(copy).collect())
 }
 
-/// A lamp in its node's space.
-pub fn lamp(light: &schema::Light, node: &schema::Node) -> Result<Lamp> {
+/// A light in its node's space.
+pub fn light(written: &schema::Light, node: &schema::Node) -> Result<Light> {
     let (position, direction) = (Vec3::ZERO, Vec3::NEG_Z);
-    let outer = light
+    let outer = written
         .spot
         .outer_cone_angle
         .map_or(45.0, f32::to_degrees)
         .clamp(1e-3, 90.0);
-    let inner = light.spot.inner_cone_angle.to_degrees().clamp(0.0, outer);
-    let color = light.color.map_or(Vec3::ONE, Vec3::from);
-    Ok(Lamp {
-        name: light
+    let inner = written.spot.inner_cone_angle.to_degrees().clamp(0.0, outer);
+    let color = written.color.map_or(Vec3::ONE, Vec3::from);
+    Ok(Light {
+        name: written
             .name
             .clone()
             .or(node.name.clone())
-            .unwrap_or(light.r#type.clone()),
-        intensity: (color * light.intensity.unwrap_or(1.0)).max(Vec3::ZERO),
-        kind: match light.r#type.as_str() {
-            "point" => LampKind::Point { position },
-            "spot" => LampKind::Spot {
+            .unwrap_or(written.r#type.clone()),
+        intensity: (color * written.intensity.unwrap_or(1.0)).max(Vec3::ZERO),
+        kind: match written.r#type.as_str() {
+            "point" => LightKind::Point { position },
+            "spot" => LightKind::Spot {
                 position,
                 direction,
                 inner,
                 outer,
             },
-            "directional" => LampKind::Directional { direction },
+            "directional" => LightKind::Directional { direction },
             other => bail!("unknown type of light {other:?}; expected point, spot or directional"),
         },
     })

@@ -126,7 +126,7 @@ impl Vertices<'_> {
         let values = mesh
             .attribute_by_unique_id(id)
             .ok_or_else(|| fault!("its Draco data has no {name}"))?;
-        self.file.session.spend(mesh.num_points(), size_of::<T>())?;
+        self.file.context.spend(mesh.num_points(), size_of::<T>())?;
         let number = |x: &f32| {
             if accessor.normalized {
                 component.normalize(*x)

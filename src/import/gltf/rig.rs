@@ -1,11 +1,11 @@
-//! Poses a glTF's instances, lamps and cameras, at rest or at a moment of its animation.
+//! Poses a glTF's instances, lights and cameras, at rest or at a moment of its animation.
 
 use super::channel::Channel;
 use super::deform::{Deformable, Deformation};
-use super::nodes::{Local, Tree};
+use super::nodes::{Local, NodeTree};
 use crate::import::error::Result;
-use crate::import::geometry::place_lamp;
-use crate::scene::{Camera, Lamp, Mesh, Projection};
+use crate::import::geometry::place_light;
+use crate::scene::{Camera, Light, Mesh, Projection};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -14,12 +14,12 @@ use std::sync::Arc;
 type Deformed = (Deformation, Arc<Mesh>);
 
 pub struct Rig {
-    pub(super) tree: Tree,
+    pub(super) tree: NodeTree,
     pub(super) geometry: Vec<Deformable>,
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<NodePrimitive>,
     /// Each skin's joints: a node, and the transform from the mesh's space to the node's.
     pub(super) skins: Vec<Vec<(usize, Affine3A)>>,
-    pub(super) lamps: Vec<(usize, Lamp)>,
+    pub(super) lights: Vec<(usize, Light)>,
     pub(super) cameras: Vec<(usize, Projection)>,
     pub(super) channels: Vec<Channel>,
     /// Each part's mesh at rest, which later poses share for as long as it is not deformed anew.
@@ -27,7 +27,7 @@ pub struct Rig {
 }
 
 /// One primitive of one node. It makes an instance for each of its copies.
-pub(super) struct Part {
+pub(super) struct NodePrimitive {
     pub node: usize,
     pub geometry: usize,
     pub skin: Option<usize>,
@@ -36,7 +36,7 @@ pub(super) struct Part {
 
 pub struct Pose {
     pub instances: Vec<(Arc<Mesh>, Affine3A)>,
-    pub lamps: Vec<Lamp>,
+    pub lights: Vec<Light>,
     pub cameras: Vec<Camera>,
 }
 
@@ -78,7 +78,7 @@ impl Rig {
     fn posed(&self, seconds: Option<f32>) -> Result<(Pose, Vec<Deformed>)> {
         let locals = self.locals(seconds);
         let world = self.tree.transforms(&locals);
-        let deform = |(index, part): (usize, &Part)| {
+        let deform = |(index, part): (usize, &NodePrimitive)| {
             let joints = part.skin.iter().flat_map(|&skin| &self.skins[skin]);
             let deformation = Deformation {
                 weights: locals[part.node].weights.clone(),
@@ -105,16 +105,17 @@ impl Rig {
             let node = part.skin.map_or(world[part.node], |_| Affine3A::IDENTITY);
             instances.extend(part.copies.iter().map(|&copy| (mesh.clone(), node * copy)));
         }
-        let lamp = |(node, lamp): &(usize, Lamp)| match world[*node].matrix3 == glam::Mat3A::ZERO {
-            true => Lamp {
+        let light = |(node, light): &(usize, Light)| match world[*node].matrix3 == glam::Mat3A::ZERO
+        {
+            true => Light {
                 intensity: Vec3::ZERO,
-                ..lamp.clone()
+                ..light.clone()
             },
-            false => place_lamp(lamp, &world[*node]),
+            false => place_light(light, &world[*node]),
         };
         let pose = Pose {
             instances,
-            lamps: self.lamps.iter().map(lamp).collect(),
+            lights: self.lights.iter().map(light).collect(),
             cameras: self
                 .cameras
                 .iter()

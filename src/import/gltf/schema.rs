@@ -37,7 +37,7 @@ objects! {
         samplers: Vec<Sampler>,
         images: Vec<Image>,
         accessors: Vec<Accessor>,
-        buffer_views: Vec<View>,
+        buffer_views: Vec<CameraTrack>,
         buffers: Vec<Buffer>,
     }
     Asset { version: String, min_version: Option<String> }
@@ -101,10 +101,10 @@ objects! {
 
     Texture { sampler: Option<usize>, source: Option<usize>, extensions: TextureExtensions }
     TextureExtensions {
-        #[serde(rename = "EXT_texture_webp")] webp: Source,
-        #[serde(rename = "KHR_texture_basisu")] basis: Source,
+        #[serde(rename = "EXT_texture_webp")] webp: SourceText,
+        #[serde(rename = "KHR_texture_basisu")] basis: SourceText,
     }
-    Source { source: Option<usize> }
+    SourceText { source: Option<usize> }
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
     Image { uri: Option<String>, buffer_view: Option<usize> }
 
@@ -119,7 +119,7 @@ objects! {
     }
     Sparse { count: usize, indices: SparseData, values: SparseData }
     SparseData { buffer_view: usize, byte_offset: usize, component_type: u32 }
-    View {
+    CameraTrack {
         buffer: usize,
         byte_offset: usize,
         byte_length: usize,

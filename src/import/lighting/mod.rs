@@ -1,15 +1,15 @@
 //! The light around a scene. Sun, sky and studio are baked to maps, so the kernels sample one kind.
 
-mod own_lamps;
+mod own_lights;
 mod sky;
 mod studio;
 
-pub use own_lamps::lights_itself;
+pub use own_lights::lights_itself;
 pub use sky::Sky;
 
+use super::context::ReadContext;
 use super::error::Result;
 use super::locate::extension;
-use super::session::Session;
 use super::{check, load::guarded, picture};
 use crate::scene::color::linear;
 use crate::scene::{Environment, Image, Texels};
@@ -24,7 +24,7 @@ pub const ENVIRONMENT_EXTENSIONS: &[&str] = &["hdr", "exr"];
 
 /// Where a scene's surrounding light comes from.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Lighting {
+pub enum EnvironmentSource {
     None,
     /// Soft boxes in a grey room.
     Studio,
@@ -35,7 +35,7 @@ pub enum Lighting {
     File(PathBuf),
 }
 
-impl std::str::FromStr for Lighting {
+impl std::str::FromStr for EnvironmentSource {
     type Err = String;
 
     /// `none`, `studio`, `sky`, `sky:ELEVATION[,AZIMUTH[,TURBIDITY]]`, `white`, `R,G,B` or a path.
@@ -63,7 +63,7 @@ impl std::str::FromStr for Lighting {
             ("studio", _) => Self::Studio,
             ("sky", _) => Self::Sky(Sky::default()),
             ("white", _) => Self::Color(Vec3::ONE),
-            (_, Some(&[r, g, b])) if check::is_tame(&[r, g, b]) && r.min(g).min(b) >= 0.0 => {
+            (_, Some(&[r, g, b])) if check::is_in_range(&[r, g, b]) && r.min(g).min(b) >= 0.0 => {
                 Self::Color(Vec3::new(r, g, b))
             }
             (_, Some(_)) => return Err("a colour is R,G,B, each finite and at least 0".into()),
@@ -74,9 +74,9 @@ impl std::str::FromStr for Lighting {
 
 /// The source of each map that is still in use. A scene holds only the texels, and `save` needs
 /// the name.
-static SOURCES: Mutex<Vec<(Weak<Image>, Lighting)>> = Mutex::new(Vec::new());
+static SOURCES: Mutex<Vec<(Weak<Image>, EnvironmentSource)>> = Mutex::new(Vec::new());
 
-pub(super) fn source_of(map: &Arc<Image>) -> Option<Lighting> {
+pub(super) fn source_of(map: &Arc<Image>) -> Option<EnvironmentSource> {
     let sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
     let found = sources
         .iter()
@@ -89,22 +89,22 @@ pub fn is_environment(path: &Path) -> bool {
 }
 
 /// Reads or bakes an environment.
-pub fn environment(lighting: &Lighting) -> Result<Environment> {
-    guarded(|| make(lighting, &Session::default()))
+pub fn environment(lighting: &EnvironmentSource) -> Result<Environment> {
+    guarded(|| make(lighting, &ReadContext::default()))
 }
 
-pub(super) fn make(lighting: &Lighting, session: &Session) -> Result<Environment> {
+pub(super) fn make(lighting: &EnvironmentSource, context: &ReadContext) -> Result<Environment> {
     let map = match lighting {
-        Lighting::None => return Ok(Environment::default()),
-        &Lighting::Color(color) => {
+        EnvironmentSource::None => return Ok(Environment::default()),
+        &EnvironmentSource::Color(color) => {
             return Ok(Environment {
                 color,
                 ..Environment::default()
             });
         }
-        Lighting::Studio => Arc::new(studio::bake()),
-        Lighting::Sky(sky) => Arc::new(sky.bake()?),
-        Lighting::File(path) => read(path, session)?,
+        EnvironmentSource::Studio => Arc::new(studio::bake()),
+        EnvironmentSource::Sky(sky) => Arc::new(sky.bake()?),
+        EnvironmentSource::File(path) => read(path, context)?,
     };
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
     sources.retain(|(map, _)| map.strong_count() > 0);
@@ -117,12 +117,12 @@ pub(super) fn make(lighting: &Lighting, session: &Session) -> Result<Environment
 }
 
 /// An environment has nothing behind it, so what is see-through in a map of floats is dark.
-fn read(path: &Path, session: &Session) -> Result<Arc<Image>> {
-    let image = session.image(path)?;
+fn read(path: &Path, context: &ReadContext) -> Result<Arc<Image>> {
+    let image = context.image(path)?;
     if matches!(image.texels, Texels::Floats(_)) && !image.has_alpha() {
         return Ok(image);
     }
-    let spent = session.spend(image.width as usize * image.height as usize, 16);
+    let spent = context.spend(image.width as usize * image.height as usize, 16);
     spent.map_err(|e| e.in_file(path))?;
     let table: [f32; 256] = std::array::from_fn(|byte| linear(byte as f32 / 255.0));
     let from_bytes = |texel: &[u8; 4]| texel.map(|byte| table[usize::from(byte)]);

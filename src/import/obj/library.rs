@@ -1,9 +1,9 @@
 //! MTL files: finding them, and reading their statements as they are written.
 
+use crate::import::context::ReadContext;
 use crate::import::error::{Result, bail};
 use crate::import::input::text;
 use crate::import::locate::{find, folder};
-use crate::import::session::Session;
 use crate::import::words::{Read, first_word, float, numbers, statements, unpadded, words};
 use glam::{Vec2, Vec3};
 use std::collections::{BTreeMap, HashSet};
@@ -40,7 +40,7 @@ pub struct Map {
 }
 
 /// The entries of the files that `mtllib` lines name, and whether all of those were found.
-pub fn read(lines: &[&str], model: &Path, session: &Session) -> Result<(Vec<Entry>, bool)> {
+pub fn read(lines: &[&str], model: &Path, context: &ReadContext) -> Result<(Vec<Entry>, bool)> {
     let (mut files, mut missing, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     let find = |name: &str| find(folder(model), name).filter(|path| !path.is_dir());
     for line in lines.iter().filter(|line| seen.insert(**line)) {
@@ -57,7 +57,7 @@ pub fn read(lines: &[&str], model: &Path, session: &Session) -> Result<(Vec<Entr
         files.extend(Some(model.with_extension("mtl")).filter(|file| file.is_file()));
     }
     for name in &missing {
-        session.warn(model, format!("the material file {name:?} is missing"));
+        context.warn(model, format!("the material file {name:?} is missing"));
     }
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     for file in files.iter().filter(|file| seen.insert(*file)) {
@@ -65,7 +65,7 @@ pub fn read(lines: &[&str], model: &Path, session: &Session) -> Result<(Vec<Entr
             .metadata()
             .is_ok_and(|about| about.is_file() && about.len() == 0)
         {
-            let bytes = session.read(file)?;
+            let bytes = context.read(file)?;
             entries.extend(parse(&text(&bytes), file).map_err(|e| e.in_file(file))?);
         }
     }

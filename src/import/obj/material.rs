@@ -2,10 +2,10 @@
 
 use super::library::{self, Entry, Map};
 use crate::import::bump::{is_normal_map, to_normal_map};
+use crate::import::context::ReadContext;
 use crate::import::error::Result;
 use crate::import::locate::{find, folder};
 use crate::import::picture;
-use crate::import::session::Session;
 use crate::scene::{Alpha, Color, Image, Material, NormalMap, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3};
 use rayon::prelude::*;
@@ -21,9 +21,9 @@ pub fn read(
     names: &[&str],
     libraries: &[&str],
     model: &Path,
-    session: &Session,
+    context: &ReadContext,
 ) -> Result<Vec<Option<Material>>> {
-    let (entries, is_complete) = library::read(libraries, model, session)?;
+    let (entries, is_complete) = library::read(libraries, model, context)?;
     let exact: HashMap<_, _> = entries.iter().rev().map(|e| (e.name.as_str(), e)).collect();
     let loose: HashMap<_, _> = entries
         .iter()
@@ -49,12 +49,12 @@ pub fn read(
             0 => String::new(),
             more => format!(" or {more} more"),
         };
-        session.warn(
+        context.warn(
             model,
             format!("no material file defines {first:?}{others}; grey stands in"),
         );
     }
-    let images = Images::read(used.iter().flatten().copied(), session)?;
+    let images = Images::read(used.iter().flatten().copied(), context)?;
     let convert = |entry: Option<&Entry>| {
         Some(
             Phong {
@@ -81,7 +81,7 @@ fn is_relief(keyword: &str) -> bool {
 }
 
 impl<'a> Images<'a> {
-    fn read(entries: impl Iterator<Item = &'a Entry>, session: &Session) -> Result<Self> {
+    fn read(entries: impl Iterator<Item = &'a Entry>, context: &ReadContext) -> Result<Self> {
         let wanted = entries.flat_map(|entry| {
             let maps = entry
                 .maps
@@ -90,9 +90,9 @@ impl<'a> Images<'a> {
             maps.map(|(keyword, map)| (&*entry.file, &*map.file, is_relief(keyword)))
         });
         let read = |key @ (library, name, is_relief)| {
-            Ok(match session.texture(library, name)? {
+            Ok(match context.texture(library, name)? {
                 Some(image) if is_relief && !is_normal_map(&image) => {
-                    session.spend(image.width as usize, 4 * image.height as usize)?;
+                    context.spend(image.width as usize, 4 * image.height as usize)?;
                     Some((key, Arc::new(to_normal_map(&image, 0, BUMP_HEIGHT))))
                 }
                 image => image.map(|image| (key, image)),

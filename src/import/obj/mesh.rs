@@ -1,6 +1,6 @@
 //! An OBJ's faces index positions, texture coordinates and normals apart; a mesh has one index.
 
-use super::parse::{Corner, NONE, Piece};
+use super::parse::{Chunk, Corner, NONE};
 use crate::import::error::Result;
 use crate::import::geometry::{triangulate, vertex_colors};
 use crate::import::{check, limits};
@@ -34,15 +34,15 @@ pub struct Vertices {
 }
 
 impl Vertices {
-    pub fn take(pieces: &mut [Piece]) -> Self {
-        let has_colors = pieces.iter().any(|piece| !piece.colors.is_empty());
+    pub fn take(chunks: &mut [Chunk]) -> Self {
+        let has_colors = chunks.iter().any(|chunk| !chunk.colors.is_empty());
         let (mut all, mut colors) = (Self::default(), Vec::new());
-        for piece in pieces {
-            all.positions.extend(take(&mut piece.positions));
-            all.uvs.extend(take(&mut piece.uvs));
-            all.normals.extend(take(&mut piece.normals));
+        for chunk in chunks {
+            all.positions.extend(take(&mut chunk.positions));
+            all.uvs.extend(take(&mut chunk.uvs));
+            all.normals.extend(take(&mut chunk.normals));
             if has_colors {
-                colors.extend(take(&mut piece.colors));
+                colors.extend(take(&mut chunk.colors));
                 colors.resize(all.positions.len(), None);
             }
         }

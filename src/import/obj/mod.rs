@@ -6,14 +6,14 @@ mod material;
 mod mesh;
 mod parse;
 
+use super::context::ReadContext;
 use super::error::{Result, bail};
 use super::input::{Input, text};
 use super::limits;
 use super::model::{Model, stem};
-use super::session::Session;
 use glam::Vec3;
 use mesh::{Face, Vertices};
-use parse::{Change, Piece};
+use parse::{Chunk, StateChange};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::Path;
@@ -21,23 +21,23 @@ use std::path::Path;
 /// Some exporters give each face a group. Past this many, only materials make parts.
 const MOST_GROUPS: usize = 10_000;
 
-pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
+pub fn read(input: Input, path: &Path, context: &ReadContext) -> Result<Model> {
     census::check(path, input.size())?;
-    let mut pieces = parse::parse(&text(&input.whole()?))?;
-    let faces: usize = pieces.iter().map(|piece| piece.ends.len()).sum();
-    let corners: usize = pieces.iter().map(|piece| piece.corners.len()).sum();
+    let mut chunks = parse::parse(&text(&input.whole()?))?;
+    let faces: usize = chunks.iter().map(|chunk| chunk.ends.len()).sum();
+    let corners: usize = chunks.iter().map(|chunk| chunk.corners.len()).sum();
     if faces == 0 {
         bail!("it has no faces: it is not OBJ, is cut short, or holds only points or lines");
     }
     limits::TRIANGLES.check(corners - 2 * faces)?;
-    let vertices = Vertices::take(&mut pieces);
-    let mut layout = Layout::new(&pieces, true);
+    let vertices = Vertices::take(&mut chunks);
+    let mut layout = Layout::new(&chunks, true);
     if layout.parts.len() > MOST_GROUPS {
-        layout = Layout::new(&pieces, false);
+        layout = Layout::new(&chunks, false);
     }
     limits::INSTANCES.check(layout.parts.len())?;
     if let Some(what) = layout.skipped {
-        session.warn(path, format!("{what} skipped"));
+        context.warn(path, format!("{what} skipped"));
     }
     let (meshes, materials) = rayon::join(
         || {
@@ -47,7 +47,7 @@ pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
                 .map(|part| vertices.mesh(&part.faces));
             meshes.collect::<Result<Vec<_>>>()
         },
-        || material::read(&layout.materials, &layout.libraries, path, session),
+        || material::read(&layout.materials, &layout.libraries, path, context),
     );
     let (meshes, materials) = (meshes?, materials?);
     let finish = |(material, name): (Option<_>, &&str)| {
@@ -75,7 +75,7 @@ pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
     Ok(Model::of_parts(parts, materials.collect()))
 }
 
-struct Part<'a> {
+struct FaceGroup<'a> {
     name: &'a str,
     material: usize,
     faces: Vec<Face<'a>>,
@@ -84,7 +84,7 @@ struct Part<'a> {
 /// The file's faces, sorted into parts in the order in which those first appear.
 #[derive(Default)]
 struct Layout<'a> {
-    parts: Vec<Part<'a>>,
+    parts: Vec<FaceGroup<'a>>,
     /// The names that faces use. An empty one stands for none.
     materials: Vec<&'a str>,
     libraries: Vec<&'a str>,
@@ -93,14 +93,14 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(pieces: &'a [Piece], by_group: bool) -> Self {
+    fn new(chunks: &'a [Chunk], by_group: bool) -> Self {
         let mut layout = Self::default();
         let (mut parts, mut materials) = (HashMap::new(), HashMap::new());
         let (mut object, mut group, mut material, mut smoothing) = ("", "", "", 0);
-        for piece in pieces {
-            let changes = piece.changes.iter().map(|(at, change)| (*at, Some(change)));
+        for chunk in chunks {
+            let changes = chunk.changes.iter().map(|(at, change)| (*at, Some(change)));
             let mut done = 0;
-            for (at, change) in changes.chain([(piece.ends.len(), None)]) {
+            for (at, change) in changes.chain([(chunk.ends.len(), None)]) {
                 if at > done {
                     let material = *materials.entry(material).or_insert_with(|| {
                         layout.materials.push(material);
@@ -108,7 +108,7 @@ impl<'a> Layout<'a> {
                     });
                     let part = *parts.entry((object, group, material)).or_insert_with(|| {
                         let name = if group.is_empty() { object } else { group };
-                        layout.parts.push(Part {
+                        layout.parts.push(FaceGroup {
                             name,
                             material,
                             faces: Vec::new(),
@@ -116,20 +116,22 @@ impl<'a> Layout<'a> {
                         layout.parts.len() - 1
                     });
                     layout.parts[part].faces.extend((done..at).map(|face| {
-                        let start = face.checked_sub(1).map_or(0, |last| piece.ends[last]);
-                        let corners = &piece.corners[start..piece.ends[face]];
+                        let start = face.checked_sub(1).map_or(0, |last| chunk.ends[last]);
+                        let corners = &chunk.corners[start..chunk.ends[face]];
                         Face { corners, smoothing }
                     }));
                     done = at;
                 }
                 match change {
-                    Some(Change::Object(name)) if by_group => (object, group) = (name, ""),
-                    Some(Change::Group(name)) if name == "default" => group = "",
-                    Some(Change::Group(name)) if by_group => group = name,
-                    Some(Change::Material(name)) => material = name,
-                    Some(Change::Smoothing(number)) => smoothing = *number,
-                    Some(Change::Library(names)) => layout.libraries.push(names),
-                    Some(Change::Skipped(what)) => layout.skipped = layout.skipped.or(Some(what)),
+                    Some(StateChange::Object(name)) if by_group => (object, group) = (name, ""),
+                    Some(StateChange::Group(name)) if name == "default" => group = "",
+                    Some(StateChange::Group(name)) if by_group => group = name,
+                    Some(StateChange::Material(name)) => material = name,
+                    Some(StateChange::Smoothing(number)) => smoothing = *number,
+                    Some(StateChange::Library(names)) => layout.libraries.push(names),
+                    Some(StateChange::Skipped(what)) => {
+                        layout.skipped = layout.skipped.or(Some(what))
+                    }
                     _ => {}
                 }
             }

@@ -2,7 +2,7 @@
 
 use crate::import::error::{Result, fault};
 use crate::import::limits;
-use crate::import::words::{Misread, Read, blame, cut, numbers, statements, unpadded, words};
+use crate::import::words::{ParseError, Read, at_word, cut, numbers, statements, unpadded, words};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -14,7 +14,7 @@ pub const NONE: u32 = u32::MAX;
 pub type Corner = [u32; 3];
 
 /// A statement that holds for the faces after it.
-pub enum Change {
+pub enum StateChange {
     Object(String),
     Group(String),
     Material(String),
@@ -26,7 +26,7 @@ pub enum Change {
 }
 
 #[derive(Default)]
-pub struct Piece {
+pub struct Chunk {
     pub positions: Vec<Vec3>,
     /// Up to the last position that has a colour.
     pub colors: Vec<Option<Vec4>>,
@@ -36,14 +36,14 @@ pub struct Piece {
     /// Where in `corners` each face ends.
     pub ends: Vec<usize>,
     /// Each with the number of faces before it.
-    pub changes: Vec<(usize, Change)>,
+    pub changes: Vec<(usize, StateChange)>,
 }
 
-pub fn parse(original: &str) -> Result<Vec<Piece>> {
+pub fn parse(original: &str) -> Result<Vec<Chunk>> {
     let text = joined(unpadded(original));
-    let pieces = cut(&text);
+    let chunks = cut(&text);
     // An index may count back from the end of what came before its piece.
-    let counts: Vec<_> = pieces.par_iter().map(|piece| count(piece)).collect();
+    let counts: Vec<_> = chunks.par_iter().map(|chunk| count(chunk)).collect();
     let mut total = [0; 3];
     let advance = |count: [usize; 3]| {
         let before = total;
@@ -54,16 +54,16 @@ pub fn parse(original: &str) -> Result<Vec<Piece>> {
     total.iter().try_for_each(|&n| limits::VERTICES.check(n))?;
     let read = |(text, before)| {
         let mut reader = Reader {
-            piece: Piece::default(),
+            chunk: Chunk::default(),
             before,
             total,
         };
         statements(text).try_for_each(|(keyword, rest)| reader.statement(keyword, rest))?;
-        Ok(reader.piece)
+        Ok(reader.chunk)
     };
-    let pieces: Vec<Read<_>> = pieces.into_par_iter().zip(starts).map(read).collect();
-    let pieces = pieces.into_iter().collect::<Read<_>>();
-    pieces.map_err(|e| e.at(original, text.as_ptr().addr()))
+    let chunks: Vec<Read<_>> = chunks.into_par_iter().zip(starts).map(read).collect();
+    let chunks = chunks.into_iter().collect::<Read<_>>();
+    chunks.map_err(|e| e.at(original, text.as_ptr().addr()))
 }
 
 /// Joins each line that ends in a backslash to the next. Spaces keep every word in its place.
@@ -98,7 +98,7 @@ fn count(text: &str) -> [usize; 3] {
 }
 
 struct Reader {
-    piece: Piece,
+    chunk: Chunk,
     /// The positions, texture coordinates and normals so far, and in the whole file.
     before: [usize; 3],
     total: [usize; 3],
@@ -113,57 +113,57 @@ impl Reader {
         }
         let change = match keyword.to_ascii_lowercase().as_str() {
             "fo" => return self.face(rest),
-            "o" => Change::Object(rest.into()),
-            "g" => Change::Group(rest.into()),
-            "usemtl" => Change::Material(rest.into()),
-            "mtllib" => Change::Library(rest.into()),
-            "s" => Change::Smoothing(match words(rest).next() {
+            "o" => StateChange::Object(rest.into()),
+            "g" => StateChange::Group(rest.into()),
+            "usemtl" => StateChange::Material(rest.into()),
+            "mtllib" => StateChange::Library(rest.into()),
+            "s" => StateChange::Smoothing(match words(rest).next() {
                 Some("on") => 1,
                 word => word.and_then(|word| word.parse().ok()).unwrap_or(0),
             }),
-            "p" | "l" => Change::Skipped("points and lines have no surface, and are".into()),
+            "p" | "l" => StateChange::Skipped("points and lines have no surface, and are".into()),
             "curv" | "curv2" | "surf" => {
-                Change::Skipped("free-form curves and surfaces are".into())
+                StateChange::Skipped("free-form curves and surfaces are".into())
             }
             "vp" | "cstype" | "deg" | "bmat" | "step" | "parm" | "trim" | "hole" | "scrv"
             | "sp" | "end" | "con" | "mg" | "bevel" | "c_interp" | "d_interp" | "lod"
             | "maplib" | "usemap" | "shadow_obj" | "trace_obj" | "ctech" | "stech" => return Ok(()),
             _ if keyword.contains(|c: char| c.is_control() || c == '\u{fffd}') => {
                 let cause = fault!("it is damaged, or is not OBJ: this line is not text");
-                return Err(Misread(keyword, cause));
+                return Err(ParseError(keyword, cause));
             }
             _ => {
                 let shown: String = keyword.chars().take(20).collect();
-                Change::Skipped(format!("unknown statements, such as {shown:?}, are"))
+                StateChange::Skipped(format!("unknown statements, such as {shown:?}, are"))
             }
         };
-        self.piece.changes.push((self.piece.ends.len(), change));
+        self.chunk.changes.push((self.chunk.ends.len(), change));
         Ok(())
     }
 
     fn vertex<'a>(&mut self, list: usize, rest: &'a str) -> Read<'a, ()> {
-        let piece = &mut self.piece;
+        let chunk = &mut self.chunk;
         self.before[list] += 1;
         match list {
             0 => {
                 let ([x, y, z, r, g, b], count) = numbers(rest, 3)?;
                 if count == 6 {
-                    piece.colors.resize(piece.positions.len(), None);
-                    piece.colors.push(Some(Vec4::new(r, g, b, 1.0)));
+                    chunk.colors.resize(chunk.positions.len(), None);
+                    chunk.colors.push(Some(Vec4::new(r, g, b, 1.0)));
                 }
-                piece.positions.push(Vec3::new(x, y, z));
+                chunk.positions.push(Vec3::new(x, y, z));
             }
             1 => {
                 let ([u, v], _) = numbers(rest, 1)?;
-                piece.uvs.push(Vec2::new(u, 1.0 - v));
+                chunk.uvs.push(Vec2::new(u, 1.0 - v));
             }
-            _ => piece.normals.push(numbers(rest, 3)?.0.into()),
+            _ => chunk.normals.push(numbers(rest, 3)?.0.into()),
         }
         Ok(())
     }
 
     fn face<'a>(&mut self, rest: &'a str) -> Read<'a, ()> {
-        let start = self.piece.corners.len();
+        let start = self.chunk.corners.len();
         for word in words(rest) {
             let mut corner = [NONE; 3];
             for (list, index) in word.splitn(3, '/').enumerate() {
@@ -173,19 +173,19 @@ impl Reader {
                     corner[list] = self.index(list, index)?;
                 }
             }
-            self.piece.corners.push(corner);
+            self.chunk.corners.push(corner);
         }
-        let count = self.piece.corners.len() - start;
+        let count = self.chunk.corners.len() - start;
         if count < 3 {
-            return Err(Misread::expected("a face of 3 or more corners", rest));
+            return Err(ParseError::expected("a face of 3 or more corners", rest));
         }
-        self.piece.ends.push(start + count);
-        blame(rest, limits::CORNERS.check(count))
+        self.chunk.ends.push(start + count);
+        at_word(rest, limits::CORNERS.check(count))
     }
 
     fn index<'a>(&self, list: usize, word: &'a str) -> Read<'a, u32> {
         let number = word.parse::<i64>();
-        let number = number.map_err(|_| Misread::expected("a whole number", word))?;
+        let number = number.map_err(|_| ParseError::expected("a whole number", word))?;
         let (index, count) = match number < 0 {
             true => (self.before[list] as i64 + number, self.before[list]),
             false => (number - 1, self.total[list]),
@@ -194,7 +194,7 @@ impl Reader {
             let kind = ["vertex", "texture coordinate", "normal"][list];
             let cause =
                 fault!("a face uses {kind} {number}, but there are {count}, counted from 1");
-            return Err(Misread(word, cause));
+            return Err(ParseError(word, cause));
         }
         Ok(index as u32)
     }

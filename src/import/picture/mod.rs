@@ -5,11 +5,11 @@ mod openexr;
 
 pub use openexr::exr_to_rec_709;
 
+use super::context::ReadContext;
 use super::error::{Error, Result, bail, fault};
 use super::input::Input;
 use super::limits;
 use super::locate::extension;
-use super::session::Session;
 use crate::scene::{Image, Texels};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
@@ -32,10 +32,10 @@ pub fn is_foreign(extension: &str) -> bool {
 /// Is told an image's width, its height and the bytes of a texel, and may keep it from being decoded.
 type Admit<'a> = &'a mut dyn FnMut(usize, usize, usize) -> Result<()>;
 
-pub fn decode(bytes: &[u8], extension: &str, session: &Session) -> Result<Image> {
+pub fn decode(bytes: &[u8], extension: &str, context: &ReadContext) -> Result<Image> {
     let mut image = decode_if(bytes, extension, &mut |width, height, texel_bytes| {
         check_size(width, height, bytes.len())?;
-        session.spend(width * height, texel_bytes)
+        context.spend(width * height, texel_bytes)
     })?;
     if let Texels::Floats(texels) = &mut image.texels {
         tame(texels);
@@ -44,11 +44,11 @@ pub fn decode(bytes: &[u8], extension: &str, session: &Session) -> Result<Image>
 }
 
 /// Reads an image file, unless its header is past a limit.
-pub fn read(input: Input, extension: &str, session: &Session) -> Result<Image> {
+pub fn read(input: Input, extension: &str, context: &ReadContext) -> Result<Image> {
     if let Some([width, height, _]) = header(input.start(), extension) {
         check_limits(width, height)?;
     }
-    decode(&input.whole()?, extension, session)
+    decode(&input.whole()?, extension, context)
 }
 
 /// The width, the height and the bytes of a texel, if the start of an image tells them.

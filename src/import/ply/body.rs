@@ -2,7 +2,7 @@
 
 use super::header::{Element, Kind};
 use crate::import::error::{Error, Result, bail, fault};
-use crate::import::words::{Misread, cut, float, words};
+use crate::import::words::{ParseError, cut, float, words};
 use rayon::prelude::*;
 use std::iter::Flatten;
 
@@ -89,7 +89,7 @@ impl<'a> Text<'a> {
     /// The error for the word that was taken last.
     fn expected(&self, what: &str) -> Error {
         let word = all_words(self.body).nth(self.taken - 1);
-        Misread::expected(what, word.unwrap_or_default()).within(self.file)
+        ParseError::expected(what, word.unwrap_or_default()).within(self.file)
     }
 
     pub fn end(mut self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! A PLY file's header: its encoding, and the layout of its elements.
 
 use crate::import::error::{Result, bail};
-use crate::import::words::{Misread, Read, first_word, statements};
+use crate::import::words::{ParseError, Read, first_word, statements};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -92,7 +92,7 @@ impl Kind {
             "uint64" => Self::U64,
             "float" | "float32" => Self::F32,
             "double" | "float64" => Self::F64,
-            _ => return Err(Misread::expected("a type, such as float or uchar", word)),
+            _ => return Err(ParseError::expected("a type, such as float or uchar", word)),
         })
     }
 }
@@ -136,25 +136,25 @@ fn parse(text: &str) -> Read<'_, Header> {
                     "binary_big_endian" => Encoding::BigEndian,
                     _ => {
                         let known = "ascii, binary_little_endian or binary_big_endian";
-                        return Err(Misread::expected(known, name));
+                        return Err(ParseError::expected(known, name));
                     }
                 });
             }
             ("element", &[name, count]) => elements.push(Element {
                 name: name.to_ascii_lowercase(),
-                count: (count.parse()).map_err(|_| Misread::expected("a count", count))?,
+                count: (count.parse()).map_err(|_| ParseError::expected("a count", count))?,
                 properties: Vec::new(),
             }),
-            ("element", _) => return Err(Misread::expected("a name and a count", rest)),
+            ("element", _) => return Err(ParseError::expected("a name and a count", rest)),
             ("property", words) => {
                 let (length, kind, name) = match *words {
                     [list, length, kind, name] if list.eq_ignore_ascii_case("list") => {
                         (Some(Kind::new(length)?), kind, name)
                     }
                     [kind, name] => (None, kind, name),
-                    _ => return Err(Misread::expected("a type and a name", rest)),
+                    _ => return Err(ParseError::expected("a type and a name", rest)),
                 };
-                let stray = || Misread::expected("an element before its properties", keyword);
+                let stray = || ParseError::expected("an element before its properties", keyword);
                 let element = elements.last_mut().ok_or_else(stray)?;
                 element.properties.push(Property {
                     name: name.to_ascii_lowercase(),
@@ -171,7 +171,7 @@ fn parse(text: &str) -> Read<'_, Header> {
     }
     let first = statements(text).next().unwrap_or_default().0;
     Ok(Header {
-        encoding: encoding.ok_or_else(|| Misread::expected("a \"format\" line next", first))?,
+        encoding: encoding.ok_or_else(|| ParseError::expected("a \"format\" line next", first))?,
         elements,
         textures,
     })

@@ -3,11 +3,11 @@
 mod body;
 mod header;
 
+use super::context::ReadContext;
 use super::error::{Result, bail};
 use super::geometry::{triangulate, vertex_colors};
 use super::input::{Input, text};
 use super::model::{Model, stem};
-use super::session::Session;
 use super::words::unpadded;
 use super::{census, check, limits};
 use crate::scene::{Material, Mesh, Texture};
@@ -17,7 +17,7 @@ use header::{Element, Encoding, Header, Kind};
 use std::ops::Range;
 use std::path::Path;
 
-pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
+pub fn read(input: Input, path: &Path, context: &ReadContext) -> Result<Model> {
     // A header that is longer than the start, or in UTF-16, is judged below.
     if let Ok((header, offset)) = header::read(input.start()) {
         check_counts(&header)?;
@@ -50,10 +50,10 @@ pub fn read(input: Input, path: &Path, session: &Session) -> Result<Model> {
     let mut material = Material::default();
     match &header.textures[..] {
         [name] if !mesh.uvs[0].is_empty() => {
-            let image = session.texture(path, name)?;
+            let image = context.texture(path, name)?;
             material.base_color.texture = image.map(Texture::of_color);
         }
-        [_, _, ..] => session.warn(path, "it has several textures, which are left out"),
+        [_, _, ..] => context.warn(path, "it has several textures, which are left out"),
         _ => {}
     }
     if material.base_color.texture.is_some() {

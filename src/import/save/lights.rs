@@ -1,12 +1,12 @@
-//! Saving the environment and the lamps.
+//! Saving the environment and the lights.
 
 use super::paths::Paths;
 use crate::import::error::{Result, bail};
 use crate::import::lighting::source_of;
 use crate::import::scene_file::schema;
 use crate::import::scene_file::values::Valid;
-use crate::import::{Lighting, Loaded};
-use crate::scene::{Environment, Lamp, LampKind, Scene};
+use crate::import::{EnvironmentSource, Loaded};
+use crate::scene::{Environment, Light, LightKind, Scene};
 use glam::Vec3;
 use std::collections::HashSet;
 
@@ -22,15 +22,17 @@ pub fn environment(environment: &Environment, paths: &Paths) -> Result<schema::E
     Ok(match map.as_ref().map(source_of) {
         None if *color == Vec3::ZERO => Written::Dark,
         None => Written::Color((*color).into()),
-        Some(Some(Lighting::Studio)) => Written::Studio(schema::Studio { strength, rotation }),
-        Some(Some(Lighting::Sky(sky))) => Written::Sky(schema::Sky {
+        Some(Some(EnvironmentSource::Studio)) => {
+            Written::Studio(schema::Studio { strength, rotation })
+        }
+        Some(Some(EnvironmentSource::Sky(sky))) => Written::Sky(schema::Sky {
             elevation: Some(sky.elevation.into()),
             azimuth: Some(sky.azimuth.into()),
             turbidity: Some(sky.turbidity.into()),
             strength,
             rotation,
         }),
-        Some(Some(Lighting::File(file))) => Written::Map(schema::Panorama {
+        Some(Some(EnvironmentSource::File(file))) => Written::Map(schema::Panorama {
             file: paths.to(&file)?,
             strength,
             rotation,
@@ -39,52 +41,52 @@ pub fn environment(environment: &Environment, paths: &Paths) -> Result<schema::E
     })
 }
 
-pub struct Lamps {
+pub struct Lights {
     /// Those that the file lists.
-    pub own: Vec<schema::Lamp>,
-    /// The placements of models whose lamps were edited, and so are among `own` now.
+    pub own: Vec<schema::Light>,
+    /// The placements of models whose lights were edited, and so are among `own` now.
     pub taken_from: HashSet<usize>,
 }
 
-impl Lamps {
+impl Lights {
     pub fn new(loaded: &Loaded, edited: &Scene) -> Self {
-        let (mut own, mut taken_from) = (edited.lamps.clone(), HashSet::new());
-        // From the back, where a scene's list has the lamps of its last model.
+        let (mut own, mut taken_from) = (edited.lights.clone(), HashSet::new());
+        // From the back, where a scene's list has the lights of its last model.
         for (index, placement) in loaded.origin.placements.iter().enumerate().rev() {
-            let lamps = &loaded.scene.lamps[placement.lamps.clone()];
-            if !lamps.is_empty() {
-                match own.windows(lamps.len()).rposition(|run| run == lamps) {
-                    Some(at) => drop(own.drain(at..at + lamps.len())),
+            let lights = &loaded.scene.lights[placement.lights.clone()];
+            if !lights.is_empty() {
+                match own.windows(lights.len()).rposition(|run| run == lights) {
+                    Some(at) => drop(own.drain(at..at + lights.len())),
                     None => drop(taken_from.insert(index)),
                 }
             }
         }
         Self {
-            own: own.iter().map(lamp).collect(),
+            own: own.iter().map(light).collect(),
             taken_from,
         }
     }
 }
 
-fn lamp(lamp: &Lamp) -> schema::Lamp {
-    let name = Some(lamp.name.clone());
-    let (color, intensity) = match lamp.intensity == Vec3::splat(lamp.intensity.x) {
-        true => (None, Some(lamp.intensity.x.into())),
-        false => (Some(lamp.intensity.into()), None),
+fn light(light: &Light) -> schema::Light {
+    let name = Some(light.name.clone());
+    let (color, intensity) = match light.intensity == Vec3::splat(light.intensity.x) {
+        true => (None, Some(light.intensity.x.into())),
+        false => (Some(light.intensity.into()), None),
     };
-    match lamp.kind {
-        LampKind::Point { position } => schema::Lamp::Point(schema::Point {
+    match light.kind {
+        LightKind::Point { position } => schema::Light::Point(schema::Point {
             position: position.into(),
             name,
             color,
             intensity,
         }),
-        LampKind::Spot {
+        LightKind::Spot {
             position,
             direction,
             inner,
             outer,
-        } => schema::Lamp::Spot(Valid(schema::Spot {
+        } => schema::Light::Spot(Valid(schema::Spot {
             position: position.into(),
             direction: Some(direction.normalize_or(Vec3::NEG_Y).into()),
             inner: Some(inner.min(outer).into()),
@@ -93,7 +95,7 @@ fn lamp(lamp: &Lamp) -> schema::Lamp {
             color,
             intensity,
         })),
-        LampKind::Directional { direction } => schema::Lamp::Directional(schema::Directional {
+        LightKind::Directional { direction } => schema::Light::Directional(schema::Directional {
             direction: Some(direction.normalize_or(Vec3::NEG_Y).into()),
             name,
             color,

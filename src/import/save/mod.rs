@@ -26,7 +26,7 @@ pub fn to_ron(path: &Path, loaded: &Loaded, edited: &Scene) -> Result<String> {
             bail!("a scene is saved as RON; give a name that ends in .ron");
         }
         let file = describe(loaded, edited, &Paths::new(path, loaded.path())?)?;
-        // One line for each material, lamp and object.
+        // One line for each material, light and object.
         let layout = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
         let text = scene_file::dialect().to_string_pretty(&file, layout);
         let text = format!("Scene{}\n", text.map_err(Error::new)?);
@@ -40,8 +40,8 @@ pub fn to_ron(path: &Path, loaded: &Loaded, edited: &Scene) -> Result<String> {
 
 fn describe(loaded: &Loaded, edited: &Scene, paths: &Paths) -> Result<schema::Scene> {
     let mut materials = Materials::new(loaded, edited);
-    let lamps = lights::Lamps::new(loaded, edited);
-    let objects = objects::describe(loaded, edited, &mut materials, &lamps, paths)?;
+    let lights = lights::Lights::new(loaded, edited);
+    let objects = objects::describe(loaded, edited, &mut materials, &lights, paths)?;
     let materials = materials.describe(paths)?;
     Ok(schema::Scene {
         version: Version(1),
@@ -50,7 +50,7 @@ fn describe(loaded: &Loaded, edited: &Scene, paths: &Paths) -> Result<schema::Sc
         exposure: edited.exposure.filter(|&stops| stops != 0.0).map(Stops),
         auto_exposure: edited.exposure.is_none().then_some(true),
         materials: (!materials.is_empty()).then_some(schema::Named(materials)),
-        lamps: (!lamps.own.is_empty()).then_some(lamps.own),
+        lamps: (!lights.own.is_empty()).then_some(lights.own),
         objects: Some(objects),
     })
 }

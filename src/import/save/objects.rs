@@ -1,10 +1,10 @@
 //! Saving objects. One that was edited is written out of its group or repeat.
 
-use super::lights::Lamps;
+use super::lights::Lights;
 use super::materials::Materials;
 use super::paths::Paths;
 use crate::import::Loaded;
-use crate::import::assemble::{Piece, Placement};
+use crate::import::assemble::{InstanceOrigin, Placement};
 use crate::import::error::{Result, bail};
 use crate::import::scene_file::schema::{self, Named, Object, Shape};
 use crate::scene::{Instance, Scene};
@@ -12,13 +12,13 @@ use glam::Affine3A;
 use std::collections::{BTreeMap, HashMap};
 
 /// A loaded instance, and what became of it.
-struct Fate<'a> {
-    piece: &'a Piece,
+struct InstanceEdit<'a> {
+    part_origin: &'a InstanceOrigin,
     old: &'a Instance,
     new: Option<&'a Instance>,
 }
 
-impl Fate<'_> {
+impl InstanceEdit<'_> {
     fn has_moved(&self) -> bool {
         self.new
             .is_some_and(|new| new.transform != self.old.transform)
@@ -44,19 +44,23 @@ pub fn describe(
     loaded: &Loaded,
     edited: &Scene,
     materials: &mut Materials,
-    lamps: &Lamps,
+    lights: &Lights,
     paths: &Paths,
 ) -> Result<Vec<Object>> {
     let origin = &loaded.origin;
     let mut left: HashMap<_, _> = edited.instances.iter().map(|i| (&i.name, i)).collect();
-    let mut fates: Vec<Vec<Fate>> = origin.placements.iter().map(|_| Vec::new()).collect();
-    for (old, piece) in loaded.scene.instances.iter().zip(&origin.pieces) {
+    let mut edits: Vec<Vec<InstanceEdit>> = origin.placements.iter().map(|_| Vec::new()).collect();
+    for (old, part_origin) in loaded.scene.instances.iter().zip(&origin.instances) {
         let new = left.remove(&old.name);
         if let Some(new) = new.filter(|new| !materials.is_same(new.material, old.material)) {
             // Listed before anything is written, so that its other users share the same entry.
             materials.name(new.material);
         }
-        fates[piece.placement].push(Fate { piece, old, new });
+        edits[part_origin.placement].push(InstanceEdit {
+            part_origin,
+            old,
+            new,
+        });
     }
     if let Some(name) = left.keys().min() {
         bail!("the object {name:?} came from no file");
@@ -69,17 +73,17 @@ pub fn describe(
     // The placements of each written object, and last those that no scene file gave.
     let mut families = vec![Vec::new(); written.len() + 1];
     for (index, placement) in origin.placements.iter().enumerate() {
-        families[placement.setting.top.unwrap_or(written.len())].push(index);
+        families[placement.inherited.top.unwrap_or(written.len())].push(index);
     }
     let mut objects = Vec::new();
     for (top, family) in families.into_iter().enumerate() {
-        let is_kept = |fate: &Fate| {
-            !fate.has_moved()
-                && fate
+        let is_kept = |edit: &InstanceEdit| {
+            !edit.has_moved()
+                && edit
                     .new
-                    .is_some_and(|new| materials.follows(new.material, fate.old.material))
+                    .is_some_and(|new| materials.follows(new.material, edit.old.material))
         };
-        let is_whole = |i: &usize| fates[*i].iter().all(is_kept) && !lamps.taken_from.contains(i);
+        let is_whole = |i: &usize| edits[*i].iter().all(is_kept) && !lights.taken_from.contains(i);
         if let Some(object) = written.get(top).filter(|_| family.iter().all(is_whole)) {
             let mut kept = [object.clone()];
             rebase(&mut kept, paths)?;
@@ -87,19 +91,19 @@ pub fn describe(
             continue;
         }
         for index in family {
-            let (placement, fates) = (&origin.placements[index], &fates[index]);
+            let (placement, edits) = (&origin.placements[index], &edits[index]);
             objects.extend(match (&*placement.shape, placement.model) {
                 (Shape::Model(wanted), Some(model)) => {
                     let mut wanted = wanted.clone();
                     wanted.file = paths.to(&origin.models[model].path)?;
-                    if lamps.taken_from.contains(&index) {
+                    if lights.taken_from.contains(&index) {
                         wanted.lamps = Some(false);
                     }
-                    model_object(loaded, placement, model, wanted, fates, materials)
+                    model_object(loaded, placement, model, wanted, edits, materials)
                 }
-                _ => fates
+                _ => edits
                     .first()
-                    .and_then(|fate| shape_object(placement, fate, materials)),
+                    .and_then(|edit| shape_object(placement, edit, materials)),
             });
         }
     }
@@ -116,17 +120,21 @@ fn rebase(objects: &mut [Object], paths: &Paths) -> Result<()> {
         })
 }
 
-fn shape_object(placement: &Placement, fate: &Fate, materials: &mut Materials) -> Option<Object> {
-    let new = fate.new?;
-    let is_plain =
-        placement.setting.material.is_none() && materials.follows(new.material, fate.old.material);
+fn shape_object(
+    placement: &Placement,
+    edit: &InstanceEdit,
+    materials: &mut Materials,
+) -> Option<Object> {
+    let new = edit.new?;
+    let is_plain = placement.inherited.material.is_none()
+        && materials.follows(new.material, edit.old.material);
     let mut object = Object {
         shape: Shape::clone(&placement.shape),
         name: Some(new.name.clone()),
         material: (!is_plain).then(|| materials.name(new.material)),
         ..Object::default()
     };
-    object.place(&fate.carry(Affine3A::IDENTITY, placement.setting.transform));
+    object.place(&edit.carry(Affine3A::IDENTITY, placement.inherited.transform));
     Some(object)
 }
 
@@ -135,7 +143,7 @@ fn model_object(
     placement: &Placement,
     model: usize,
     mut wanted: schema::Model,
-    fates: &[Fate],
+    edits: &[InstanceEdit],
     materials: &mut Materials,
 ) -> Option<Object> {
     fn by_name<T>(map: Option<Named<T>>) -> BTreeMap<String, T> {
@@ -153,10 +161,10 @@ fn model_object(
             )
         })
     }
-    let (contents, setting) = (&loaded.origin.models[model], &placement.setting);
-    // Without lamps or cameras to keep, a model stands and falls with its parts.
-    let is_bare = placement.lamps.is_empty() && loaded.cameras.is_empty();
-    if is_bare && !fates.is_empty() && fates.iter().all(|fate| fate.new.is_none()) {
+    let (contents, inherited) = (&loaded.origin.models[model], &placement.inherited);
+    // Without lights or cameras to keep, a model stands and falls with its parts.
+    let is_bare = placement.lights.is_empty() && loaded.cameras.is_empty();
+    if is_bare && !edits.is_empty() && edits.iter().all(|edit| edit.new.is_none()) {
         return None;
     }
     let moves_whole = is_bare && contents.parts.len() == 1;
@@ -164,14 +172,14 @@ fn model_object(
         by_name(wanted.parts.take()),
         by_name(wanted.materials.take()),
     );
-    let mut transform = setting.transform;
-    for fate in fates {
-        let (name, own) = &contents.parts[fate.piece.part];
+    let mut transform = inherited.transform;
+    for edit in edits {
+        let (name, own) = &contents.parts[edit.part_origin.part];
         let mut part = parts.remove(name).unwrap_or_default();
-        match fate.new {
+        match edit.new {
             None => part.hidden = Some(true),
-            Some(new) if materials.follows(new.material, fate.old.material) => {}
-            Some(new) if materials.is_same(new.material, fate.old.material) => {
+            Some(new) if materials.follows(new.material, edit.old.material) => {}
+            Some(new) if materials.is_same(new.material, edit.old.material) => {
                 swaps.insert(
                     contents.materials[*own].name.clone(),
                     materials.name(new.material),
@@ -180,9 +188,9 @@ fn model_object(
             Some(new) => part.material = Some(materials.name(new.material)),
         }
         if moves_whole {
-            transform = fate.carry(Affine3A::IDENTITY, transform);
-        } else if fate.has_moved() {
-            part.place(&fate.carry(transform, fate.piece.moved));
+            transform = edit.carry(Affine3A::IDENTITY, transform);
+        } else if edit.has_moved() {
+            part.place(&edit.carry(transform, edit.part_origin.moved));
         }
         if part != schema::Part::default() {
             parts.insert(name.clone(), part);
@@ -191,8 +199,8 @@ fn model_object(
     (wanted.parts, wanted.materials) = (named(parts), named(swaps));
     let mut object = Object {
         shape: Shape::Model(wanted),
-        name: setting.name.as_deref().map(Into::into),
-        material: setting
+        name: inherited.name.as_deref().map(Into::into),
+        material: inherited
             .material
             .map(|i| loaded.scene.materials[i].name.as_str().into()),
         ..Object::default()

@@ -2,14 +2,14 @@
 
 use crate::import::error::{Result, fault};
 use crate::import::locate::folder;
-use crate::import::scene_file::{Source, Text};
+use crate::import::scene_file::{SourceText, Text};
 use std::path::{Component, Path, PathBuf};
 
 pub struct Paths<'a> {
     /// The new file's folder.
     folder: PathBuf,
     /// The file that the scene came from.
-    old: Source<'a>,
+    old: SourceText<'a>,
 }
 
 fn real_folder(file: &Path) -> std::io::Result<PathBuf> {
@@ -20,7 +20,7 @@ impl<'a> Paths<'a> {
     pub fn new(new: &Path, old: Option<&'a Path>) -> Result<Self> {
         Ok(Self {
             folder: real_folder(new).map_err(|e| fault!("cannot write in its folder: {e}"))?,
-            old: Source {
+            old: SourceText {
                 text: "",
                 path: old.unwrap_or(Path::new("")),
             },

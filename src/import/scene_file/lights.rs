@@ -1,25 +1,29 @@
-//! A scene file's lamps and environment.
+//! A scene file's lights and environment.
 
-use super::Source;
+use super::SourceText;
 use super::schema::{self, Spot};
 use super::values::{Amount, Direction, Radiance, Rules};
+use crate::import::context::ReadContext;
 use crate::import::error::Result;
-use crate::import::lighting::{self, Lighting, Sky};
-use crate::import::session::Session;
-use crate::scene::{Environment, Lamp, LampKind};
+use crate::import::lighting::{self, EnvironmentSource, Sky};
+use crate::scene::{Environment, Light, LightKind};
 use glam::Vec3;
 
 pub fn environment(
     written: &schema::Environment,
-    source: &Source,
-    session: &Session,
+    source: &SourceText,
+    context: &ReadContext,
 ) -> Result<Environment> {
     use schema::Environment as Written;
-    let make = |lighting| lighting::make(&lighting, session);
+    let make = |lighting| lighting::make(&lighting, context);
     let (plain, strength, rotation) = match written {
-        Written::Dark => (make(Lighting::None)?, None, None),
-        Written::Color(color) => (make(Lighting::Color(color.0))?, None, None),
-        Written::Studio(studio) => (make(Lighting::Studio)?, studio.strength, studio.rotation),
+        Written::Dark => (make(EnvironmentSource::None)?, None, None),
+        Written::Color(color) => (make(EnvironmentSource::Color(color.0))?, None, None),
+        Written::Studio(studio) => (
+            make(EnvironmentSource::Studio)?,
+            studio.strength,
+            studio.rotation,
+        ),
         Written::Sky(sky) => {
             let usual = Sky::default();
             let day = Sky {
@@ -27,10 +31,14 @@ pub fn environment(
                 azimuth: sky.azimuth.map_or(usual.azimuth, f32::from),
                 turbidity: sky.turbidity.map_or(usual.turbidity, f32::from),
             };
-            (make(Lighting::Sky(day))?, sky.strength, sky.rotation)
+            (
+                make(EnvironmentSource::Sky(day))?,
+                sky.strength,
+                sky.rotation,
+            )
         }
         Written::Map(map) => {
-            let read = make(Lighting::File(source.resolve(&map.file)));
+            let read = make(EnvironmentSource::File(source.resolve(&map.file)));
             (
                 read.map_err(|e| source.at(&map.file, e))?,
                 map.strength,
@@ -46,38 +54,38 @@ pub fn environment(
     })
 }
 
-pub fn lamp(written: &schema::Lamp) -> Lamp {
-    let lamp =
-        |name: &Option<String>, color: Option<Radiance>, intensity: Option<Amount>, kind| Lamp {
+pub fn light(written: &schema::Light) -> Light {
+    let light =
+        |name: &Option<String>, color: Option<Radiance>, intensity: Option<Amount>, kind| Light {
             name: name.clone().unwrap_or("lamp".into()),
             intensity: color.map_or(Vec3::ONE, Vec3::from) * intensity.map_or(1.0, f32::from),
             kind,
         };
     let or_down = |direction: Option<Direction>| direction.map_or(Vec3::NEG_Y, Vec3::from);
     match written {
-        schema::Lamp::Point(l) => lamp(
+        schema::Light::Point(l) => light(
             &l.name,
             l.color,
             l.intensity,
-            LampKind::Point {
+            LightKind::Point {
                 position: l.position.0,
             },
         ),
-        schema::Lamp::Spot(l) => {
+        schema::Light::Spot(l) => {
             let [inner, outer] = cone(l);
-            let kind = LampKind::Spot {
+            let kind = LightKind::Spot {
                 position: l.position.0,
                 direction: or_down(l.direction),
                 inner,
                 outer,
             };
-            lamp(&l.name, l.color, l.intensity, kind)
+            light(&l.name, l.color, l.intensity, kind)
         }
-        schema::Lamp::Directional(l) => lamp(
+        schema::Light::Directional(l) => light(
             &l.name,
             l.color,
             l.intensity,
-            LampKind::Directional {
+            LightKind::Directional {
                 direction: or_down(l.direction),
             },
         ),

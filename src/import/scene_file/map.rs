@@ -1,6 +1,6 @@
 //! A scene file's textures: `"wood.png"`, or `(file: "wood.png", scale: (4, 4), ...)`.
 
-use super::Source;
+use super::SourceText;
 use super::schema::records;
 use super::values::{Number, Reflectance, Rules, Text, UvSet, Valid};
 use crate::import::assemble::Assembly;
@@ -53,7 +53,7 @@ const WRAPS: [(Wrap, scene::Wrap); 3] = [
 
 /// Where an image's texels come from.
 #[derive(Clone, PartialEq)]
-pub struct Picture {
+pub struct ImageSource {
     pub file: Option<PathBuf>,
     pub checker: Option<[Reflectance; 2]>,
     /// The height of a bump map, and its channel.
@@ -75,7 +75,7 @@ pub enum Role {
 pub struct Map(pub Box<Settings>);
 
 impl Role {
-    fn plain(self, picture: &Picture, image: Arc<Image>) -> Texture {
+    fn plain(self, picture: &ImageSource, image: Arc<Image>) -> Texture {
         let channel = match self {
             Self::Opacity if image.has_alpha() => 3,
             Self::Brushing => 2,
@@ -97,14 +97,14 @@ impl Map {
     pub fn read(
         &self,
         role: Role,
-        source: &Source,
+        source: &SourceText,
         assembly: &mut Assembly,
     ) -> Result<Option<Texture>> {
         let map = &*self.0;
         if map.file.as_ref().is_some_and(|file| file.text.is_empty()) {
             return Ok(None);
         }
-        let picture = Picture {
+        let picture = ImageSource {
             file: map.file.as_ref().map(|file| source.resolve(file)),
             checker: map.checker,
             bump: map
@@ -148,10 +148,15 @@ impl Map {
         }))
     }
 
-    fn image(&self, picture: &Picture, source: &Source, assembly: &Assembly) -> Result<Arc<Image>> {
+    fn image(
+        &self,
+        picture: &ImageSource,
+        source: &SourceText,
+        assembly: &Assembly,
+    ) -> Result<Arc<Image>> {
         let image = match &self.0.file {
             Some(file) => assembly
-                .session
+                .context
                 .image(&source.resolve(file))
                 .map_err(|e| source.at(file, e))?,
             None => {
@@ -170,7 +175,7 @@ impl Map {
             return Ok(image);
         };
         assembly
-            .session
+            .context
             .spend(image.width as usize, 4 * image.height as usize)?;
         Ok(Arc::new(bump::to_normal_map(
             &image,
@@ -191,7 +196,7 @@ impl Map {
     }
 
     /// The settings that give a texture. `file` is the picture's path as the scene file needs it.
-    pub fn write(texture: &Texture, role: Role, picture: &Picture, file: Option<Text>) -> Self {
+    pub fn write(texture: &Texture, role: Role, picture: &ImageSource, file: Option<Text>) -> Self {
         fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
             (value != usual).then_some(value)
         }

@@ -1,6 +1,6 @@
 //! A scene file's materials: a starting point, and the settings that differ from it.
 
-use super::Source;
+use super::SourceText;
 use super::map::{Map, Role};
 use super::schema::records;
 use super::values::*;
@@ -55,7 +55,7 @@ macro_rules! settings {
         } }
 
         impl Fields {
-            fn apply(&self, material: &mut scene::Material, source: &Source, assembly: &mut Assembly) -> Result<()> {
+            fn apply(&self, material: &mut scene::Material, source: &SourceText, assembly: &mut Assembly) -> Result<()> {
                 $(if let Some(value) = self.$value {
                     material.$($place).+ = value.into();
                 })*
@@ -271,7 +271,7 @@ impl Material {
 pub fn material(
     name: &Text,
     written: &Material,
-    source: &Source,
+    source: &SourceText,
     assembly: &mut Assembly,
 ) -> Result<scene::Material> {
     let (mut material, fields) = written.start(written.start(false).1.color_map.is_some());

@@ -8,8 +8,8 @@ pub mod shapes;
 mod transform;
 pub mod values;
 
-pub use lights::{environment, lamp};
-pub use map::Picture;
+pub use lights::{environment, light};
+pub use map::ImageSource;
 pub use material::{material, textures};
 pub use values::Text;
 
@@ -32,12 +32,12 @@ pub fn parse(text: &str) -> Result<schema::Scene> {
 }
 
 /// A scene file's text and place on disk.
-pub struct Source<'a> {
+pub struct SourceText<'a> {
     pub text: &'a str,
     pub path: &'a Path,
 }
 
-impl Source<'_> {
+impl SourceText<'_> {
     /// A path in the file is relative to the file, with either kind of slash.
     pub fn resolve(&self, path: &Text) -> PathBuf {
         folder(self.path).join(path.text.replace('\\', "/"))

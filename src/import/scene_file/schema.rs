@@ -6,7 +6,7 @@ pub use super::values::Named;
 use super::values::*;
 use crate::import::Up;
 use crate::import::model::Choices;
-use crate::import::view::Wishes;
+use crate::import::view::CameraSettings;
 use crate::scene::Projection;
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
@@ -50,9 +50,9 @@ macro_rules! viewing {
         } }
 
         impl $name {
-            pub fn wishes(&self) -> Wishes {
+            pub fn settings(&self) -> CameraSettings {
                 let perspective = self.fov.map(|fov| Projection::Perspective { fov: fov.0 });
-                Wishes {
+                CameraSettings {
                     eye: self.eye.map(Vec3::from),
                     target: self.target.map(Vec3::from),
                     up: self.up.map(Vec3::from),
@@ -90,7 +90,7 @@ records! {
         exposure: Stops,
         auto_exposure: bool,
         materials: Named<Material>,
-        lamps: Vec<Lamp>,
+        lamps: Vec<Light>,
         objects: Vec<Object>,
     }
 
@@ -139,7 +139,7 @@ pub enum Environment {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum Lamp {
+pub enum Light {
     Point(Point),
     Spot(Valid<Spot>),
     Directional(Directional),

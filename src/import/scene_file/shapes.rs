@@ -2,16 +2,16 @@
 
 use super::schema::{Lathe, Mesh as Inline, Quad, Shape as Written};
 use super::values::Rules;
+use crate::import::context::ReadContext;
 use crate::import::error::Result;
 use crate::import::geometry::{lathe, rounded};
-use crate::import::session::Session;
 use crate::import::{check, limits};
 use crate::scene::{Mesh, Shape};
 use glam::{Affine3A, Vec2, Vec3};
 use std::sync::{Arc, LazyLock};
 
 /// A shape, and the transform that gives it its size. Models and groups are not for this.
-pub fn make(written: &Written, session: &Session) -> Result<(Shape, Affine3A)> {
+pub fn make(written: &Written, context: &ReadContext) -> Result<(Shape, Affine3A)> {
     static CUBE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cube()));
     let mut mesh = match written {
         Written::Sphere(sphere) => {
@@ -30,7 +30,7 @@ pub fn make(written: &Written, session: &Session) -> Result<(Shape, Affine3A)> {
             );
             let triangles = 2 * segments as usize * (turned.profile.len() << rounds);
             limits::TRIANGLES.check(triangles)?;
-            session.spend(triangles, 48)?;
+            context.spend(triangles, 48)?;
             let profile: Vec<_> = turned
                 .profile
                 .iter()

@@ -7,10 +7,10 @@ use glam::{Affine3A, DAffine3, DMat3, DVec3, EulerRot, Vec3};
 pub type Matrix = [Vector; 4];
 
 /// `position`, `rotation`, `scale` and `matrix`.
-pub type Parts = (Option<Vector>, Option<Vector>, Option<Size>, Option<Matrix>);
+pub type Components = (Option<Vector>, Option<Vector>, Option<Size>, Option<Matrix>);
 
 /// Scales, turns about X, then Y, then Z, moves, and last applies the matrix.
-pub fn compose((position, rotation, scale, matrix): Parts) -> Affine3A {
+pub fn compose((position, rotation, scale, matrix): Components) -> Affine3A {
     let [x, y, z] = rotation
         .unwrap_or_default()
         .0
@@ -29,7 +29,7 @@ pub fn compose((position, rotation, scale, matrix): Parts) -> Affine3A {
 }
 
 /// Parts that a person can edit, where they give the transform to rounding; else its matrix.
-pub fn decompose(transform: &Affine3A) -> Parts {
+pub fn decompose(transform: &Affine3A) -> Components {
     // Any one axis, or all three, may take the blame for a mirror. The least turn reads best.
     let reading = |signs: DVec3| {
         let unmirrored = transform.as_daffine3() * DAffine3::from_scale(signs);

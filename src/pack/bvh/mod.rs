@@ -7,4 +7,4 @@ mod split;
 mod wide;
 
 pub use split::Reference;
-pub use wide::{Tree, build_top};
+pub use wide::{Bvh, build_top};

@@ -211,9 +211,10 @@ impl Split {
         if references.len() <= RUN {
             return divide(references);
         }
-        let runs: Vec<_> = references.par_chunks(RUN).map(divide).collect();
+        let items_per_pixel: Vec<_> = references.par_chunks(RUN).map(divide).collect();
         let gather = |side: usize| {
-            runs.iter()
+            items_per_pixel
+                .iter()
                 .map(|run| &run[side][..])
                 .collect::<Vec<_>>()
                 .concat()

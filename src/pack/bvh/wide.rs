@@ -15,7 +15,7 @@ const LARGE: usize = 2_000_000;
 const REFINED: f32 = 0.02;
 
 /// A BVH whose links count from its own first node, the root, and its own first primitive.
-pub struct Tree {
+pub struct Bvh {
     pub nodes: Vec<Node>,
     pub primitives: Vec<Primitive>,
     pub bounds: Aabb,
@@ -25,7 +25,7 @@ pub struct Tree {
     pub depth: u32,
 }
 
-impl Tree {
+impl Bvh {
     pub fn build(primitives: &[Primitive]) -> Self {
         if primitives.is_empty() {
             return Self {

@@ -9,7 +9,7 @@
 #[allow(unsafe_code)]
 mod library;
 
-use super::{Error, Layers, Picture, Result};
+use super::{Aovs, Error, Picture, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use library::Library;
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,44 +39,39 @@ impl Oidn {
 
     /// Denoises the colour, guided by albedo and normal where the picture has them.
     pub fn denoise(&self, picture: &mut Picture) -> Result<()> {
-        let Picture {
-            size,
-            pixels,
-            layers,
-        } = picture;
-        let layers = layers.as_deref_mut().unwrap_or_default();
-        let catchers = catchers(pixels, layers);
-        self.filter(*size, pixels, layers)?;
+        let Picture { size, pixels, aovs } = picture;
+        let aovs = aovs.as_deref_mut().unwrap_or_default();
+        let catchers = catchers(pixels, aovs);
+        self.filter(*size, pixels, aovs)?;
         // On a transparent background a caught shadow is black, and its noise is in the alpha.
         if !catchers.is_empty() {
-            let mut alphas: Vec<_> = layers.iter().map(|it| [it.alpha; 3]).collect();
-            self.filter(*size, &mut alphas, layers)?;
-            for ((pixel, layers), [_, alpha, _]) in pixels.iter_mut().zip(&mut *layers).zip(alphas)
-            {
-                if catchers.contains(&layers.id) {
-                    (*pixel, layers.alpha) = ([0.0; 3], alpha.clamp(0.0, 1.0));
+            let mut alphas: Vec<_> = aovs.iter().map(|it| [it.alpha; 3]).collect();
+            self.filter(*size, &mut alphas, aovs)?;
+            for ((pixel, aovs), [_, alpha, _]) in pixels.iter_mut().zip(&mut *aovs).zip(alphas) {
+                if catchers.contains(&aovs.id) {
+                    (*pixel, aovs.alpha) = ([0.0; 3], alpha.clamp(0.0, 1.0));
                 }
             }
         }
         // Light must not spread into a transparent background.
-        for (pixel, layers) in pixels.iter_mut().zip(layers) {
-            if layers.alpha == 0.0 {
+        for (pixel, aovs) in pixels.iter_mut().zip(aovs) {
+            if aovs.alpha == 0.0 {
                 *pixel = [0.0; 3];
             }
         }
         Ok(())
     }
 
-    fn filter(&self, size: [u32; 2], pixels: &mut [[f32; 3]], layers: &[Layers]) -> Result<()> {
+    fn filter(&self, size: [u32; 2], pixels: &mut [[f32; 3]], aovs: &[Aovs]) -> Result<()> {
         // A picture that was saved with only its alpha has no guides.
-        let is_guided = layers.iter().any(|it| it.normal != [0.0; 3]);
+        let is_guided = aovs.iter().any(|it| it.normal != [0.0; 3]);
         self.talk(|to, from| {
             let planes = if is_guided { 3 } else { 1 };
             to.write_all(cast_slice(&[size[0], size[1], planes]))?;
             to.write_all(cast_slice(pixels))?;
             if is_guided {
-                for guide in [|it: &Layers| it.albedo, |it: &Layers| it.normal] {
-                    to.write_all(cast_slice(&layers.iter().map(guide).collect::<Vec<_>>()))?;
+                for guide in [|it: &Aovs| it.albedo, |it: &Aovs| it.normal] {
+                    to.write_all(cast_slice(&aovs.iter().map(guide).collect::<Vec<_>>()))?;
                 }
             }
             from.read_exact(cast_slice_mut(pixels))
@@ -122,9 +117,9 @@ impl Drop for Oidn {
 
 /// The ids of the shadow catchers on a transparent background: objects that are mostly black and
 /// seen through. A saved picture has no other mark of them.
-fn catchers(pixels: &[[f32; 3]], layers: &[Layers]) -> BTreeSet<u32> {
+fn catchers(pixels: &[[f32; 3]], aovs: &[Aovs]) -> BTreeSet<u32> {
     let mut votes = BTreeMap::<u32, i64>::new();
-    for (pixel, it) in pixels.iter().zip(layers).filter(|(_, it)| it.id != 0) {
+    for (pixel, it) in pixels.iter().zip(aovs).filter(|(_, it)| it.id != 0) {
         let is_shadow = *pixel == [0.0; 3] && it.alpha < 1.0;
         *votes.entry(it.id).or_default() += if is_shadow { 1 } else { -1 };
     }

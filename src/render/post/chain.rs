@@ -1,11 +1,11 @@
-//! Running stages over two images that swap roles.
+//! Running effects over two images that swap roles.
 
-use super::stages::{STAGES, Stage};
-use crate::device::{Arg, Buffer, Device, Event, Format, Image, Kernel, Program, Value};
+use super::effects::{EFFECTS, Effect};
+use crate::device::{Arg, Buffer, Device, Event, Image, Kernel, PixelFormat, Program, Value};
 use crate::pack::{flags, records::NONE};
 use crate::render::records::*;
 use crate::render::source::{self, Dialect, kernel_files};
-use crate::render::{Layer, Look, Result};
+use crate::render::{Aov, Look, Result};
 use glam::Vec4;
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -13,18 +13,18 @@ use std::collections::hash_map::{Entry, HashMap};
 const MOST_BLOOM_LEVELS: u32 = 7;
 
 pub fn source() -> String {
-    let stages = STAGES.iter().map(|stage| stage.source);
-    source::prelude() + kernel_files!("post/stage", "film/resolve") + &stages.collect::<String>()
+    let effects = EFFECTS.iter().map(|effect| effect.source);
+    source::prelude() + kernel_files!("post/common", "film/resolve") + &effects.collect::<String>()
 }
 
 /// The post chain's program.
-pub struct Kernels {
+pub struct PostProgram {
     pub device: Device,
     program: Program,
     made: HashMap<&'static str, Kernel>,
 }
 
-impl Kernels {
+impl PostProgram {
     pub fn new(device: &Device) -> Result<Self> {
         let options = Dialect::of(device.info()).options();
         Ok(Self {
@@ -57,62 +57,62 @@ impl Kernels {
 }
 
 /// The memory that the chain works in, for one size of picture.
-pub struct Bench {
+pub struct Workspace {
     /// The first is the next to be read.
     pub images: [Image; 2],
     pub scratch: Buffer<Vec4>,
 }
 
-/// What stages are given besides.
+/// What effects are given besides.
 pub struct Inputs<'a> {
-    pub grade: Grade,
-    pub layers: &'a Buffer<Layers>,
+    pub params: PostParams,
+    pub aovs: &'a Buffer<Aovs>,
     pub past: &'a Buffer<Vec4>,
     pub now: &'a Buffer<Vec4>,
 }
 
-impl Bench {
+impl Workspace {
     pub fn new(device: &Device, size: [u32; 2]) -> Result<Self> {
         // Bloom's pyramid is smaller than the picture, but for the rounding of a thin one.
         let scratch = size[0] as usize * size[1] as usize + (METER_CELLS * METER_CELLS) as usize;
         Ok(Self {
             images: [
-                device.image(size, Format::Rgba32F)?,
-                device.image(size, Format::Rgba32F)?,
+                device.image(size, PixelFormat::Rgba32F)?,
+                device.image(size, PixelFormat::Rgba32F)?,
             ],
             scratch: device.zeroed(scratch)?,
         })
     }
 
-    /// Enqueues the stages. The last pass writes `target`, or else leaves its result in the first image.
+    /// Enqueues the effects. The last pass writes `target`, or else leaves its result in the first image.
     pub fn run(
         &mut self,
-        kernels: &mut Kernels,
-        stages: &[Stage],
+        kernels: &mut PostProgram,
+        effects: &[Effect],
         inputs: &Inputs,
         target: Option<&Image>,
     ) -> Result<()> {
-        let mut passes = stages
+        let mut passes = effects
             .iter()
-            .flat_map(|stage| (stage.passes)(&inputs.grade))
+            .flat_map(|effect| (effect.passes)(&inputs.params))
             .peekable();
         while let Some(pass) = passes.next() {
             let out = target
                 .filter(|_| passes.peek().is_none())
                 .unwrap_or(&self.images[1]);
-            let grade = Value(Grade {
+            let params = Value(PostParams {
                 step: pass.step,
                 smoothing: pass.smoothing,
-                ..inputs.grade
+                ..inputs.params
             });
             let arguments: [&dyn Arg; 7] = [
                 out,
                 &self.images[0],
-                inputs.layers,
+                inputs.aovs,
                 &self.scratch,
                 inputs.past,
                 inputs.now,
-                &grade,
+                &params,
             ];
             kernels.launch(pass.kernel, &arguments, pass.aside.unwrap_or(out.size()))?;
             if pass.aside.is_none() {
@@ -123,29 +123,26 @@ impl Bench {
     }
 }
 
-impl Grade {
-    /// For a whole picture. Without layers, what needs them is left out.
-    pub fn of(look: &Look, size: [u32; 2], has_layers: bool, most_samples: u32) -> Self {
-        let view = if has_layers { look.view } else { Layer::Color };
+impl PostParams {
+    /// For a whole picture. Without AOVs, what needs them is left out.
+    pub fn of(look: &Look, size: [u32; 2], has_aovs: bool, most_samples: u32) -> Self {
+        let view = if has_aovs { look.view } else { Aov::Color };
         Self {
             gain: look.gain().extend(1.0),
             size,
             flags: flags(&[
-                (has_layers, GRADE_LAYERS),
-                (
-                    has_layers && look.denoise && view == Layer::Color,
-                    GRADE_DENOISE,
-                ),
-                (look.auto_exposure, GRADE_METERED),
-                (look.dither, GRADE_DITHER),
-                (look.false_color, GRADE_FALSE_COLOR),
-                (look.outlines, GRADE_LINES),
+                (has_aovs, POST_AOVS),
+                (has_aovs && look.denoise && view == Aov::Color, POST_DENOISE),
+                (look.auto_exposure, POST_METERED),
+                (look.dither, POST_DITHER),
+                (look.false_color, POST_FALSE_COLOR),
+                (look.outlines, POST_LINES),
             ]),
             tone_map: look.tone_map as u32,
-            layer: view as u32,
+            aov: view as u32,
             selected: look
                 .selected
-                .filter(|_| has_layers)
+                .filter(|_| has_aovs)
                 .map_or(NONE, |instance| instance as u32 + 1),
             bloom: look.bloom.min(1.0),
             bloom_levels: (size[1].max(1).ilog2().saturating_sub(3)).clamp(1, MOST_BLOOM_LEVELS),

@@ -1,14 +1,14 @@
 //! The post chain: image operations that never leave the device.
 
 mod chain;
+mod effects;
 mod pieces;
 mod presenter;
 mod smoothing;
-mod stages;
 #[cfg(test)]
 mod tests;
 
 #[cfg(test)]
 pub use chain::source;
-pub use pieces::{denoise, develop};
+pub use pieces::{apply_look, denoise};
 pub use presenter::Presenter;

@@ -1,11 +1,11 @@
 //! The post chain for a picture on the host. A large one goes in pieces that overlap by as far as
-//! the stages reach, so that no seam shows.
+//! the effects reach, so that no seam shows.
 
-use super::chain::{Bench, Inputs, Kernels};
-use super::stages::{self, DENOISE, STAGES, Stage};
-use crate::device::{Device, Format, Info};
+use super::chain::{Inputs, PostProgram, Workspace};
+use super::effects::{self, DENOISE, EFFECTS, Effect};
+use crate::device::{Device, Info, PixelFormat};
 use crate::render::records::*;
-use crate::render::{Error, Layer, Look, Picture, Result};
+use crate::render::{Aov, Error, Look, Picture, Result};
 use crate::scene::color::luminance;
 use bytemuck::Pod;
 use glam::Vec3;
@@ -14,28 +14,28 @@ use std::ops::Range;
 const LONGEST_SIDE: u32 = 2304;
 
 /// The 8-bit sRGB pixels that the window would show, with straight alpha.
-pub fn develop(device: &Device, picture: &Picture, look: &Look) -> Result<Vec<[u8; 4]>> {
+pub fn apply_look(device: &Device, picture: &Picture, look: &Look) -> Result<Vec<[u8; 4]>> {
     // The window meters what the denoiser leaves.
-    if look.auto_exposure && look.denoise && look.view == Layer::Color && picture.layers.is_some() {
+    if look.auto_exposure && look.denoise && look.view == Aov::Color && picture.aovs.is_some() {
         let rest = Look {
             denoise: false,
             ..look.clone()
         };
-        return develop(device, &denoise(device, picture)?, &rest);
+        return apply_look(device, &denoise(device, picture)?, &rest);
     }
     in_pieces(
         device,
         picture,
         look,
-        STAGES,
-        Format::Rgba8,
+        EFFECTS,
+        PixelFormat::Rgba8,
         longest_side(device.info()),
     )
 }
 
-/// The fast denoiser alone. The picture needs its layers.
+/// The fast denoiser alone. The picture needs its AOVs.
 pub fn denoise(device: &Device, picture: &Picture) -> Result<Picture> {
-    if picture.layers.is_none() {
+    if picture.aovs.is_none() {
         return Err(Error::Settings(
             "the denoiser needs a picture with layers".into(),
         ));
@@ -49,7 +49,7 @@ pub fn denoise(device: &Device, picture: &Picture) -> Result<Picture> {
         picture,
         &look,
         &[DENOISE],
-        Format::Rgba32F,
+        PixelFormat::Rgba32F,
         longest_side(device.info()),
     )?;
     let pixels = pixels
@@ -59,12 +59,12 @@ pub fn denoise(device: &Device, picture: &Picture) -> Result<Picture> {
     Ok(Picture {
         size: picture.size,
         pixels,
-        layers: picture.layers.clone(),
+        aovs: picture.aovs.clone(),
     })
 }
 
 fn longest_side(info: &Info) -> u32 {
-    let by_memory = (info.max_alloc / size_of::<Layers>() as u64).isqrt() as usize;
+    let by_memory = (info.max_alloc / size_of::<Aovs>() as u64).isqrt() as usize;
     (LONGEST_SIDE as usize)
         .min(by_memory)
         .min(info.max_image[0])
@@ -75,15 +75,15 @@ pub(super) fn in_pieces<T: Pod>(
     device: &Device,
     picture: &Picture,
     look: &Look,
-    stages: &[Stage],
-    format: Format,
+    effects: &[Effect],
+    format: PixelFormat,
     longest: u32,
 ) -> Result<Vec<T>> {
     let whole = whole_grade(picture, look);
-    let mut kernels = Kernels::new(device)?;
+    let mut kernels = PostProgram::new(device)?;
     let width = picture.size[0] as usize;
     let mut result: Vec<T> = bytemuck::zeroed_vec(picture.pixels.len());
-    let [columns, rows] = picture.size.map(|side| spans(side, longest, &whole));
+    let [columns, rows] = picture.size.map(|side| intervals(side, longest, &whole));
     for (rows, columns) in rows
         .iter()
         .flat_map(|rows| columns.iter().map(move |columns| (rows, columns)))
@@ -100,31 +100,31 @@ pub(super) fn in_pieces<T: Pod>(
                     .map(move |x| y as usize * width + x as usize)
             })
         };
-        let layers: Vec<Layers> = picture
-            .layers
+        let aovs: Vec<Aovs> = picture
+            .aovs
             .iter()
             .flat_map(|all| indices().map(|i| all[i]))
             .collect();
         let colors: Vec<[f32; 4]> = indices().map(|i| with_variance(picture, i)).collect();
 
-        let (mut bench, target) = (Bench::new(device, size)?, device.image(size, format)?);
-        bench.images[0].write(&colors)?;
-        let remembered = if whole.flags & GRADE_DENOISE != 0 {
+        let (mut workspace, target) = (Workspace::new(device, size)?, device.image(size, format)?);
+        workspace.images[0].write(&colors)?;
+        let remembered = if whole.flags & POST_DENOISE != 0 {
             DENOISE_PLANES as usize * colors.len()
         } else {
             0
         };
         let inputs = Inputs {
-            grade: Grade {
+            params: PostParams {
                 origin,
                 size,
                 ..whole
             },
-            layers: &device.upload(&layers)?,
+            aovs: &device.upload(&aovs)?,
             past: &device.zeroed(0)?,
             now: &device.zeroed(remembered)?,
         };
-        bench.run(&mut kernels, stages, &inputs, Some(&target))?;
+        workspace.run(&mut kernels, effects, &inputs, Some(&target))?;
         let piece: Vec<T> = target.read()?;
         for y in rows.kept.clone() {
             let from = ((y - origin[1]) * size[0] + columns.kept.start - origin[0]) as usize;
@@ -137,7 +137,7 @@ pub(super) fn in_pieces<T: Pod>(
 }
 
 /// What depends on the whole picture is settled here, on the host.
-fn whole_grade(picture: &Picture, look: &Look) -> Grade {
+fn whole_grade(picture: &Picture, look: &Look) -> PostParams {
     let metered = if look.auto_exposure {
         picture.auto_exposure()
     } else {
@@ -148,57 +148,57 @@ fn whole_grade(picture: &Picture, look: &Look) -> Grade {
         auto_exposure: false,
         ..look.clone()
     };
-    let layers = || picture.layers.iter().flatten();
-    let mut grade = Grade::of(
+    let aovs = || picture.aovs.iter().flatten();
+    let mut params = PostParams::of(
         &look,
         picture.size,
-        picture.layers.is_some(),
-        layers().map(|l| l.samples).max().unwrap_or(0),
+        picture.aovs.is_some(),
+        aovs().map(|l| l.samples).max().unwrap_or(0),
     );
     // With no camera, the mean depth stands in for its focus.
     let depths = || {
-        layers()
+        aovs()
             .map(|l| f64::from(l.depth))
-            .filter(|depth| *depth < f64::from(SKY_DEPTH))
+            .filter(|depth| *depth < f64::from(MISS_DEPTH))
     };
-    grade.view.ahead.w = (depths().sum::<f64>() / depths().count().max(1) as f64) as f32;
-    grade
+    params.view.ahead.w = (depths().sum::<f64>() / depths().count().max(1) as f64) as f32;
+    params
 }
 
 /// A pixel as the `resolve` kernel would give it. What is not finite would spread, and counts as black.
 fn with_variance(picture: &Picture, index: usize) -> [f32; 4] {
     let color = Vec3::from(picture.pixels[index]);
     let color = if color.is_finite() { color } else { Vec3::ZERO };
-    let variance = picture.layers.as_ref().map_or(0.0, |layers| {
-        let Layers {
+    let variance = picture.aovs.as_ref().map_or(0.0, |aovs| {
+        let Aovs {
             square, samples, ..
-        } = layers[index];
+        } = aovs[index];
         (square - luminance(color).powi(2)).max(0.0) * samples as f32 / (samples.max(2) - 1) as f32
     });
     color.extend(variance).into()
 }
 
-struct Span {
+struct Interval {
     read: Range<u32>,
     kept: Range<u32>,
 }
 
 /// Pieces begin on the grid of the bloom's coarsest level.
-fn spans(side: u32, longest: u32, grade: &Grade) -> Vec<Span> {
-    let grid = if grade.bloom > 0.0 {
-        1 << grade.bloom_levels
+fn intervals(side: u32, longest: u32, params: &PostParams) -> Vec<Interval> {
+    let grid = if params.bloom > 0.0 {
+        1 << params.bloom_levels
     } else {
         1
     };
-    let margin = stages::reach(grade).next_multiple_of(grid);
+    let margin = effects::reach(params).next_multiple_of(grid);
     let stride = if side <= longest {
         side.max(1)
     } else {
         (longest.saturating_sub(2 * margin) / grid).max(1) * grid
     };
-    let span = |start: u32| Span {
+    let interval = |start: u32| Interval {
         read: start.saturating_sub(margin)..(start + stride + margin).min(side),
         kept: start..(start + stride).min(side),
     };
-    (0..side).step_by(stride as usize).map(span).collect()
+    (0..side).step_by(stride as usize).map(interval).collect()
 }

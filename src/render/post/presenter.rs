@@ -1,12 +1,12 @@
 //! From the film on the device to the screen, with what the denoiser remembers between frames.
 
-use super::chain::{Bench, Inputs, Kernels};
-use super::stages::STAGES;
+use super::chain::{Inputs, PostProgram, Workspace};
+use super::effects::EFFECTS;
 use crate::device::{Buffer, Device, Image, Value};
 use crate::pack::flags;
-use crate::render::adaptive::{self, TileNoise};
+use crate::render::adaptive::{self, BlockNoise};
+use crate::render::device_film::DeviceFilm;
 use crate::render::records::*;
-use crate::render::sums::Sums;
 use crate::render::view::is_orthographic;
 use crate::render::{Look, Result};
 use crate::scene::Camera;
@@ -14,32 +14,32 @@ use bytemuck::Pod;
 use glam::Vec4;
 
 pub struct Presenter {
-    kernels: Kernels,
-    bench: Bench,
-    /// The layers of a film with strands.
-    merged: Buffer<Layers>,
+    kernels: PostProgram,
+    workspace: Workspace,
+    /// The AOVs of a film with partial sums.
+    merged: Buffer<Aovs>,
     /// The last frame before the sum restarted, and the last since.
-    past: Frame,
-    now: Frame,
+    past: DenoiserFrame,
+    now: DenoiserFrame,
 }
 
-struct Frame {
+struct DenoiserFrame {
     memory: Buffer<Vec4>,
     /// Its view and size, if it holds a picture.
-    taken: Option<(View, [u32; 2])>,
+    taken: Option<(DeviceCamera, [u32; 2])>,
 }
 
 impl Presenter {
     pub fn new(device: &Device) -> Result<Self> {
         let frame = || {
-            device.zeroed(0).map(|memory| Frame {
+            device.zeroed(0).map(|memory| DenoiserFrame {
                 memory,
                 taken: None,
             })
         };
         Ok(Self {
-            kernels: Kernels::new(device)?,
-            bench: Bench::new(device, [1, 1])?,
+            kernels: PostProgram::new(device)?,
+            workspace: Workspace::new(device, [1, 1])?,
             merged: device.zeroed(0)?,
             past: frame()?,
             now: frame()?,
@@ -68,7 +68,7 @@ impl Presenter {
 
     pub fn present(
         &mut self,
-        film: &Sums,
+        film: &DeviceFilm,
         look: &Look,
         camera: &Camera,
         samples: u32,
@@ -78,21 +78,21 @@ impl Presenter {
             denoise: look.denoise && samples < DENOISE_UNTIL,
             ..look.clone()
         };
-        let mut grade = Grade::of(&look, film.size, film.has_layers(), samples);
-        grade.view = View::of(camera, film.size);
-        (grade.past_view, grade.past_size) = self.past.taken.unwrap_or_default();
-        grade.flags |= GRADE_SCREEN
+        let mut params = PostParams::of(&look, film.size, film.has_aovs(), samples);
+        params.view = DeviceCamera::of(camera, film.size);
+        (params.past_view, params.past_size) = self.past.taken.unwrap_or_default();
+        params.flags |= POST_SCREEN
             | flags(&[
-                (self.past.taken.is_some(), GRADE_PAST),
-                (is_orthographic(camera), GRADE_ORTHOGRAPHIC),
+                (self.past.taken.is_some(), POST_PAST),
+                (is_orthographic(camera), POST_ORTHOGRAPHIC),
             ]);
 
-        if self.bench.images[0].size() != film.size {
-            self.bench = Bench::new(&self.kernels.device, film.size)?;
+        if self.workspace.images[0].size() != film.size {
+            self.workspace = Workspace::new(&self.kernels.device, film.size)?;
         }
         let (denoises, merges) = (
-            grade.flags & GRADE_DENOISE != 0,
-            film.has_layers() && film.strands > 1,
+            params.flags & POST_DENOISE != 0,
+            film.has_aovs() && film.partials > 1,
         );
         resize(
             &mut self.now.memory,
@@ -103,47 +103,47 @@ impl Presenter {
             },
         )?;
         resize(&mut self.merged, if merges { film.pixels() } else { 0 })?;
-        self.now.taken = denoises.then_some((grade.view, film.size));
+        self.now.taken = denoises.then_some((params.view, film.size));
 
-        let means = &self.bench.scratch;
+        let means = &self.workspace.scratch;
         self.kernels.launch(
             "resolve",
             &[
                 means,
                 &self.merged,
                 &film.sums,
-                &film.layers,
-                &Value(film.strands),
-                &Value(grade),
+                &film.aovs,
+                &Value(film.partials),
+                &Value(params),
             ],
             film.size,
         )?;
-        means.copy_to_image(&self.bench.images[0])?;
-        let layers = if merges { &self.merged } else { &film.layers };
+        means.copy_to_image(&self.workspace.images[0])?;
+        let aovs = if merges { &self.merged } else { &film.aovs };
         let inputs = Inputs {
-            grade,
-            layers,
+            params,
+            aovs,
             past: &self.past.memory,
             now: &self.now.memory,
         };
-        self.bench
-            .run(&mut self.kernels, STAGES, &inputs, Some(target))
+        self.workspace
+            .run(&mut self.kernels, EFFECTS, &inputs, Some(target))
     }
 
-    /// Waits, and measures each tile.
-    pub fn tile_noise(&mut self, film: &Sums) -> Result<Vec<TileNoise>> {
-        let grid = film.size.map(|side| side.div_ceil(TILE));
-        let tiles = self.kernels.device.zeroed((grid[0] * grid[1]) as usize)?;
-        let grade = Grade {
+    /// Waits, and measures each block.
+    pub fn block_noise(&mut self, film: &DeviceFilm) -> Result<Vec<BlockNoise>> {
+        let grid = film.size.map(|side| side.div_ceil(BLOCK));
+        let blocks = self.kernels.device.zeroed((grid[0] * grid[1]) as usize)?;
+        let params = PostParams {
             size: film.size,
-            ..Grade::default()
+            ..PostParams::default()
         };
         self.kernels.launch(
-            "measure_tiles",
-            &[&tiles, &film.sums, &Value(film.strands), &Value(grade)],
+            "measure_blocks",
+            &[&blocks, &film.sums, &Value(film.partials), &Value(params)],
             grid,
         )?;
-        Ok(adaptive::relative(&tiles.read()?))
+        Ok(adaptive::relative(&blocks.read()?))
     }
 }
 

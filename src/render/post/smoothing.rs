@@ -3,11 +3,11 @@
 //! The weights were fitted by CMA-ES, to the logarithm of the relative squared error at 1, 8 and 64 samples.
 //! `docs/performance.md` names the pictures.
 
-use crate::render::records::Smoothing;
+use crate::render::records::DenoiseWeights;
 
 /// For direct light, which has sharp shadows, and for indirect light.
-const PARTS: [Smoothing; 2] = [
-    Smoothing {
+const PARTS: [DenoiseWeights; 2] = [
+    DenoiseWeights {
         normal: 0.36,
         albedo: 58.0,
         narrowness: 0.7,
@@ -16,7 +16,7 @@ const PARTS: [Smoothing; 2] = [
         own_variance: 1.2,
         spread: 0.16,
     },
-    Smoothing {
+    DenoiseWeights {
         normal: 1.1,
         albedo: 1.75,
         narrowness: 0.29,
@@ -30,9 +30,9 @@ const PARTS: [Smoothing; 2] = [
 /// The factor on each part's tolerance from one level to the next.
 const TIGHTENING: [f32; 2] = [0.585, 0.25];
 
-pub fn at(part: usize, level: u32) -> Smoothing {
+pub fn at(part: usize, level: u32) -> DenoiseWeights {
     let factor = TIGHTENING[part].powi(level as i32);
-    Smoothing {
+    DenoiseWeights {
         tolerance: PARTS[part].tolerance.map(|it| it * factor),
         ..PARTS[part]
     }

@@ -35,12 +35,12 @@ fn clang(text: &str, options: &str) {
 }
 
 /// Each design in a dialect, with these features.
-fn tracers(dialect: Dialect, features: Features, layers: bool) -> [(String, String); 2] {
+fn tracers(dialect: Dialect, features: Features, aovs: bool) -> [(String, String); 2] {
     [false, true].map(|waves| {
         let variant = Variant {
             dialect,
             features,
-            layers,
+            aovs,
             stack: Variant::USUAL_STACK,
             waves,
         };
@@ -104,9 +104,9 @@ fn clang_takes_every_pair_of_features() {
             specular: on(5) || on(6) || on(7),
             glass: on(6),
             coats: on(7),
-            lamps: on(8),
-            sky_map: on(9),
-            far_lights: on(9) || on(10),
+            lights: on(8),
+            environment_map: on(9),
+            infinite_lights: on(9) || on(10),
         };
         for (text, options) in tracers(Dialect::Gpu, features, on(11)) {
             clang(

@@ -15,14 +15,14 @@ fn moved(mut scene: Scene, by: f32) -> Scene {
 fn a_material_builds_no_tree_and_a_move_only_the_top_level() {
     let mut packer = Packer::default();
     let mut rebuilds = |scene: &Scene| {
-        let survey = packer.survey(scene).unwrap();
-        let tables = packer.pack(survey).unwrap();
+        let analysis = packer.analyse(scene).unwrap();
+        let tables = packer.pack(analysis).unwrap();
         [
             tables.trees_changed,
             tables.attributes.is_some(),
             tables.images_changed,
-            tables.lamps.is_some(),
-            tables.sky.is_some(),
+            tables.lights.is_some(),
+            tables.environment.is_some(),
         ]
     };
     let mut scene = everything();

@@ -150,8 +150,8 @@ fn layers_hold_what_the_camera_sees(design: Design) {
     };
     let picture = render(&scene, settings, 8);
     let (sky, wall) = (
-        picture.layers.as_ref().unwrap()[0],
-        picture.layers.as_ref().unwrap()[1],
+        picture.aovs.as_ref().unwrap()[0],
+        picture.aovs.as_ref().unwrap()[1],
     );
     assert_eq!((sky.alpha, sky.id, picture.pixels[0]), (0.0, 0, [0.0; 3]));
     assert_eq!((wall.alpha, wall.id, wall.samples), (1.0, 1, 8));

@@ -87,12 +87,12 @@ fn a_steep_normal_map_makes_no_black_rim(design: Design) {
 
 fn a_coarse_smooth_mesh_has_the_shadow_edge_of_a_ball(design: Design) {
     let [mesh, ball] = [shape(globe(8)), Shape::Sphere].map(|shape| {
-        let sun = LampKind::Directional {
+        let sun = LightKind::Directional {
             direction: Vec3::new(-1.0, -0.2, -0.1),
         };
         let scene = facing(1.0)
             .with(shape, Affine3A::IDENTITY, matte(1.0))
-            .with_lamp(sun, PI);
+            .with_light(sun, PI);
         render(&scene, square(design, 32), 4)
     });
     for (mesh, ball) in mesh.pixels.iter().zip(&ball.pixels) {
@@ -124,11 +124,11 @@ fn bounces_in_a_glowing_room_sum_as_a_geometric_series(design: Design) {
     }
 }
 
-fn each_kind_of_lamp_gives_its_irradiance(design: Design) {
-    // The lamps are 2 from the point that is seen, and 60 degrees from its normal.
+fn each_kind_of_light_gives_its_irradiance(design: Design) {
+    // The lights are 2 from the point that is seen, and 60 degrees from its normal.
     let (position, slant) = (Vec3::new(3f32.sqrt(), 0.0, 1.0), 0.5);
     let wall = || facing(1e-3).with_quad([-9., -9., 0.], [18., 0., 0.], [0., 18., 0.], matte(1.0));
-    let spot = |direction| LampKind::Spot {
+    let spot = |direction| LightKind::Spot {
         position,
         direction,
         inner: 20.0,
@@ -138,14 +138,14 @@ fn each_kind_of_lamp_gives_its_irradiance(design: Design) {
     let side = 1.0 / 37f32.sqrt();
     let cases = [
         (
-            wall().with_lamp(LampKind::Point { position }, 8.0),
+            wall().with_light(LightKind::Point { position }, 8.0),
             8.0 * slant / 4.0,
         ),
-        (wall().with_lamp(spot(-position), 8.0), 8.0 * slant / 4.0),
-        (wall().with_lamp(spot(-Vec3::Z), 8.0), 0.0),
+        (wall().with_light(spot(-position), 8.0), 8.0 * slant / 4.0),
+        (wall().with_light(spot(-Vec3::Z), 8.0), 0.0),
         (
-            wall().with_lamp(
-                LampKind::Directional {
+            wall().with_light(
+                LightKind::Directional {
                     direction: -position,
                 },
                 3.0,
@@ -230,8 +230,8 @@ fn shadows_pass_through_cutouts_and_clear_sheets(design: Design) {
         let scene = facing(0.1)
             .with_quad([-1., -1., 0.], [2., 0., 0.], [0., 2., 0.], matte(1.0))
             .with_quad([-1., -1., 6.], [2., 0., 0.], [0., 2., 0.], material)
-            .with_lamp(
-                LampKind::Directional {
+            .with_light(
+                LightKind::Directional {
                     direction: -Vec3::Z,
                 },
                 PI,
@@ -270,7 +270,7 @@ under_both_designs! {
     a_steep_normal_map_makes_no_black_rim,
     a_coarse_smooth_mesh_has_the_shadow_edge_of_a_ball,
     bounces_in_a_glowing_room_sum_as_a_geometric_series,
-    each_kind_of_lamp_gives_its_irradiance,
+    each_kind_of_light_gives_its_irradiance,
     liquid_in_glass_reflects_by_the_ratio_of_the_indices,
     a_solid_absorbs_by_its_thickness,
     shadows_pass_through_cutouts_and_clear_sheets,

@@ -4,11 +4,11 @@
 #define QUESTION(i) questions[2 * get_global_id(0) + i]
 #define ANSWER(i) answers[2 * get_global_id(0) + i]
 
-FN Hit cast(const Scene *scene, float3 origin, float3 direction, float reach, bool shadow) {
-    Ray ray = {origin, direction, reach};
-    Errand errand = {shadow, false, 0};
-    float3 light = 1.0f;
-    return first_hit(scene, ray, errand, &light);
+FN Hit cast(const Scene *scene, float3 origin, float3 direction, float t_max, bool shadow) {
+    Ray ray = {origin, direction, t_max};
+    RayFlags ray_flags = {shadow, false, 0};
+    float3 transmittance = 1.0f;
+    return intersect(scene, ray, ray_flags, &transmittance);
 }
 
 PROBE(meet) {
@@ -19,34 +19,34 @@ PROBE(meet) {
         ANSWER(0) = (float4)(surface_at(&scene, hit, QUESTION(0).xyz, QUESTION(1).xyz).point, (float)instance_of(&scene, hit));
 }
 
-PROBE(scatter) {
+PROBE(sample) {
     const Scene scene = SCENE;
     Surface s;
     s.instance = scene.instances;
     s.material = scene.materials + s.instance->material;
-    s.face = s.normal = (float3)(0.0f, 0.0f, 1.0f);
+    s.geometric_normal = s.normal = (float3)(0.0f, 0.0f, 1.0f);
     s.front = true;
     s.uvs = 0.0f;
     s.color = 1.0f;
     s.tangent = (float3)(1.0f, 0.0f, 0.0f);
     s.bitangent = (float3)(0.0f, 1.0f, 0.0f);
     Bsdf bsdf = bsdf_at(&scene, &s, given.xyz, given.w);
-    Scatter scatter = bsdf_sample(&bsdf, QUESTION(0).xy, QUESTION(0).z);
-    ANSWER(0) = (float4)(scatter.direction, 0.0f);
+    BsdfSample sample = bsdf_sample(&bsdf, QUESTION(0).xy, QUESTION(0).z);
+    ANSWER(0) = (float4)(sample.direction, 0.0f);
     ANSWER(1) = bsdf_evaluate(&bsdf, QUESTION(1).xyz);
 }
 
 PROBE(illuminate) {
     const Scene scene = SCENE;
-    Receiver to = {splat(0.0f), given.xyz};
-    Arrival arrival = light_sample(&scene, to, QUESTION(0).xy, QUESTION(0).z);
-    ANSWER(0) = arrival.density > 0.0f ? (float4)(arrival.direction, arrival.density) : (float4)(0.0f);
+    LightSampleContext to = {splat(0.0f), given.xyz};
+    LightSample sample = sample_lights(&scene, to, QUESTION(0).xy, QUESTION(0).z);
+    ANSWER(0) = sample.pdf > 0.0f ? (float4)(sample.direction, sample.pdf) : (float4)(0.0f);
     float3 direction = QUESTION(1).xyz;
-    float density = light_from_sky(&scene, to, direction).w;
+    float pdf = environment_and_pdf(&scene, to, direction).w;
     Hit hit = cast(&scene, to.point, direction, FLT_MAX, false);
     if (hit.primitive != NONE) {
         Surface s = surface_at(&scene, hit, to.point, direction);
-        if (s.front || s.material->flags & MATERIAL_DOUBLE_SIDED) density += light_density(&scene, to, direction, &s);
+        if (s.front || s.material->flags & MATERIAL_DOUBLE_SIDED) pdf += lights_pdf(&scene, to, direction, &s);
     }
-    ANSWER(1) = (float4)(0.0f, 0.0f, 0.0f, density);
+    ANSWER(1) = (float4)(0.0f, 0.0f, 0.0f, pdf);
 }

@@ -3,8 +3,8 @@
 use super::DEVICE;
 use crate::device::{Arg, Program, Value};
 use crate::pack::{self, Features, Packer};
+use crate::render::device_scene::DeviceScene;
 use crate::render::records;
-use crate::render::resident::Resident;
 use crate::render::source::{self, Dialect, Variant};
 use crate::scene::Scene;
 use glam::Vec4;
@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 
 pub struct Probe {
     program: &'static Program,
-    tables: Resident,
+    tables: DeviceScene,
 }
 
 impl Probe {
@@ -25,7 +25,7 @@ impl Probe {
         let variant = Variant {
             dialect,
             features: Features::ALL,
-            layers: false,
+            aovs: false,
             stack: Variant::USUAL_STACK,
             waves: false,
         };
@@ -33,10 +33,10 @@ impl Probe {
             let text = source::library() + include_str!("probe.cl");
             DEVICE.program(&text, &variant.options()).unwrap()
         });
-        let (mut packer, mut tables) = (Packer::default(), Resident::new(&DEVICE).unwrap());
-        let survey = packer.survey(scene).unwrap();
-        let features = survey.features;
-        tables.update(&packer.pack(survey).unwrap()).unwrap();
+        let (mut packer, mut tables) = (Packer::default(), DeviceScene::new(&DEVICE).unwrap());
+        let analysis = packer.analyse(scene).unwrap();
+        let features = analysis.features;
+        tables.update(&packer.pack(analysis).unwrap()).unwrap();
         tables.tabulate(program, &features).unwrap();
         Self { program, tables }
     }

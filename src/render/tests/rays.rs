@@ -133,7 +133,7 @@ fn rays_aimed_at_edges_and_corners_do_not_pass_between_triangles() {
     }
 }
 
-/// An unevenly scaled sphere is behind a portal.
+/// An unevenly scaled sphere is behind an instance node.
 fn convex_shapes() -> [(Shape, Affine3A); 4] {
     [
         (shape(Mesh::cube()), at([0.0; 3], [2.0; 3])),

@@ -3,7 +3,7 @@
 use super::probe::Probe;
 use super::scenes::*;
 use super::*;
-use crate::scene::{LampKind, Mesh, Shape};
+use crate::scene::{LightKind, Mesh, Shape};
 use glam::{Affine3A, Vec4};
 
 const SAMPLES: usize = 60_000;
@@ -189,32 +189,32 @@ fn every_light_with_a_size_is_sampled_with_its_density() {
 }
 
 #[test]
-fn points_spots_and_distant_lamps_are_chosen_with_their_chances() {
+fn points_spots_and_distant_lights_are_chosen_with_their_chances() {
     let (mut dice, mut scene, mut directions) = (Dice(3), Scene::default(), Vec::new());
     for i in 0..60 {
         let towards = dice.direction();
         let (position, direction) = (towards * (1.0 + dice.roll()), -towards);
         let kinds = [
-            LampKind::Point { position },
-            LampKind::Directional { direction },
-            LampKind::Spot {
+            LightKind::Point { position },
+            LightKind::Directional { direction },
+            LightKind::Spot {
                 position,
                 direction,
                 inner: 20.0,
                 outer: 40.0,
             },
         ];
-        scene = scene.with_lamp(kinds[i % 3], 0.5 + 3.0 * dice.roll());
+        scene = scene.with_light(kinds[i % 3], 0.5 + 3.0 * dice.roll());
         directions.push(towards);
     }
     let (mut seen, mut expected) = (vec![0.0; 60], vec![0.0; 60]);
     for sample in draw(&Probe::new(&scene), "illuminate", Vec4::ZERO) {
-        let lamp = directions
+        let light = directions
             .iter()
             .position(|d| d.abs_diff_eq(sample.truncate(), 1e-3))
             .unwrap();
-        seen[lamp] += 1.0;
-        expected[lamp] = f64::from(sample.w) * SAMPLES as f64;
+        seen[light] += 1.0;
+        expected[light] = f64::from(sample.w) * SAMPLES as f64;
     }
     assert!(seen.iter().all(|count| *count > 0.0));
     assert!(score(&seen, &expected) < SUSPICIOUS);

@@ -28,8 +28,8 @@ impl Scene {
         self.with(shape(quad), Affine3A::IDENTITY, material)
     }
 
-    pub(super) fn with_lamp(mut self, kind: LampKind, intensity: f32) -> Self {
-        self.lamps.push(Lamp {
+    pub(super) fn with_light(mut self, kind: LightKind, intensity: f32) -> Self {
+        self.lights.push(Light {
             name: String::new(),
             kind,
             intensity: Vec3::splat(intensity),
@@ -226,7 +226,7 @@ pub fn furnace(side: f32) -> Scene {
     scene
 }
 
-/// An open box with a lamp and a block.
+/// An open box with a light and a block.
 pub fn room() -> Scene {
     let mut scene = Scene::default()
         .with_quad([-1., -1., 1.], [2., 0., 0.], [0., 0., -2.], matte(0.7))

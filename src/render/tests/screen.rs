@@ -2,14 +2,14 @@
 
 use super::scenes::*;
 use super::*;
-use crate::device::Format;
-use crate::render::{Layer, Look, ToneMap, develop};
+use crate::device::PixelFormat;
+use crate::render::{Aov, Look, ToneMap, apply_look};
 
-/// Large enough to have one strand on a small processor, and odd.
+/// Large enough to have one partial sum on a small processor, and odd.
 const SIZE: [u32; 2] = [75, 41];
 
 fn shown(renderer: &mut Renderer, spp: u32) -> Vec<[u8; 4]> {
-    let screen = DEVICE.image(SIZE, Format::Rgba8).unwrap();
+    let screen = DEVICE.image(SIZE, PixelFormat::Rgba8).unwrap();
     while renderer.samples() < spp {
         renderer
             .advance(Duration::from_millis(100), spp, Some(&screen))
@@ -37,7 +37,7 @@ fn the_screen_agrees_with_the_saved_picture(design: Design) {
             renderer.set_look(look.clone()).unwrap();
             (shown(renderer, 6), renderer.film().unwrap())
         });
-        let saved = develop(&DEVICE, &film.picture(), &look).unwrap();
+        let saved = apply_look(&DEVICE, &film.picture(), &look).unwrap();
         let pairs = screen.as_flattened().iter().zip(saved.as_flattened());
         assert!(
             pairs.map(|(a, b)| a.abs_diff(*b)).max() <= Some(1),
@@ -90,7 +90,7 @@ fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
         ..square(design, 0)
     };
     with_renderer(&wall, settings, |renderer| {
-        let screen = DEVICE.image([13, 10], Format::Rgba8).unwrap();
+        let screen = DEVICE.image([13, 10], PixelFormat::Rgba8).unwrap();
         let assert_shows = |renderer: &mut Renderer, look: &Look, color: [u8; 3]| {
             renderer.set_look(look.clone()).unwrap();
             renderer.present(&screen).unwrap();
@@ -114,7 +114,7 @@ fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
             assert_shows(renderer, &metered, [124; 3]);
         }
         let normals = Look {
-            view: Layer::Normal,
+            view: Aov::Normal,
             ..Look::default()
         };
         assert_shows(renderer, &normals, [128, 128, 255]);

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::common::{repository, succeed};
-use claro::import::{Lighting, environment, load};
+use claro::import::{EnvironmentSource, environment, load};
 
 fn assets() -> PathBuf {
     repository("../shared/assets")
@@ -82,7 +82,10 @@ fn every_map_has_its_listed_peak_and_mean() {
         .collect();
     assert_eq!(maps.len(), 3);
     for (path, cells) in maps {
-        let map = environment(&Lighting::File(path)).unwrap().map.unwrap();
+        let map = environment(&EnvironmentSource::File(path))
+            .unwrap()
+            .map
+            .unwrap();
         assert_eq!((map.width, map.height), (1024, 512));
         let values = (0..1024 * 512).flat_map(|i| map.texel(i).truncate().to_array());
         let [peak, mean] = last(&cells[2]);
@@ -124,7 +127,7 @@ fn only_models_that_light_themselves_go_without_the_studio() {
         ("meshes/cornell/CornellBox-Original.obj", true),
         ("meshes/cornell/CornellBox-Water.obj", true),
     ] {
-        let scene = load(Some(&assets().join(name)), &Options::default())
+        let scene = load(Some(&assets().join(name)), &LoadOptions::default())
             .unwrap()
             .scene;
         assert_eq!(scene.environment.map.is_none(), lights_itself, "{name}");

@@ -2,7 +2,7 @@
 
 use super::*;
 use base64::Engine;
-use claro::scene::{Alpha, LampKind, Projection, Wrap};
+use claro::scene::{Alpha, LightKind, Projection, Wrap};
 use glam::{Vec2, Vec4};
 use serde_json::{Value, json};
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -45,7 +45,7 @@ impl Gltf {
         gltf
     }
 
-    /// Two textured parts, a lamp, a camera, and an animation that lifts the first part by 4 in 2 s.
+    /// Two textured parts, a light, a camera, and an animation that lifts the first part by 4 in 2 s.
     pub fn furnished() -> Self {
         let mut gltf = Self::triangle();
         gltf.primitive()["attributes"]["TEXCOORD_0"] =
@@ -168,8 +168,8 @@ fn buffers_may_be_embedded_beside_the_file_or_in_a_glb() {
             "instances share their mesh"
         );
         assert_eq!(
-            loaded.scene.lamps[0].kind,
-            LampKind::Point {
+            loaded.scene.lights[0].kind,
+            LightKind::Point {
                 position: 5.0 * Vec3::Y
             }
         );
@@ -503,7 +503,7 @@ fn instancing_and_variants_are_followed() {
         Folder::new().read(
             "a.glb",
             gltf.glb(),
-            &Options {
+            &LoadOptions {
                 variant: Some(name.into()),
                 ..unlit()
             },

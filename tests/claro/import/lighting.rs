@@ -1,7 +1,7 @@
 //! What a scene gets when its file is silent: a view, a light and a floor. And environment maps.
 
 use super::*;
-use claro::import::{Lighting, Sky, environment};
+use claro::import::{EnvironmentSource, Sky, environment};
 use claro::scene::{Image, Projection};
 use std::f32::consts::{PI, TAU};
 
@@ -11,13 +11,13 @@ fn room(folder: &Folder, emission: &str) -> Scene {
     let text = "usemtl floor\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nv -1 0 -1\nf 1 2 3 4\n\
                 usemtl lamp\nv -.1 1 .1\nv .1 1 .1\nv .1 1 -.1\nv -.1 1 -.1\nf 8 7 6 5";
     folder
-        .read("a.obj", text, &Options::default())
+        .read("a.obj", text, &LoadOptions::default())
         .unwrap()
         .scene
 }
 
 #[test]
-fn a_model_gets_the_studio_unless_its_lamps_light_it() {
+fn a_model_gets_the_studio_unless_its_lights_light_it() {
     let (lit, labelled) = (room(&Folder::new(), "50"), room(&Folder::new(), "0.1"));
     assert_eq!((lit.environment.map.is_some(), lit.exposure), (false, None));
     assert_eq!(
@@ -27,18 +27,18 @@ fn a_model_gets_the_studio_unless_its_lamps_light_it() {
 }
 
 #[test]
-fn a_glowing_picture_is_a_lamp_only_if_it_is_brighter_than_white() {
+fn a_glowing_picture_is_a_light_only_if_it_is_brighter_than_white() {
     let folder = Folder::new();
     folder.write("white.png", png([255; 4]));
-    let is_lamp = |emission: &str| {
+    let is_light = |emission: &str| {
         folder.write("a.mtl", format!("newmtl floor\nnewmtl sign\nKe {emission}"));
         let text = "usemtl floor\nv -1 0 1\nv 1 0 1\nv 0 0 -1\nf 1 2 3\n\
                     usemtl sign\nv -.5 1 .5\nv .5 1 .5\nv 0 1 -.5\nf 6 5 4";
-        let loaded = folder.read("a.obj", text, &Options::default()).unwrap();
+        let loaded = folder.read("a.obj", text, &LoadOptions::default()).unwrap();
         loaded.scene.environment.map.is_none()
     };
     let emissions = ["1", "1\nmap_Ke white.png", "3\nmap_Ke white.png"];
-    assert_eq!(emissions.map(is_lamp), [true, false, true]);
+    assert_eq!(emissions.map(is_light), [true, false, true]);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_model_of_any_size_and_place_fills_the_view() {
             triangles: vec![[0, 1, 2], [1, 2, 3]],
         };
         let camera = Folder::new()
-            .read("a.obj", soup.obj(false), &Options { aspect, ..unlit() })
+            .read("a.obj", soup.obj(false), &LoadOptions { aspect, ..unlit() })
             .unwrap()
             .scene
             .camera;
@@ -87,7 +87,7 @@ fn flags_place_the_camera() {
             .map(|l| l.scene.camera)
     };
     let named = |name: &str| {
-        camera(Options {
+        camera(LoadOptions {
             camera: Some(name.into()),
             ..unlit()
         })
@@ -99,7 +99,7 @@ fn flags_place_the_camera() {
         &named("back").unwrap_err().to_string(),
         &["\"back\"", "\"front\""],
     );
-    let placed = camera(Options {
+    let placed = camera(LoadOptions {
         eye: Some(Vec3::ONE),
         fov: Some(60.0),
         ..unlit()
@@ -111,7 +111,7 @@ fn flags_place_the_camera() {
     );
     assert_eq!(placed.projection, Projection::Perspective { fov: 60.0 });
     assert!(
-        camera(Options {
+        camera(LoadOptions {
             eye: Some(Vec3::ONE),
             target: Some(Vec3::ONE),
             ..unlit()
@@ -124,7 +124,7 @@ fn flags_place_the_camera() {
 fn the_floor_lies_under_the_model_and_leaves_the_view_alone() {
     let read = |floor| {
         Folder::new()
-            .read("a.obj", TRIANGLE_OBJ, &Options { floor, ..unlit() })
+            .read("a.obj", TRIANGLE_OBJ, &LoadOptions { floor, ..unlit() })
             .unwrap()
     };
     let (with, without) = (read(true), read(false));
@@ -169,8 +169,8 @@ fn the_sun_stands_where_it_is_asked_and_makes_white_about_one() {
     };
     let white: f32 = texels.map(light).sum();
     assert!((0.9..1.5).contains(&white), "{white}");
-    assert_eq!("sky".parse(), Ok(Lighting::Sky(Sky::default())));
-    assert!("sky:100".parse::<Lighting>().is_err());
+    assert_eq!("sky".parse(), Ok(EnvironmentSource::Sky(Sky::default())));
+    assert!("sky:100".parse::<EnvironmentSource>().is_err());
 }
 
 #[test]
@@ -178,6 +178,9 @@ fn a_maps_negative_and_infinite_texels_are_tamed() {
     let folder = Folder::new();
     let (path, values) = (folder.path("a.exr"), [-1.0, f32::NAN, 50.0, f32::INFINITY]);
     exr::prelude::write_rgb_file(&path, 4, 1, |x, _| (values[x], 0.5f32, 0.5f32)).unwrap();
-    let map = environment(&Lighting::File(path)).unwrap().map.unwrap();
+    let map = environment(&EnvironmentSource::File(path))
+        .unwrap()
+        .map
+        .unwrap();
     assert_eq!([0, 1, 2, 3].map(|i| map.texel(i).x), [0.0, 0.0, 50.0, 50.0]);
 }

@@ -3,7 +3,7 @@
 use super::gltf::Gltf;
 use super::*;
 use crate::common::{claro, fail};
-use claro::import::{Lighting, environment};
+use claro::import::{EnvironmentSource, environment};
 use serde_json::json;
 
 /// Lengthens a file with zeros that take no room.
@@ -125,7 +125,9 @@ fn a_picture_that_claims_to_be_huge_is_refused() {
             format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{size}\nabcd"),
         );
         assert_contains(
-            &environment(&Lighting::File(path)).unwrap_err().to_string(),
+            &environment(&EnvironmentSource::File(path))
+                .unwrap_err()
+                .to_string(),
             &["a.hdr", cause],
         );
     }

@@ -184,8 +184,8 @@ proptest! {
             ("a.stl", soup.binary_stl(), 1),
             ("a.stl", soup.text_stl().into_bytes(), 7),
         ];
-        for (name, bytes, spare) in files {
-            folder.refuses(name, &bytes[..(kept * (bytes.len() - spare) as f64) as usize], &[]);
+        for (name, bytes, general) in files {
+            folder.refuses(name, &bytes[..(kept * (bytes.len() - general) as f64) as usize], &[]);
         }
     }
 }
@@ -420,7 +420,7 @@ fn a_binary_stl_may_lack_its_count_or_have_padding() {
 
 #[test]
 fn up_z_stands_a_model_upright() {
-    let options = Options {
+    let options = LoadOptions {
         up: Up::Z,
         ..unlit()
     };

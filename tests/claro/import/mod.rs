@@ -13,7 +13,7 @@ mod scale;
 mod scene_file;
 
 use crate::common::assert_contains;
-use claro::import::{Loaded, Options};
+use claro::import::{LoadOptions, Loaded};
 use claro::scene::{Instance, Material, Mesh, Scene};
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
@@ -44,7 +44,7 @@ impl Folder {
         &self,
         name: &str,
         contents: impl AsRef<[u8]>,
-        options: &Options,
+        options: &LoadOptions,
     ) -> claro::import::Result<Loaded> {
         claro::import::load(Some(&self.write(name, contents)), options)
     }
@@ -69,10 +69,10 @@ impl Folder {
 }
 
 /// Options that spare a test the baking of the studio light.
-fn unlit() -> Options {
-    Options {
-        environment: Some(claro::import::Lighting::None),
-        ..Options::default()
+fn unlit() -> LoadOptions {
+    LoadOptions {
+        environment: Some(claro::import::EnvironmentSource::None),
+        ..LoadOptions::default()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What OpenEXR's attributes and conventions say about a picture's colours.
 
 use super::*;
-use claro::import::{Lighting, environment};
+use claro::import::{EnvironmentSource, environment};
 use exr::meta::attribute::{Chromaticities, EnvironmentMap};
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Layer, WritableImage};
 
@@ -21,7 +21,7 @@ fn write(folder: &Folder, channels: &[(&str, f32)], change: impl FnOnce(&mut Exr
 }
 
 fn as_environment(path: PathBuf) -> Result<Vec3, String> {
-    let read = environment(&Lighting::File(path)).map_err(|e| e.to_string())?;
+    let read = environment(&EnvironmentSource::File(path)).map_err(|e| e.to_string())?;
     Ok(read.map.unwrap().texel(0).truncate())
 }
 

@@ -1,8 +1,8 @@
 //! Edits are saved as a scene file, which gives the edited scene again.
 
 use super::*;
-use claro::import::{Lighting, Up, environment, load, to_ron};
-use claro::scene::{Alpha, Lamp, LampKind, Projection};
+use claro::import::{EnvironmentSource, Up, environment, load, to_ron};
+use claro::scene::{Alpha, Light, LightKind, Projection};
 use glam::{Affine3A, Quat};
 use proptest::prelude::*;
 use std::path::Path;
@@ -43,7 +43,7 @@ fn furnished_folder() -> Folder {
 fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) {
     let text = to_ron(path, loaded, edited).unwrap();
     std::fs::write(path, &text).unwrap();
-    let again = load(Some(path), &Options::default()).unwrap_or_else(|e| panic!("{e}\n{text}"));
+    let again = load(Some(path), &LoadOptions::default()).unwrap_or_else(|e| panic!("{e}\n{text}"));
     let scene = &again.scene;
     assert_eq!(names(scene), names(edited), "{text}");
     for (got, wanted) in scene.instances.iter().zip(&edited.instances) {
@@ -70,9 +70,12 @@ fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) 
         };
         assert_eq!(&got, wanted, "{text}");
     }
-    assert_eq!(scene.lamps.len(), edited.lamps.len(), "{text}");
+    assert_eq!(scene.lights.len(), edited.lights.len(), "{text}");
     assert!(
-        edited.lamps.iter().all(|lamp| scene.lamps.contains(lamp)),
+        edited
+            .lights
+            .iter()
+            .all(|light| scene.lights.contains(light)),
         "{text}"
     );
     assert_eq!(
@@ -96,8 +99,8 @@ enum Edit {
     Assign(usize),
     Copy,
     DropTexture,
-    DimLamp,
-    AddLamp([f32; 3]),
+    DimLight,
+    AddLight([f32; 3]),
     Look([f32; 3]),
 }
 
@@ -112,8 +115,8 @@ fn edits() -> impl Strategy<Value = Vec<(usize, Edit)>> {
         (0..99usize).prop_map(Edit::Assign),
         Just(Edit::Copy),
         Just(Edit::DropTexture),
-        Just(Edit::DimLamp),
-        three(0.0..9.0).prop_map(Edit::AddLamp),
+        Just(Edit::DimLight),
+        three(0.0..9.0).prop_map(Edit::AddLight),
         three(20.0..30.0).prop_map(Edit::Look),
     ];
     prop::collection::vec((0..99usize, edit), 0..7)
@@ -150,15 +153,15 @@ fn apply(scene: &mut Scene, which: usize, edit: &Edit) {
             scene.materials.push(copy);
         }
         Edit::DropTexture => material.base_color.texture = None,
-        Edit::DimLamp => scene
-            .lamps
+        Edit::DimLight => scene
+            .lights
             .iter_mut()
             .skip(which % 3)
             .take(1)
-            .for_each(|lamp| lamp.intensity.x *= 0.5),
-        Edit::AddLamp(color) => scene.lamps.push(Lamp {
+            .for_each(|light| light.intensity.x *= 0.5),
+        Edit::AddLight(color) => scene.lights.push(Light {
             name: "new".into(),
-            kind: LampKind::Directional { direction: Vec3::X },
+            kind: LightKind::Directional { direction: Vec3::X },
             intensity: color.into(),
         }),
         Edit::Look(eye) => {
@@ -175,8 +178,8 @@ proptest! {
     fn any_edits_survive_two_saves(source in 0..4usize, first in edits(), second in edits()) {
         let folder = furnished_folder();
         let name = ["room.ron", "room.ron", "a \"b\".glb", "scan.obj"][source];
-        let flags = Options { up: Up::Z, floor: true, ..unlit() };
-        let options = if name == "room.ron" { Options::default() } else { flags };
+        let flags = LoadOptions { up: Up::Z, floor: true, ..unlit() };
+        let options = if name == "room.ron" { LoadOptions::default() } else { flags };
         let mut loaded = load(Some(&folder.path(name)), &options).unwrap();
         for (edits, name) in [(first, "elsewhere/saved.ron"), (second, "room.ron")] {
             let mut edited = loaded.scene.clone();
@@ -214,7 +217,7 @@ fn the_file_refers_to_the_model_and_says_only_what_changed() {
 #[test]
 fn what_was_not_edited_keeps_its_groups_and_repeats() {
     let folder = furnished_folder();
-    let loaded = load(Some(&folder.path("room.ron")), &Options::default()).unwrap();
+    let loaded = load(Some(&folder.path("room.ron")), &LoadOptions::default()).unwrap();
     let mut edited = loaded.scene.clone();
     edited.instances[0].transform.translation.y = 1.0;
     let text = round_trip(&folder.path("room.ron"), &loaded, &edited).1;
@@ -239,13 +242,13 @@ fn what_was_not_edited_keeps_its_groups_and_repeats() {
 #[test]
 fn each_kind_of_environment_is_saved_by_its_name() {
     let folder = furnished_folder();
-    let loaded = load(None, &Options::default()).unwrap();
+    let loaded = load(None, &LoadOptions::default()).unwrap();
     let map = folder.path("maps/sky.exr");
     exr::prelude::write_rgb_file(&map, 4, 2, |x, y| (x as f32, y as f32, 1f32)).unwrap();
     for lighting in [
-        Lighting::Studio,
+        EnvironmentSource::Studio,
         "sky:20,50,4".parse().unwrap(),
-        Lighting::File(map),
+        EnvironmentSource::File(map),
     ] {
         let mut edited = Scene {
             exposure: None,

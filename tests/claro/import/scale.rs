@@ -23,7 +23,7 @@ fn the_cornell_box_looks_the_same_at_any_scale_and_place() {
         folder.write("a.ron", cornell_box(scale, offset));
         folder.run("render a.ron -o a.exr --size 24x24 --spp 256");
         let pixels = folder.exr("a.exr").picture.pixels;
-        // The lamp is cut off, so that its edge does not outweigh the room.
+        // The light is cut off, so that its edge does not outweigh the room.
         Vec::from_iter(pixels.iter().flat_map(|p| &p[..3]).map(|x| x.min(1.0)))
     };
     let plain = render(1.0, Vec3::ZERO);

@@ -10,7 +10,7 @@ fn scene(body: &str) -> String {
 
 #[test]
 fn the_cornell_box_has_red_on_the_left_and_green_on_the_right() {
-    let scene = claro::import::load(None, &Options::default())
+    let scene = claro::import::load(None, &LoadOptions::default())
         .unwrap()
         .scene;
     let color_towards = |side: Vec3| {
@@ -37,7 +37,7 @@ fn the_shipped_scenes_and_the_manuals_examples_load() {
         .collect();
     assert!(files.len() >= 4);
     for path in files {
-        let loaded = claro::import::load(Some(&path), &Options::default()).unwrap();
+        let loaded = claro::import::load(Some(&path), &LoadOptions::default()).unwrap();
         assert_eq!(loaded.warnings, [""; 0]);
     }
     let folder = Folder::new();
@@ -100,7 +100,7 @@ fn materials_start_from_their_kind() {
         "glass": Glass(ior: 1.33, alpha: Mask(0.5)),
     },"##,
     );
-    let [leaf, lamp, glass, _] = &folder.load("a.ron", text).scene.materials[..] else {
+    let [leaf, light, glass, _] = &folder.load("a.ron", text).scene.materials[..] else {
         panic!()
     };
     assert_eq!(
@@ -108,7 +108,7 @@ fn materials_start_from_their_kind() {
         (Vec3::ONE, Alpha::Blend)
     );
     assert_eq!(leaf.opacity.texture.as_ref().unwrap().channel, 3);
-    assert_near(lamp.emission.factor, [10.0, 2.1586, 0.0]);
+    assert_near(light.emission.factor, [10.0, 2.1586, 0.0]);
     assert_eq!(
         (glass.solid, glass.ior, glass.alpha),
         (true, 1.33, Alpha::Mask { cutoff: 0.5 })
@@ -134,7 +134,7 @@ fn a_models_parts_can_be_moved_hidden_and_repainted() {
         ["gold", "dull", "paint"]
     );
     assert!(material(&loaded, 1).base_color.texture.is_some());
-    assert_eq!((loaded.scene.lamps.len(), loaded.files.len()), (1, 2));
+    assert_eq!((loaded.scene.lights.len(), loaded.files.len()), (1, 2));
     let later = loaded.animation.unwrap().scene_at(1.0);
     assert_near(later.instances[0].bounds().min, [0.0, 4.0, 2.0]);
 }

@@ -1,14 +1,14 @@
-//! Each stage against a plain version on the CPU, at odd sizes and up to the borders.
+//! Each effect against a plain version on the CPU, at odd sizes and up to the borders.
 
 mod plain;
 mod plain_denoiser;
 
+use super::effects::EFFECTS;
 use super::pieces::in_pieces;
-use super::stages::STAGES;
-use crate::device::Format;
-use crate::render::records::SKY_DEPTH;
+use crate::device::PixelFormat;
+use crate::render::records::MISS_DEPTH;
 use crate::render::tests::{DEVICE, Dice};
-use crate::render::{Layer, Layers, Look, Picture, ToneMap};
+use crate::render::{Aov, Aovs, Look, Picture, ToneMap};
 use glam::{Vec3, Vec4};
 
 const SIZES: [[u32; 2]; 4] = [[1, 1], [37, 3], [2, 19], [45, 67]];
@@ -21,12 +21,12 @@ fn picture(size: [u32; 2]) -> Picture {
         let id = ((x + 0.5 * y) / 9.0 + 1.0) as u32 % 3;
         let albedo = 0.2 + 0.2 * id as f32 + 0.1 * dice.three();
         let color = albedo * (0.05 * x + 3.0 * dice.three().powf(3.0));
-        let layers = Layers {
+        let aovs = Aovs {
             albedo: albedo.into(),
             alpha: if id == 0 { 0.5 } else { 1.0 },
             normal: [Vec3::ZERO, Vec3::Z, Vec3::new(0.6, 0.0, 0.8)][id as usize].into(),
             depth: if id == 0 {
-                SKY_DEPTH
+                MISS_DEPTH
             } else {
                 id as f32 + 0.01 * x + 0.02 * y
             },
@@ -34,20 +34,28 @@ fn picture(size: [u32; 2]) -> Picture {
             square: crate::scene::color::luminance(color).powi(2) * (1.0 + 4.0 * dice.roll()),
             id,
             samples: [2, 8, 200][(y / 23.0) as usize % 3],
-            ..Layers::default()
+            ..Aovs::default()
         };
-        (color.to_array(), layers)
+        (color.to_array(), aovs)
     };
-    let (pixels, layers): (_, Vec<_>) = (0..size[0] * size[1]).map(pixel).unzip();
+    let (pixels, aovs): (_, Vec<_>) = (0..size[0] * size[1]).map(pixel).unzip();
     Picture {
         size,
         pixels,
-        layers: Some(layers),
+        aovs: Some(aovs),
     }
 }
 
 fn on_device(picture: &Picture, look: &Look, longest: u32) -> Vec<Vec4> {
-    in_pieces(&DEVICE, picture, look, STAGES, Format::Rgba32F, longest).unwrap()
+    in_pieces(
+        &DEVICE,
+        picture,
+        look,
+        EFFECTS,
+        PixelFormat::Rgba32F,
+        longest,
+    )
+    .unwrap()
 }
 
 #[track_caller]
@@ -68,7 +76,7 @@ fn check(change: impl Fn(&mut Look)) {
     for picture in SIZES.map(picture) {
         assert_agree(
             &on_device(&picture, &look, 1000),
-            &plain::develop(&picture, &look),
+            &plain::apply_look(&picture, &look),
             1e-3,
             &look,
         );
@@ -91,8 +99,8 @@ fn white_balance_and_false_colour() {
         ..Look::default()
     };
     // CIE illuminant A, in linear Rec. 709.
-    let lamp = Vec3::new(1.845, 0.826, 0.233) * warm.gain();
-    assert!(lamp.max_element() < 1.1 * lamp.min_element(), "{lamp}");
+    let light = Vec3::new(1.845, 0.826, 0.233) * warm.gain();
+    assert!(light.max_element() < 1.1 * light.min_element(), "{light}");
 }
 
 #[test]
@@ -107,8 +115,8 @@ fn outlines() {
 }
 
 #[test]
-fn layers() {
-    use Layer::*;
+fn aovs() {
+    use Aov::*;
     for view in [Alpha, Albedo, Normal, Depth, Id, Direct, Indirect, Samples] {
         check(|look| look.view = view);
     }

@@ -1,8 +1,8 @@
 //! The post chain, written plainly for the CPU.
 
 use super::plain_denoiser;
-use crate::render::records::SKY_DEPTH;
-use crate::render::{Layer, Layers, Look, Picture, ToneMap};
+use crate::render::records::MISS_DEPTH;
+use crate::render::{Aov, Aovs, Look, Picture, ToneMap};
 use crate::scene::color::luminance;
 use glam::{IVec2, Mat3, Vec3, Vec4};
 
@@ -127,26 +127,26 @@ fn hash(x: u32) -> u32 {
     x ^ x >> 16
 }
 
-fn graded(color: Vec3, own: Layers, all: &[Layers], look: &Look) -> Vec4 {
+fn graded(color: Vec3, own: Aovs, all: &[Aovs], look: &Look) -> Vec4 {
     let light = match look.view {
-        Layer::Color => color,
-        Layer::Direct => own.direct.into(),
-        Layer::Indirect => color - Vec3::from(own.direct),
-        Layer::Alpha => return Vec3::splat(own.alpha).extend(1.0),
-        Layer::Albedo => return srgb(own.albedo.into()).extend(1.0),
-        Layer::Normal => return (0.5 + 0.5 * Vec3::from(own.normal)).extend(1.0),
-        Layer::Id => {
+        Aov::Color => color,
+        Aov::Direct => own.direct.into(),
+        Aov::Indirect => color - Vec3::from(own.direct),
+        Aov::Alpha => return Vec3::splat(own.alpha).extend(1.0),
+        Aov::Albedo => return srgb(own.albedo.into()).extend(1.0),
+        Aov::Normal => return (0.5 + 0.5 * Vec3::from(own.normal)).extend(1.0),
+        Aov::Id => {
             return (Vec4::from(hash(own.id).to_le_bytes().map(f32::from)) / 255.0).with_w(1.0);
         }
-        Layer::Samples => {
+        Aov::Samples => {
             let most = all.iter().map(|it| it.samples).max().unwrap();
             return Vec3::splat(own.samples as f32 / most as f32).extend(1.0);
         }
-        Layer::Depth => {
+        Aov::Depth => {
             let depths: Vec<f32> = all
                 .iter()
                 .map(|it| it.depth)
-                .filter(|it| *it < SKY_DEPTH)
+                .filter(|it| *it < MISS_DEPTH)
                 .collect();
             let mean = depths.iter().sum::<f32>() / depths.len() as f32;
             return Vec3::splat(mean / (mean + own.depth)).extend(1.0);
@@ -167,11 +167,11 @@ fn sobel(p: IVec2, value: impl Fn(IVec2) -> f32) -> f32 {
     each.sum::<glam::Vec2>().length()
 }
 
-pub fn develop(picture: &Picture, look: &Look) -> Vec<Vec4> {
+pub fn apply_look(picture: &Picture, look: &Look) -> Vec<Vec4> {
     let size = glam::UVec2::from(picture.size).as_ivec2();
-    let layers = Grid {
+    let aovs = Grid {
         size,
-        values: picture.layers.clone().unwrap(),
+        values: picture.aovs.clone().unwrap(),
     };
     let mut light = Grid {
         size,
@@ -182,13 +182,13 @@ pub fn develop(picture: &Picture, look: &Look) -> Vec<Vec4> {
             .collect(),
     };
     if look.denoise {
-        light = plain_denoiser::denoise(&light, &layers);
+        light = plain_denoiser::denoise(&light, &aovs);
     }
     let levels = size.y.ilog2().saturating_sub(3).max(1);
     let glow = blurs(&light, levels);
     let shown = Grid::new(size, |p| {
         let color = light.at(p).lerp(glow.at(p) / levels as f32, look.bloom);
-        graded(color, layers.at(p), &layers.values, look)
+        graded(color, aovs.at(p), &aovs.values, look)
     });
     let finished = Grid::new(size, |p| {
         let mut color = shown.at(p);
@@ -201,7 +201,7 @@ pub fn develop(picture: &Picture, look: &Look) -> Vec<Vec4> {
         let rim = sobel(p, |q| {
             f32::from(
                 look.selected
-                    .is_some_and(|it| it + 1 == layers.at(q).id as usize),
+                    .is_some_and(|it| it + 1 == aovs.at(q).id as usize),
             )
         });
         let bits = hash((p.x + (p.y << 16)) as u32);

@@ -1,7 +1,7 @@
 //! The fast denoiser for a single frame, written plainly for the CPU.
 
 use super::plain::{Grid, offsets};
-use crate::render::Layers;
+use crate::render::Aovs;
 use crate::render::post::smoothing;
 use crate::scene::color::luminance;
 use glam::{IVec2, Vec2, Vec3};
@@ -12,12 +12,12 @@ fn taps(p: IVec2, size: IVec2, stride: i32) -> impl Iterator<Item = (IVec2, f32)
     all.filter(move |(q, _)| q.min_element() >= 0 && q.cmplt(size).all())
 }
 
-fn unlikeness(layers: &Grid<Layers>, p: IVec2, q: IVec2, for_normals: f32) -> f32 {
-    let (own, other) = (layers.at(p), layers.at(q));
+fn unlikeness(aovs: &Grid<Aovs>, p: IVec2, q: IVec2, for_normals: f32) -> f32 {
+    let (own, other) = (aovs.at(p), aovs.at(q));
     let slope = Vec2::from(IVec2::AXES.map(|axis| {
         let (before, after) = (
-            own.depth - layers.at(p - axis).depth,
-            layers.at(p + axis).depth - own.depth,
+            own.depth - aovs.at(p - axis).depth,
+            aovs.at(p + axis).depth - own.depth,
         );
         if before.abs() < after.abs() {
             before
@@ -31,18 +31,18 @@ fn unlikeness(layers: &Grid<Layers>, p: IVec2, q: IVec2, for_normals: f32) -> f3
         + 0.19 * (other.depth - own.depth - along.element_sum()).abs() / leeway
 }
 
-pub fn denoise(color: &Grid<Vec3>, layers: &Grid<Layers>) -> Grid<Vec3> {
+pub fn denoise(color: &Grid<Vec3>, aovs: &Grid<Aovs>) -> Grid<Vec3> {
     let size = color.size;
     let (albedo, samples) = (
-        |p| Vec3::from(layers.at(p).albedo) + 0.02,
-        |p| layers.at(p).samples as f32,
+        |p| Vec3::from(aovs.at(p).albedo) + 0.02,
+        |p| aovs.at(p).samples as f32,
     );
     let [direct, indirect] = [0, 1].map(|part| {
         let raw = Grid::new(size, |p| {
-            let direct = Vec3::from(layers.at(p).direct);
+            let direct = Vec3::from(aovs.at(p).direct);
             let light = [direct, color.at(p) - direct][part] / albedo(p);
             let noise =
-                (layers.at(p).square / luminance(color.at(p)).powi(2) - 1.0) / (samples(p) - 1.0);
+                (aovs.at(p).square / luminance(color.at(p)).powi(2) - 1.0) / (samples(p) - 1.0);
             (light, noise.min(1.0) * luminance(light).powi(2))
         });
         let mut image = Grid::new(size, |p| {
@@ -50,7 +50,7 @@ pub fn denoise(color: &Grid<Vec3>, layers: &Grid<Layers>) -> Grid<Vec3> {
             let weighed = |(q, far): (IVec2, f32)| {
                 (
                     raw.at(q),
-                    (-0.2 * far - unlikeness(layers, p, q, 3.3 * how.normal)).exp(),
+                    (-0.2 * far - unlikeness(aovs, p, q, 3.3 * how.normal)).exp(),
                 )
             };
             let near: Vec<_> = taps(p, size, 1).map(weighed).collect();
@@ -80,7 +80,7 @@ pub fn denoise(color: &Grid<Vec3>, layers: &Grid<Layers>) -> Grid<Vec3> {
                     let surprise =
                         ((light - own) * (light - own)).dot(Vec3::new(0.3, 0.5, 0.2)) / expected;
                     let apart = how.narrowness * far
-                        + unlikeness(layers, p, q, how.normal)
+                        + unlikeness(aovs, p, q, how.normal)
                         + how.albedo * albedo(p).distance_squared(albedo(q))
                         + surprise / (1.0 + how.lenience * surprise.sqrt());
                     let weight = (-apart).exp() * variance / (variance + 0.04 * noise);

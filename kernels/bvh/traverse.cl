@@ -1,0 +1,175 @@
+// A ray's way through the two-level BVH, in steps, so that a warp can pause it to fetch more rays.
+
+// What is still to be visited: a node's first child, and which of its children were met (bits 0 to 7)
+// out of which it has (bits 8 to 15).
+typedef uint2 NodeGroup;
+
+// A ray's own array of STACK_SIZE entries.
+typedef NodeGroup *Stack;
+
+typedef struct {
+    // In the space of `instance`. Its reach shrinks to the nearest hit.
+    Ray ray;
+    uint instance;
+    Hit hit;
+    NodeGroup group;
+    uint depth;
+    // The last node's first primitive, which primitives it has, and which of them are still to be tested.
+    uint first_primitive, primitives, untested;
+    // For each axis, a byte with the children that lie on the side that the ray comes from.
+    uint order;
+    // What follows from the ray; `is_stale` says that it is out of date.
+    bool is_stale;
+    float3 inverse_direction, x, y;
+} Traversal;
+
+// What a ray is for, which decides what stops it.
+typedef struct {
+    // Any hit will do.
+    bool shadow;
+    // Backs of single-sided surfaces do not count.
+    bool cull;
+    // Makes the choices at see-through surfaces.
+    uint key;
+} RayFlags;
+
+#if CUTOUTS
+FN bool any_hit(const Scene *scene, Hit hit, const Ray *ray, RayFlags ray_flags, float3 *transmittance);
+#endif
+
+FN void traversal_set_direction(Traversal *traversal) {
+    float3 d = traversal->ray.direction;
+    // A slope is finite, because an infinite one would turn the box test's zeros into NaNs.
+#if INSTANCES
+    float3 ahead = unit(d);
+    float least = 0x1p-40f * max_component(fabs(d));
+#else
+    float3 ahead = d;
+    float least = 0x1p-40f;
+#endif
+    traversal->inverse_direction = native_recip(copysign(max(fabs(d), least), d));
+    traversal->order = (d.x < 0.0f ? 0xf0u : 0x0fu) | (d.y < 0.0f ? 0xcc00u : 0x3300u) | (d.z < 0.0f ? 0xaa0000u : 0x550000u);
+    Frame frame = frame_from_normal(ahead);
+    traversal->x = frame.x;
+    traversal->y = frame.y;
+    traversal->is_stale = false;
+}
+
+FN void traversal_begin(Traversal *traversal, Ray ray) {
+    traversal->ray = ray;
+    traversal->instance = NONE;
+    Hit none = {NONE, NONE, (float2)(0.0f)};
+    traversal->hit = none;
+    traversal->group = (NodeGroup)(0, 0x101);
+    traversal->depth = 0;
+    traversal->untested = 0;
+    traversal_set_direction(traversal);
+}
+
+FN uint prefer(uint children, uint side) { return children & side ? children & side : children; }
+
+#if INSTANCES
+// Takes the ray into an instance's space. The world's ray waits on the stack, under an entry without children.
+FN void enter_instance(Traversal *traversal, Stack stack, global const Node *instance_node) {
+    Ray *ray = &traversal->ray;
+    stack[traversal->depth] = as_uint2(ray->origin.xy);
+    stack[traversal->depth + 1] = as_uint2(ray->direction.xy);
+    stack[traversal->depth + 2] = as_uint2((float2)(ray->origin.z, ray->direction.z));
+    stack[traversal->depth + 3] = (NodeGroup)(traversal->order, 0);
+    traversal->depth += 4;
+    global const float4 *rows = (global const float4 *)instance_node->planes;
+    ray->origin = transform_vector(rows, ray->origin - instance_node->corner.xyz);
+    ray->direction = transform_vector(rows, ray->direction);
+    traversal->instance = instance_node->links.y;
+    traversal->is_stale = true;
+}
+
+FN void leave_instance(Traversal *traversal, Stack stack) {
+    traversal->order = traversal->group.x;
+    traversal->depth -= 3;
+    float2 z = as_float2(stack[traversal->depth + 2]);
+    traversal->ray.origin = (float3)(as_float2(stack[traversal->depth]), z.x);
+    traversal->ray.direction = (float3)(as_float2(stack[traversal->depth + 1]), z.y);
+    traversal->instance = NONE;
+    traversal->is_stale = true;
+}
+#endif
+
+// Visits the nearest node that is waiting.
+FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
+    NodeGroup group = traversal->group;
+    uint child = prefer(prefer(prefer(group.y & 255u, traversal->order), traversal->order >> 8), traversal->order >> 16);
+    group.y ^= child;
+    if (group.y & 255u) stack[traversal->depth++] = group;
+    global const Node *node = scene->nodes + group.x + popcount(group.y >> 8 & (child - 1));
+#if INSTANCES
+    if (node->links.w == INSTANCE_NODE) {
+        enter_instance(traversal, stack, node);
+        node = scene->nodes + node->links.x;
+    }
+#endif
+    if (INSTANCES && traversal->is_stale) traversal_set_direction(traversal);
+    uint met = intersect_node(node, &traversal->ray, traversal->inverse_direction);
+    uint4 links = node->links;
+    traversal->group = (NodeGroup)(links.x, (met & 255u) | (links.z & 255u) << 8);
+    traversal->first_primitive = links.y;
+    traversal->primitives = links.z >> 8;
+    traversal->untested = met >> 8;
+}
+
+FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, float t, RayFlags ray_flags, float3 *transmittance) {
+    if (!(t > 0.0f && t < traversal->ray.t_max)) return;
+#if CUTOUTS
+    if (!any_hit(scene, hit, &traversal->ray, ray_flags, transmittance)) return;
+#endif
+    traversal->hit = hit;
+    traversal->ray.t_max = t;
+    if (ray_flags.shadow) traversal->untested = traversal->group.y = traversal->depth = 0;
+}
+
+// Tests one of the waiting primitives. A shadow ray's `transmittance` loses what tinted sheets take from it.
+FN void traverse_primitive(const Scene *scene, Traversal *traversal, RayFlags ray_flags, float3 *transmittance) {
+    uint before = (traversal->untested - 1) & ~traversal->untested;
+    traversal->untested &= traversal->untested - 1;
+    Hit hit = {traversal->first_primitive + popcount(traversal->primitives & before), INSTANCES ? traversal->instance : NONE, 0.0f};
+    Primitive p = scene->primitives[hit.primitive];
+    bool sphere = SPHERES && p.c.w > 0.0f;
+    float2 t = 0.0f;
+    if (sphere)
+        t = intersect_sphere(p.a.xyz, p.c.w, &traversal->ray);
+    else
+        t.x = intersect_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &traversal->ray, traversal->x, traversal->y, &hit.at);
+    // One call for both shapes and both sides, because cut-outs make it long to compile.
+#pragma unroll 1
+    for (uint side = 0; side <= sphere; side++, t.x = t.y) {
+        if (sphere) hit.at.x = t.x;
+        accept_hit(scene, traversal, hit, t.x, ray_flags, transmittance);
+    }
+}
+
+// Finds the next node once the last one is done with. False when there is none.
+FN bool traversal_continue(Traversal *traversal, Stack stack) {
+    if (traversal->untested || traversal->group.y & 255u) return true;
+    if (traversal->depth == 0) return false;
+    traversal->group = stack[--traversal->depth];
+#if INSTANCES
+    if (traversal->group.y == 0) {
+        if (traversal->depth == 3) return false;
+        leave_instance(traversal, stack);
+        traversal->group = stack[--traversal->depth];
+    }
+#endif
+    return true;
+}
+
+// The whole walk at once. A shadow ray's hit need not be the nearest.
+FN Hit intersect(const Scene *scene, Ray ray, RayFlags ray_flags, float3 *transmittance) {
+    NodeGroup stack[STACK_SIZE];
+    Traversal traversal;
+    traversal_begin(&traversal, ray);
+    do {
+        traverse_node(scene, &traversal, stack);
+        while (traversal.untested) traverse_primitive(scene, &traversal, ray_flags, transmittance);
+    } while (traversal_continue(&traversal, stack));
+    return traversal.hit;
+}

@@ -1,0 +1,117 @@
+// Sampling one light: a triangle, a parallelogram, a sphere, a point, a spot or a distant light.
+
+#if LIGHTS
+
+// An emitter's radiance towards a light sample, which unlike a ray is not thinned out by the opacity.
+FN float3 light_radiance(const Scene *scene, global const Light *light, float2 at, float3 on_sphere) {
+#if TEXTURES || CUTOUTS
+    if (light->flags & LIGHT_PATTERNED) {
+        global const Instance *instance = scene->instances + light->instance;
+        global const Material *material = scene->materials + instance->material;
+        Barycentrics barycentrics = barycentrics_at(scene, instance, light->triangle, at);
+        float4 uvs = SPHERES && light->flags & LIGHT_SPHERE ? globe_uvs(on_sphere) : interpolate_uvs(scene, instance, barycentrics);
+        return color_at(scene, material->emission, uvs) * opacity_at(scene, material, uvs, interpolate_color(scene, instance, barycentrics).w);
+    }
+#endif
+    return light->emission.xyz;
+}
+
+// A flat light's pdf at a point that lies `to` away; its area is in `origin.w`.
+FN float flat_pdf(global const Light *light, float3 to, float cosine) {
+    return ratio(dot(to, to), light->origin.w * fabs(cosine));
+}
+
+FN LightSample flat_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
+    float2 at = light->flags & LIGHT_PARALLELOGRAM ? u : sample_triangle(u);
+    float3 point = light->origin.xyz + (at.x * light->u.xyz + at.y * light->v.xyz);
+    float3 to = point - from, normal = light->normal.xyz;
+    LightSample sample = no_light_sample();
+    sample.direction = unit(to);
+    float cosine = -dot(sample.direction, normal);
+    if (!(light->flags & LIGHT_DOUBLE_SIDED ? fabs(cosine) > 0.0f : cosine > 0.0f)) return sample;
+    // The light's own error is in `normal.w`; the shadow ray's grows with its length.
+    float clearance = light->normal.w + 16.0f * ROUNDING * total(fabs(to));
+    sample.end = point + copysign(clearance, cosine) * normal;
+    sample.finite = true;
+    sample.radiance = light_radiance(scene, light, at, normal);
+    sample.pdf = flat_pdf(light, to, cosine);
+    return sample;
+}
+
+#if SPHERES
+// In the light's own space it is the unit sphere. This is the depth of the cap of directions that meet it.
+FN float sphere_cap(float3 from) {
+    float sine_squared = reciprocal(dot(from, from));
+    return sine_squared >= 1.0f ? 2.0f : ratio(sine_squared, 1.0f + safe_sqrt(1.0f - sine_squared));
+}
+
+// On the sphere, rounding decides which side a point is on. Scattered rays find so near a light well, and have it to themselves.
+FN bool touches_sphere(float3 from) { return fabs(dot(from, from) - 1.0f) < 0.01f; }
+
+// The pdf of a direction in the world. The instance's transform stretches solid angle; `origin.w` is its determinant.
+FN float sphere_pdf(const Scene *scene, global const Light *light, float3 from, float3 direction) {
+    global const Instance *instance = scene->instances + light->instance;
+    float3 own = transform_vector(instance->to_object, direction);
+    float stretch = native_rsqrt(dot(own, own));
+    from = point_to_object(instance, from);
+    return touches_sphere(from) ? 0.0f : ratio(ratio(stretch, light->origin.w) * stretch * stretch, 2.0f * PI * sphere_cap(from));
+}
+
+FN LightSample sphere_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
+    Surface s;
+    s.instance = scene->instances + light->instance;
+    Ray ray = {point_to_object(s.instance, from), splat(0.0f), 0.0f};
+    float cap = sphere_cap(ray.origin);
+    bool inside = cap == 2.0f;
+    LightSample sample = no_light_sample();
+    if (inside && !(light->flags & LIGHT_DOUBLE_SIDED)) return sample;
+    ray.direction = frame_to_world(frame_from_normal(inside ? (float3)(0.0f, 0.0f, 1.0f) : -unit(ray.origin)), sample_spherical_cap(u, cap));
+    float2 t = intersect_sphere(splat(0.0f), 1.0f, &ray);
+    if (!(t.y > 0.0f)) return sample;
+    float3 own = ray.origin + (inside ? t.y : t.x) * ray.direction;
+    sphere_surface(&s, point_to_world(s.instance, own));
+    float clearance = s.error + 16.0f * ROUNDING * total(fabs(s.point - from));
+    sample.direction = unit_of_any(transform_vector(s.instance->to_world, ray.direction));
+    sample.end = s.point + (inside ? -clearance : clearance) * s.geometric_normal;
+    sample.finite = true;
+    sample.radiance = light_radiance(scene, light, u, own);
+    sample.pdf = sphere_pdf(scene, light, from, sample.direction);
+    return sample;
+}
+#endif
+
+// A spot's cone is in `u`, as glTF's scale and offset on the cosine. A point's makes every direction full.
+FN LightSample point_sample(global const Light *light, float3 from) {
+    float3 to = light->origin.xyz - from, direction = unit(to);
+    float cone = square(saturate(light->u.y - light->u.x * dot(direction, light->normal.xyz)));
+    // A light that lies on a surface is not behind it.
+    float clearance = 16.0f * ROUNDING * total(fabs(to) + fabs(light->origin.xyz));
+    LightSample sample = {direction, light->origin.xyz - clearance * direction, true, light->emission.xyz * ratio(cone, dot(to, to)), 1.0f, true};
+    return sample;
+}
+
+FN LightSample light_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
+#if SPHERES
+    if (light->flags & LIGHT_SPHERE) return sphere_sample(scene, light, from, u);
+#endif
+    if (light->flags & LIGHT_POINT) return point_sample(light, from);
+    return flat_sample(scene, light, from, u);
+}
+
+// The pdf with which `light_sample` finds the point where a ray met the light.
+FN float light_pdf(const Scene *scene, global const Light *light, float3 from, float3 direction, float3 point) {
+#if SPHERES
+    if (light->flags & LIGHT_SPHERE) return sphere_pdf(scene, light, from, direction);
+#endif
+    return flat_pdf(light, point - from, dot(direction, light->normal.xyz));
+}
+
+#endif
+
+// One of the distant lights, which follow the others in the table. `u.x` and `u.y` bound each one's share of [0, 1).
+FN LightSample distant_sample(const Scene *scene, float choice) {
+    global const Light *light = scene->lights + scene->light_params.lights;
+    for (uint i = 1; i < scene->light_params.distant_lights && choice >= light->u.y; i++) light++;
+    LightSample sample = {-light->normal.xyz, splat(0.0f), false, light->emission.xyz, light->u.y - light->u.x, true};
+    return sample;
+}

@@ -1,0 +1,59 @@
+// One light sample from the whole scene: a light from the tree, a distant light, or the environment.
+
+// How often a receiver samples the tree. Shadows are unknown here, so neither side is ever starved.
+FN float light_tree_pmf(const Scene *scene, LightSampleContext context) {
+#if LIGHTS && INFINITE_LIGHTS
+    if (scene->light_params.lights == 0) return 0.0f;
+    if (scene->light_params.infinite_irradiance == 0.0f) return 1.0f;
+    float near = sum_of(light_importance(scene->light_nodes, context));
+    return near > 0.0f ? clamp(ratio(near, near + scene->light_params.infinite_irradiance), 0.1f, 0.9f) : 0.0f;
+#else
+    return LIGHTS && scene->light_params.lights > 0;
+#endif
+}
+
+FN LightSample sample_lights(const Scene *scene, LightSampleContext context, float2 u, float choice) {
+    LightSample sample = no_light_sample();
+    float near = light_tree_pmf(scene, context), pmf = near;
+#if LIGHTS
+    if (choice < near) {
+        uint light = light_tree_sample(scene, context, INFINITE_LIGHTS ? remap(choice, 0.0f, near) : choice, &pmf);
+        if (light != NONE) sample = light_sample(scene, scene->lights + light, context.point, u);
+    }
+#endif
+#if INFINITE_LIGHTS
+    if (choice >= near) {
+        float environment_value = scene->light_params.environment_pmf;
+        choice = LIGHTS ? remap(choice, near, 1.0f - near) : choice;
+        pmf = (1.0f - near) * (choice < environment_value ? environment_value : 1.0f - environment_value);
+#if ENVIRONMENT_MAP
+        if (choice < environment_value) sample = environment_sample(scene, u);
+#endif
+        if (choice >= environment_value && scene->light_params.distant_lights > 0) sample = distant_sample(scene, remap(choice, environment_value, 1.0f - environment_value));
+    }
+#endif
+    sample.pdf *= pmf;
+    return sample;
+}
+
+// The environment's radiance along a ray that escaped, and in W the pdf of `sample_lights` for it.
+FN float4 environment_and_pdf(const Scene *scene, LightSampleContext context, float3 direction) {
+    float4 environment_value = environment_evaluate(scene, direction);
+#if ENVIRONMENT_MAP
+    environment_value.w *= (1.0f - light_tree_pmf(scene, context)) * scene->light_params.environment_pmf;
+#endif
+    return environment_value;
+}
+
+// The pdf of `sample_lights` for the point where a ray met an emitter.
+FN float lights_pdf(const Scene *scene, LightSampleContext context, float3 direction, const Surface *s) {
+#if LIGHTS
+    uint index = s->instance->lights == NONE ? NONE : scene->light_of_primitive[s->instance->lights + s->triangle];
+    if (index != NONE) {
+        global const Light *light = scene->lights + index;
+        float pmf = light_tree_pmf(scene, context) * light_tree_leaf_pmf(scene, context, light);
+        if (pmf > 0.0f) return pmf * light_pdf(scene, light, context.point, direction, s->point);
+    }
+#endif
+    return 0.0f;
+}

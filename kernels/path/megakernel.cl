@@ -1,0 +1,55 @@
+// The path tracer as one kernel, for processors, and for scenes so plain that all lanes do much the same.
+// Its lanes stay for the whole launch, and each begins a new path as soon as its last is over.
+
+// A processor's core takes a few items at a time, to keep off the others' cache lines.
+#define ITEMS_AT_ONCE (CPU ? 16 : 1)
+
+// Moves on to the first sample of another item. False when the launch has none left.
+FN bool next_item(const LaunchParams *params, global uint *items_taken, global const uint *blocks, uint *taken, PixelSample *work) {
+    do {
+        if (*taken % ITEMS_AT_ONCE == 0) *taken = atomic_add(items_taken, ITEMS_AT_ONCE);
+        uint item = params->first_item + (*taken)++;
+        if (item >= params->end_item) return false;
+        *work = pixel_sample_of(params, blocks, item, 0);
+    } while (!is_in_launch(params, *work));
+    return true;
+}
+
+#if CPU
+// Keeps Intel's compiler from spreading work-items over vector lanes, which takes it minutes.
+__attribute__((vec_type_hint(float8)))
+#endif
+kernel void trace(LAUNCH_PARAMETERS, global uint *items_taken) {
+    const Scene scene = SCENE;
+    PixelSample work = {(uint2)(NONE), 0};
+    Path path;
+    AovState aov_state = {0, 0.0f};
+    bool has_work = true, alive = false;
+    uint taken = 0, rays = 0;
+    for (;;) {
+        if (has_work && !alive) {
+            alive = has_work = is_in_launch(&params, work) || next_item(&params, items_taken, blocks, &taken, &work);
+            if (alive) begin_sample(&scene, &params, filter, work, &path);
+        }
+        // The vote also keeps a warp's lanes in step.
+        if (warp_count(alive) == 0) break;
+        if (!alive) continue;
+
+        uint slot = slot_of(&params, work);
+        Ray ray = {path.origin, path.direction, FLT_MAX};
+        Shadow shadow = {ray, splat(0.0f)};
+        Hit hit = intersect(&scene, ray, ray_flags_for(&params, false, path.bounces, key_for_rays(&path)), &shadow.radiance);
+        alive = shade(&scene, &params, aovs + slot, &aov_state, &path, hit, &shadow);
+        rays += 1 + is_lit(&shadow);
+        if (is_lit(&shadow)) {
+            hit = intersect(&scene, shadow.ray, ray_flags_for(&params, true, 0, key_for_rays(&path)), &shadow.radiance);
+            if (hit.primitive == NONE) path.radiance += shadow.radiance;
+        }
+        if (alive) continue;
+
+        Sum sum = sums[slot] = end_sample(&params, aovs + slot, counters, &aov_state, sums[slot], path.radiance);
+        work.sample += params.partials;
+        if (!is_in_launch(&params, work)) show_sum(screen, &params, work.pixel, sum);
+    }
+    count(counters + COUNT_RAYS, rays);
+}

@@ -1,0 +1,251 @@
+//! One run of `claro render`: its scene and devices, and the steps that each picture takes.
+
+use super::Args;
+use crate::cli::finish::Finish;
+use crate::cli::scene_args::SceneArgs;
+use crate::cli::terminal::Bar;
+use crate::cli::{Result, shared, started, values};
+use crate::device;
+use crate::import::Loaded;
+use crate::job::{Checkpoint, Progress, Task, Timeline, WorkerPool, WorkerStatus};
+use crate::output::{self, Fingerprint, Format, Part, Radiance, TiledFilm, Within};
+use clap::ArgMatches;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub struct Run<'a> {
+    pub args: &'a Args,
+    pub pool: WorkerPool,
+    pub timeline: Timeline,
+    pub finish: Finish,
+    /// The scene's own.
+    exposure: Option<f32>,
+    fingerprint: Fingerprint,
+    load_seconds: f64,
+    pictures: u32,
+    dropped: u64,
+    /// Of the last picture.
+    spp: f64,
+    tiles: usize,
+}
+
+impl<'a> Run<'a> {
+    /// Starts the drivers while the scene loads. Each takes up to a second.
+    pub fn start(args: &'a Args, matches: &ArgMatches) -> Result<Self> {
+        let (scene, path, aspect) = (
+            args.shared.scene.clone(),
+            args.shared.path.clone(),
+            args.aspect(),
+        );
+        let loader = std::thread::spawn(move || -> Result<_> {
+            let loaded = scene.load(path.as_deref(), aspect)?;
+            let files = Fingerprint::of_files(&loaded.files)?;
+            log::debug!("loaded the scene");
+            Ok((loaded, files, started().elapsed().as_secs_f64()))
+        });
+        let mut pool = WorkerPool::start(device::choose_many(args.shared.device.as_deref())?);
+        log::debug!("chose the devices");
+        let (loaded, files, load_seconds) =
+            loader.join().map_err(|_| "the scene's loader stopped")??;
+
+        values::distinct(&loaded.files, args.outputs())?;
+        let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure, &args.output)?;
+        // A CPU has no cores to spare for it.
+        if pool.workers[0].info.is_gpu && !Format::of(&args.output)?.holds_radiance() {
+            finish.compile_ahead(pool.device()?);
+        }
+        // Until here there is nothing to save, and a signal may end the process.
+        ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Relaxed) {
+                device::exit(device::INTERRUPTED);
+            }
+        })?;
+        Ok(Self {
+            args,
+            pool,
+            finish,
+            exposure: loaded.scene.exposure,
+            fingerprint: fingerprint(files, args, matches, &loaded),
+            timeline: super::timeline(args, loaded),
+            load_seconds,
+            pictures: 0,
+            dropped: 0,
+            spp: 0.0,
+            tiles: 0,
+        })
+    }
+
+    pub fn is_interrupted() -> bool {
+        INTERRUPTED.load(Relaxed)
+    }
+
+    /// Whether a signal kept this tiled film from its goal.
+    pub fn was_cut_short(&self, tiled: &TiledFilm) -> Result<bool> {
+        Ok(Self::is_interrupted() && tiled.lacks(&self.args.samples()?) > 0)
+    }
+
+    /// Renders a frame, or with `None` the scene at rest. The bar shows it as one of several.
+    pub fn render(
+        &mut self,
+        frame: Option<u32>,
+        checkpoint: Option<PathBuf>,
+        bar: &Bar,
+        (done, of): (usize, usize),
+    ) -> Result<TiledFilm> {
+        let args = self.args;
+        let task = Task {
+            request: self.timeline.request(frame, args.settings()),
+            samples: args.samples()?,
+            time: args.time,
+            tile_rows: args.long.tile_rows,
+            checkpoint: checkpoint.map(|path| Checkpoint {
+                path,
+                every: args.long.checkpoint_every,
+                render: (self.fingerprint(frame))
+                    .with("first-sample", args.long.first_sample)
+                    .with("layers", args.settings().aovs),
+            }),
+        };
+        let label = frame
+            .map(|frame| format!("frame {frame}, "))
+            .unwrap_or_default();
+        let tiled = self.pool.render(&task, &mut |progress| {
+            let &Progress {
+                fraction,
+                spp,
+                rate,
+            } = progress;
+            let message = match rate {
+                Some(rate) => format!("{label}{spp:.0} samples, {:.2} M/s", rate / 1e6),
+                None => format!("{label}preparing"),
+            };
+            bar.show((done as f64 + fraction) / of as f64, message);
+            !Self::is_interrupted()
+        })?;
+        log::debug!("traced the picture");
+        (self.spp, self.tiles) = (tiled.mean_count(), tiled.tiles.len());
+        self.pictures += 1;
+        self.dropped += tiled.dropped();
+        Ok(tiled)
+    }
+
+    /// The picture of a tiled film, and what its file is to say of it.
+    pub fn radiance(&self, frame: Option<u32>, tiled: TiledFilm) -> Radiance {
+        let args = self.args;
+        let samples = tiled
+            .samples()
+            .filter(|_| args.shared.sampling.noise.is_none());
+        let part = Part::new(
+            self.fingerprint(frame),
+            samples.cloned().unwrap_or_default(),
+            self.exposure,
+        );
+        let within = args.region.map(|it| Within {
+            origin: it.origin.map(|n| n as i32),
+            whole: args.size(),
+        });
+        Radiance {
+            picture: tiled.into_picture(),
+            content: args.content(),
+            within,
+            part: Some(part),
+        }
+    }
+
+    pub fn save(&mut self, path: &Path, frame: Option<u32>, tiled: TiledFilm) -> Result<()> {
+        let radiance = self.radiance(frame, tiled);
+        self.finish.save(path, radiance, || Ok(self.pool.device()?))
+    }
+
+    fn fingerprint(&self, frame: Option<u32>) -> Fingerprint {
+        let moment = frame.map(|frame| self.timeline.moment(frame));
+        self.fingerprint.clone().with("frame", moment)
+    }
+
+    fn rate(&self) -> f64 {
+        let traced: u64 = self.pool.workers.iter().map(|worker| worker.traced).sum();
+        traced as f64 / self.pool.busy.as_secs_f64().max(1e-9)
+    }
+
+    fn device_names(&self) -> String {
+        let names = self
+            .pool
+            .workers
+            .iter()
+            .map(|worker| worker.info.name.as_str());
+        names.collect::<Vec<_>>().join(" + ")
+    }
+
+    /// The end of a sentence about what was saved.
+    pub fn pace(&self) -> String {
+        let (seconds, millions) = (started().elapsed().as_secs_f64(), self.rate() / 1e6);
+        format!(
+            " in {seconds:.1} s, {millions:.2} million samples a second on {}",
+            self.device_names()
+        )
+    }
+
+    pub fn save_stats(&self) -> Result<()> {
+        if self.dropped > 0 {
+            log::warn!(
+                "{} samples were not finite, and were left out",
+                self.dropped
+            );
+        }
+        let Some(path) = &self.args.shared.stats else {
+            return Ok(());
+        };
+        let peak = |worker: &WorkerStatus| {
+            worker
+                .device
+                .as_ref()
+                .map_or(0, device::Device::peak_memory)
+        };
+        let workers = &self.pool.workers;
+        let devices = workers.iter().map(|worker| {
+            json!({
+                "index": worker.info.index,
+                "name": worker.info.name,
+                "samples": worker.traced,
+                "failed": worker.failed,
+                "peak_memory_bytes": peak(worker),
+            })
+        });
+        let stats = json!({
+            "device": self.device_names(),
+            "devices": devices.collect::<Vec<_>>(),
+            "size": self.args.size(),
+            "spp": self.spp.round() as u32,
+            "mean_spp": self.spp,
+            "tiles": self.tiles,
+            "frames": self.pictures,
+            "samples_per_second": self.rate(),
+            "dropped_samples": self.dropped,
+            "load_seconds": self.load_seconds,
+            "first_image_seconds": self.pool.first_image.map(|at| (at - started()).as_secs_f64()),
+            "render_seconds": self.pool.busy.as_secs_f64(),
+            "total_seconds": started().elapsed().as_secs_f64(),
+            "peak_memory_bytes": workers.iter().map(peak).max(),
+        });
+        Ok(output::write_json(path, &stats)?)
+    }
+}
+
+/// Adds the flags that change a sample to the fingerprint of the scene's files.
+pub fn fingerprint(
+    files: Fingerprint,
+    args: &Args,
+    matches: &ArgMatches,
+    loaded: &Loaded,
+) -> Fingerprint {
+    let all = shared::fingerprint(files, &args.settings());
+    let flags = values::typed::<SceneArgs>(matches).into_iter();
+    flags.fold(all, |all, (name, value)| match value.unwrap_or_default() {
+        // Its contents are in the hash already, and its path may differ between machines.
+        path if loaded.files.iter().any(|file| *file == path) => all.with(&name, "a file"),
+        text => all.with(&name, text.to_string_lossy()),
+    })
+}

@@ -1,0 +1,181 @@
+//! Which instances are copied into one BVH of the world, and which keep a tree behind an instance node.
+//!
+//! One tree is faster to walk. An instance node saves memory, and lets its instance move cheaply.
+
+use super::by_address::{ByAddress, distinct};
+use crate::scene::{Instance, Mesh, Shape};
+use glam::{Affine3A, Mat3A};
+use rayon::prelude::*;
+use std::collections::HashMap;
+
+/// The triangles that copies of repeated meshes may add to the world's tree.
+const MOST_COPIED: usize = 500_000;
+
+/// A shape's geometry, by content: files repeat a mesh for each of its materials, and a reloaded
+/// file repeats all of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum GeometryKey {
+    Sphere,
+    Mesh { triangles: usize, hash: [u8; 32] },
+}
+
+impl GeometryKey {
+    fn of(mesh: &Mesh) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(bytemuck::cast_slice(&mesh.positions));
+        hasher.update(bytemuck::cast_slice(&mesh.triangles));
+        Self::Mesh {
+            triangles: mesh.triangles.len(),
+            hash: hasher.finalize().into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Placement {
+    World,
+    Instanced,
+    /// It has nothing that a ray could meet.
+    Nowhere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placed {
+    pub key: GeometryKey,
+    pub transform: Affine3A,
+    pub place: Placement,
+}
+
+#[derive(Default)]
+pub struct InstanceLayout {
+    /// One for each instance.
+    pub placed: Vec<Placed>,
+    /// Whether the last layout's world holds all that this one's needs.
+    pub keeps_world: bool,
+    keys: HashMap<ByAddress<Mesh>, GeometryKey>,
+}
+
+impl InstanceLayout {
+    /// A layout for these instances that keeps what it can of this one.
+    pub fn next(&self, instances: &[Instance]) -> Self {
+        let meshes = distinct(
+            instances
+                .iter()
+                .filter_map(|i| i.shape.mesh().map(ByAddress::to)),
+        );
+        let with_key = |mesh: ByAddress<Mesh>| {
+            let key = self
+                .keys
+                .get(&mesh)
+                .copied()
+                .unwrap_or_else(|| GeometryKey::of(&mesh.0));
+            (mesh, key)
+        };
+        let keys: HashMap<_, _> = meshes.into_par_iter().map(with_key).collect();
+        let key = |shape: &Shape| {
+            shape
+                .mesh()
+                .map_or(GeometryKey::Sphere, |mesh| keys[&ByAddress::to(mesh)])
+        };
+        let each = instances.iter().map(|i| Placed {
+            key: key(&i.shape),
+            transform: i.transform,
+            place: Placement::World,
+        });
+        let mut placed: Vec<Placed> = each.collect();
+
+        let stays = |(now, before): (&Placed, &Placed)| {
+            (now.key, now.transform) == (before.key, before.transform)
+        };
+        let related = placed
+            .iter()
+            .zip(&self.placed)
+            .any(|(now, before)| now.key == before.key);
+        let mut keeps_world = related && placed.len() == self.placed.len();
+        if keeps_world {
+            for (now, before) in placed.iter_mut().zip(&self.placed) {
+                now.place = if stays((now, before)) {
+                    before.place
+                } else {
+                    now.nearest_to(Placement::Instanced)
+                };
+                keeps_world &= now.place != Placement::World || stays((now, before));
+            }
+        }
+        if !keeps_world {
+            place_afresh(&mut placed);
+        }
+        Self {
+            placed,
+            keeps_world,
+            keys,
+        }
+    }
+
+    pub fn has_instance_nodes(&self) -> bool {
+        self.placed
+            .iter()
+            .any(|placed| placed.place == Placement::Instanced)
+    }
+}
+
+fn place_afresh(placed: &mut [Placed]) {
+    let mut uses: HashMap<GeometryKey, usize> = HashMap::new();
+    placed
+        .iter()
+        .for_each(|placed| *uses.entry(placed.key).or_default() += 1);
+    let added = |(key, uses): (GeometryKey, usize)| match key {
+        GeometryKey::Sphere => (0, key),
+        GeometryKey::Mesh { triangles, .. } => (triangles.saturating_mul(uses - 1), key),
+    };
+    let mut cheapest_first: Vec<_> = uses.into_iter().map(added).collect();
+    cheapest_first.sort();
+    let mut copied = 0usize;
+    let place = |(added, key): (usize, GeometryKey)| {
+        copied = copied.saturating_add(added);
+        (
+            key,
+            if copied <= MOST_COPIED {
+                Placement::World
+            } else {
+                Placement::Instanced
+            },
+        )
+    };
+    let wanted: HashMap<GeometryKey, Placement> = cheapest_first.into_iter().map(place).collect();
+    placed
+        .iter_mut()
+        .for_each(|placed| placed.place = placed.nearest_to(wanted[&placed.key]));
+}
+
+impl Placed {
+    /// A flattened mesh has no inside for a ray to enter, and the world's spheres are round.
+    fn nearest_to(&self, wanted: Placement) -> Placement {
+        let matrix = self.transform.matrix3;
+        match (self.key, inverse(matrix).is_some()) {
+            (GeometryKey::Mesh { triangles: 0, .. }, _) | (GeometryKey::Sphere, false) => {
+                Placement::Nowhere
+            }
+            (GeometryKey::Mesh { .. }, false) => Placement::World,
+            (GeometryKey::Sphere, true) if !is_round(matrix) => Placement::Instanced,
+            _ => wanted,
+        }
+    }
+}
+
+/// The inverse, unless the matrix flattens space or nearly does.
+pub fn inverse(matrix: Mat3A) -> Option<Mat3A> {
+    let exact = glam::Mat3::from(matrix).as_dmat3();
+    let longest = [0, 1, 2]
+        .map(|i| exact.col(i).length())
+        .into_iter()
+        .fold(0.0, f64::max);
+    let inverse =
+        (exact.determinant().abs() > 1e-12 * longest.powi(3)).then(|| exact.inverse().as_mat3());
+    inverse.filter(glam::Mat3::is_finite).map(Mat3A::from)
+}
+
+fn is_round(matrix: Mat3A) -> bool {
+    let unit = matrix * matrix.x_axis.length_recip();
+    (unit.transpose() * unit).abs_diff_eq(Mat3A::IDENTITY, 4.0 * f32::EPSILON)
+}

@@ -1,0 +1,277 @@
+//! The table of lights: every glowing triangle and sphere, then points and spots, then distant lights.
+
+use super::attributes::handedness;
+use super::by_address::ByAddress;
+use super::light_tree::{self, LightBounds};
+use super::records::{self, *};
+use super::{flags, textures};
+use crate::scene::color::luminance;
+use crate::scene::{Alpha, Bounds, Instance, LightKind, Material, Mesh, Scene};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+use std::f32::consts::PI;
+
+/// Glowing triangles beyond these are not sampled. Paths still find them, so only noise comes of it.
+const MOST_SAMPLED: usize = 4_000_000;
+
+#[derive(Default)]
+pub struct Lights {
+    pub records: Vec<Light>,
+    pub nodes: Vec<LightNode>,
+    pub of_primitive: Vec<u32>,
+    /// For each instance, where its primitives begin in `of_primitive`.
+    pub starts: Vec<u32>,
+    pub distant: u32,
+    /// The irradiance from the distant lights.
+    pub distant_light: f32,
+}
+
+/// All that the table depends on, to tell when it must be made again.
+#[derive(Default, PartialEq)]
+pub struct LightInputs {
+    emitters: Vec<Option<Box<Emitter>>>,
+    lights: Vec<crate::scene::Light>,
+}
+
+#[derive(PartialEq)]
+struct Emitter {
+    mesh: Option<ByAddress<Mesh>>,
+    transform: Affine3A,
+    radiance: Vec3,
+    flags: u32,
+    pattern: Option<(ByAddress<crate::scene::Image>, glam::Affine2, u8)>,
+}
+
+impl LightInputs {
+    pub fn of(scene: &Scene) -> Self {
+        let emitter = |instance: &Instance| {
+            let material = &scene.materials[instance.material];
+            let texture = material.emission.texture.as_ref();
+            material.emits().then(|| {
+                Box::new(Emitter {
+                    mesh: instance.shape.mesh().map(ByAddress::to),
+                    transform: instance.transform,
+                    radiance: material.emission.factor,
+                    flags: flags_of(material),
+                    pattern: texture.map(|t| (ByAddress::to(&t.image), t.transform, t.uv_set)),
+                })
+            })
+        };
+        Self {
+            emitters: scene.instances.iter().map(emitter).collect(),
+            lights: scene.lights.clone(),
+        }
+    }
+}
+
+fn flags_of(material: &Material) -> u32 {
+    let patterned = material.emission.texture.is_some() || material.alpha != Alpha::Opaque;
+    flags(&[
+        (material.double_sided, LIGHT_DOUBLE_SIDED),
+        (patterned, LIGHT_PATTERNED),
+    ])
+}
+
+/// A light, its place in the tree, and how many of its instance's primitives it covers.
+type Found = (Light, LightBounds, usize);
+
+pub fn pack(scene: &Scene) -> Lights {
+    let (mut all, mut clusters) = (Lights::default(), Vec::new());
+    for (index, instance) in (0..).zip(&scene.instances) {
+        let material = &scene.materials[instance.material];
+        let count = instance.shape.mesh().map_or(1, |mesh| mesh.triangles.len());
+        if !material.emits() || all.of_primitive.len() + count > MOST_SAMPLED {
+            all.starts.push(NONE);
+            continue;
+        }
+        all.starts.push(all.of_primitive.len() as u32);
+        let light = Light {
+            emission: material.emission.factor.extend(0.0),
+            flags: flags_of(material),
+            instance: index,
+            ..Light::default()
+        };
+        let found = match instance.shape.mesh() {
+            Some(mesh) => flat_lights(light, mesh, &instance.transform, material),
+            None => vec![sphere_light(light, instance)],
+        };
+        for (light, cluster, covered) in found {
+            let shines = cluster.power > 0.0 && cluster.power.is_finite();
+            all.of_primitive.extend(std::iter::repeat_n(
+                if shines { clusters.len() as u32 } else { NONE },
+                covered,
+            ));
+            all.records.extend(shines.then_some(light));
+            clusters.extend(shines.then_some(cluster));
+        }
+    }
+    let lit = || {
+        scene
+            .lights
+            .iter()
+            .filter(|light| luminance(light.intensity) > 0.0)
+    };
+    for (light, cluster) in lit().filter_map(point_light) {
+        all.records.push(light);
+        clusters.push(cluster);
+    }
+    all.nodes = light_tree::build(&clusters, &mut all.records);
+
+    let distant = lit().filter_map(|light| match light.kind {
+        LightKind::Directional { direction } => {
+            Some((direction.normalize_or(Vec3::NEG_Y), light.intensity))
+        }
+        _ => None,
+    });
+    let distant: Vec<(Vec3, Vec3)> = distant.collect();
+    all.distant = distant.len() as u32;
+    all.distant_light = distant.iter().map(|light| luminance(light.1)).sum();
+    let mut below = 0.0;
+    for (direction, emission) in distant {
+        let share = Vec4::new(below, below + luminance(emission), 0.0, 0.0);
+        below = share.y;
+        all.records.push(Light {
+            u: share / all.distant_light,
+            normal: direction.extend(0.0),
+            emission: emission.extend(0.0),
+            ..Light::default()
+        });
+    }
+    all
+}
+
+fn flat_lights(light: Light, mesh: &Mesh, transform: &Affine3A, material: &Material) -> Vec<Found> {
+    let corners = |triangle: usize| {
+        mesh.corners(triangle)
+            .map(|p| transform.transform_point3(p))
+    };
+    let flat = |triangle: usize, [a, b, c]: [Vec3; 3], covered: usize| {
+        let (u, v) = (b - a, c - a);
+        let across = u.as_dvec3().cross(v.as_dvec3());
+        let area = (across.length() * 0.5 * covered as f64) as f32;
+        let normal = across.normalize_or_zero().as_vec3() * handedness(transform.matrix3);
+        let bounds = Bounds::around([a, b, c, if covered == 2 { b + v } else { a }]);
+        let reach = bounds.min.abs().max(bounds.max.abs())
+            + bounds.size()
+            + transform.translation.abs().to_vec3();
+        let error = 8.0 * f32::EPSILON * reach.dot(normal.abs());
+        let flags = light.flags | flags(&[(covered == 2, LIGHT_PARALLELOGRAM)]);
+        let light = Light {
+            origin: a.extend(area),
+            u: u.extend(0.0),
+            v: v.extend(0.0),
+            normal: normal.extend(error),
+            flags,
+            triangle: triangle as u32,
+            ..light
+        };
+        let power = area * brightness(material, mesh, triangle);
+        (
+            light,
+            LightBounds::of_one(bounds, (!material.double_sided).then_some(normal), power),
+            covered,
+        )
+    };
+    let two_at_once = |first: usize| {
+        let second = (first + 1 < mesh.triangles.len()).then_some(first + 1);
+        let pair = second.filter(|_| light.flags & LIGHT_PATTERNED == 0);
+        match pair.and_then(|second| parallelogram(corners(first), corners(second))) {
+            Some(corners) => vec![flat(first, corners, 2)],
+            None => [first]
+                .into_iter()
+                .chain(second)
+                .map(|t| flat(t, corners(t), 1))
+                .collect(),
+        }
+    };
+    (0..mesh.triangles.len())
+        .into_par_iter()
+        .step_by(2)
+        .with_min_len(1024)
+        .flat_map_iter(two_at_once)
+        .collect()
+}
+
+/// The first triangle, from the corner that is its alone, if the second completes a parallelogram.
+/// One light for both keeps its samples evenly spread.
+fn parallelogram(first: [Vec3; 3], second: [Vec3; 3]) -> Option<[Vec3; 3]> {
+    let turns = |t: [Vec3; 3]| (0..3).map(move |i| [t[i], t[(i + 1) % 3], t[(i + 2) % 3]]);
+    turns(first).find(|&[a, b, c]| {
+        let tolerance = 2.0 * f32::EPSILON * (b.abs() + c.abs() + a.abs());
+        turns(second)
+            .any(|[d, e, f]| (e, f) == (c, b) && ((d - b) - (c - a)).abs().cmple(tolerance).all())
+    })
+}
+
+/// The mean luminance of a triangle, from a lattice of points on its texture.
+fn brightness(material: &Material, mesh: &Mesh, triangle: usize) -> f32 {
+    let factor = material.emission.factor;
+    let Some(texture) = &material.emission.texture else {
+        return luminance(factor);
+    };
+    let uvs = &mesh.uvs[usize::from(texture.uv_set == 1)];
+    let [a, b, c] =
+        mesh.triangles[triangle].map(|i| uvs.get(i as usize).copied().unwrap_or_default());
+    let texels =
+        (b - a).perp_dot(c - a).abs() * texture.image.width as f32 * texture.image.height as f32;
+    let points = (texels as u32 / 4).clamp(4, 1024);
+    let at = |i: u32| {
+        let w = Vec2::new(
+            (i as f32 + 0.5) / points as f32,
+            (i as f32 * 0.618034 + 0.3).fract(),
+        );
+        let w = if w.element_sum() > 1.0 { 1.0 - w } else { w };
+        luminance(factor * textures::nearest(texture, a + w.x * (b - a) + w.y * (c - a)))
+    };
+    (0..points).map(at).sum::<f32>() / points as f32
+}
+
+fn sphere_light(light: Light, instance: &Instance) -> Found {
+    let volume = instance.transform.matrix3.determinant().abs();
+    let light = records::Light {
+        origin: Vec4::W * volume,
+        flags: light.flags | LIGHT_SPHERE,
+        ..light
+    };
+    let power = PI * volume.cbrt().powi(2) * luminance(light.emission.truncate());
+    (
+        light,
+        LightBounds::of_one(instance.bounds(), None, power),
+        1,
+    )
+}
+
+fn point_light(light: &crate::scene::Light) -> Option<(Light, LightBounds)> {
+    let (position, direction, cone, aim) = match light.kind {
+        LightKind::Directional { .. } => return None,
+        LightKind::Point { position } => (position, Vec3::ZERO, Vec2::Y, None),
+        LightKind::Spot {
+            position,
+            direction,
+            inner,
+            outer,
+        } => {
+            let direction = direction.normalize_or(Vec3::NEG_Y);
+            let [inner, edge] = [inner, outer].map(|angle| angle.to_radians().cos());
+            let scale = (inner - edge).max(1e-6).recip();
+            (
+                position,
+                direction,
+                Vec2::new(scale, -edge * scale),
+                (edge >= 0.0).then_some(direction),
+            )
+        }
+    };
+    let record = Light {
+        origin: position.extend(0.0),
+        u: cone.extend(0.0).extend(0.0),
+        normal: direction.extend(0.0),
+        emission: light.intensity.extend(0.0),
+        flags: LIGHT_POINT,
+        ..Light::default()
+    };
+    Some((
+        record,
+        LightBounds::of_one(Bounds::around([position]), aim, luminance(light.intensity)),
+    ))
+}

@@ -1,0 +1,139 @@
+//! The film on the device.
+//!
+//! A lane owns a pixel's sum while it adds to it. So that a small picture still has work for every
+//! lane, each pixel has several sums, its partial sums: sample `i` goes to partial sum `i % partials`.
+
+use super::records::{Aovs, COUNT_DROPPED, COUNT_RAYS, Sum};
+use super::{Film, Result};
+use crate::device::{Buffer, Device, Info};
+use crate::scene::color::luminance;
+use glam::DVec3;
+use rayon::prelude::*;
+
+/// A GPU has enough to do with this many sums for each compute unit.
+const SUMS_A_UNIT: usize = 4096;
+const MOST_PARTIALS: usize = 4096;
+
+pub struct DeviceFilm {
+    pub size: [u32; 2],
+    pub partials: u32,
+    pub sums: Buffer<Sum>,
+    /// Empty unless they are kept.
+    pub aovs: Buffer<Aovs>,
+    pub counters: Buffer<u32>,
+}
+
+fn partials(info: &Info, pixels: usize) -> usize {
+    let wanted = info.compute_units as usize * if info.is_gpu { SUMS_A_UNIT } else { 64 };
+    wanted
+        .div_ceil(pixels.max(1))
+        .next_power_of_two()
+        .min(MOST_PARTIALS)
+}
+
+impl DeviceFilm {
+    /// The bytes of its sums and of its AOVs.
+    pub fn sizes(info: &Info, size: [u32; 2], with_aovs: bool) -> [u64; 2] {
+        let pixels = size[0] as usize * size[1] as usize;
+        let each = [size_of::<Sum>(), usize::from(with_aovs) * size_of::<Aovs>()];
+        each.map(|bytes| (bytes * partials(info, pixels) * pixels) as u64)
+    }
+
+    pub fn new(device: &Device, size: [u32; 2], with_aovs: bool) -> Result<Self> {
+        let pixels = size[0] as usize * size[1] as usize;
+        let partials = partials(device.info(), pixels);
+        device.check_room(&Self::sizes(device.info(), size, with_aovs))?;
+        Ok(Self {
+            size,
+            partials: partials as u32,
+            sums: device.zeroed(partials * pixels)?,
+            aovs: device.zeroed(if with_aovs { partials * pixels } else { 0 })?,
+            counters: device.zeroed(4)?,
+        })
+    }
+
+    pub fn pixels(&self) -> usize {
+        self.sums.len() / self.partials as usize
+    }
+
+    pub fn has_aovs(&self) -> bool {
+        !self.aovs.is_empty()
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        self.sums.clear()?;
+        self.aovs.clear()?;
+        Ok(self.counters.clear()?)
+    }
+
+    pub fn rays(&self) -> Result<u64> {
+        self.counted(COUNT_RAYS)
+    }
+
+    fn counted(&self, counter: u32) -> Result<u64> {
+        let mut words = [0; 2];
+        self.counters.read_into(counter as usize, &mut words)?;
+        Ok(u64::from(words[0]) | u64::from(words[1]) << 32)
+    }
+
+    pub fn read(&self) -> Result<Film> {
+        let (all, all_aovs, pixels) = (self.sums.read()?, self.aovs.read()?, self.pixels());
+        let partials = |pixel: usize| all[pixel..].iter().step_by(pixels);
+        let sum = |pixel| {
+            partials(pixel)
+                .map(|s| s.high.truncate().as_dvec3() + s.low.truncate().as_dvec3())
+                .sum::<DVec3>()
+        };
+        let count = |pixel| partials(pixel).map(|sum| sum.high.w.to_bits()).sum::<u32>();
+        let aovs = |pixel: usize| {
+            let mut aovs = Aovs::default();
+            all_aovs[pixel..]
+                .iter()
+                .step_by(pixels)
+                .for_each(|partial| aovs.merge(partial));
+            aovs.square =
+                partials(pixel).map(|sum| sum.low.w).sum::<f32>() / count(pixel).max(1) as f32;
+            aovs
+        };
+        let each = || (0..pixels).into_par_iter();
+        Ok(Film {
+            size: self.size,
+            sums: each().map(|pixel| sum(pixel).into()).collect(),
+            counts: each().map(count).collect(),
+            dropped: self.counted(COUNT_DROPPED)?,
+            aovs: self.has_aovs().then(|| each().map(aovs).collect()),
+        })
+    }
+
+    /// Replaces the sums with a film's, which has their size.
+    pub fn write(&self, film: &Film) -> Result<()> {
+        self.clear()?;
+        let sum = |pixel: usize| {
+            let (exact, count) = (DVec3::from(film.sums[pixel]), film.counts[pixel]);
+            let (high, samples) = (exact.as_vec3(), count.max(1) as f32);
+            let square = film
+                .aovs
+                .as_ref()
+                .map_or(luminance(high / samples).powi(2), |aovs| aovs[pixel].square);
+            let low = (exact - high.as_dvec3()).as_vec3();
+            Sum {
+                high: high.extend(f32::from_bits(count)),
+                low: low.extend(square * samples),
+            }
+        };
+        self.sums.write(
+            0,
+            &(0..self.pixels())
+                .into_par_iter()
+                .map(sum)
+                .collect::<Vec<_>>(),
+        )?;
+        if let Some(aovs) = film.aovs.as_ref().filter(|_| self.has_aovs()) {
+            self.aovs.write(0, aovs)?;
+        }
+        Ok(self.counters.write(
+            COUNT_DROPPED as usize,
+            &[film.dropped as u32, (film.dropped >> 32) as u32],
+        )?)
+    }
+}

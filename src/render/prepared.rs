@@ -1,0 +1,154 @@
+//! A scene made ready to trace: its tables on the device, and the program that they need.
+
+use super::device_film::DeviceFilm;
+use super::device_scene::DeviceScene;
+use super::source::{Dialect, Variant};
+use super::tracer::{Compiled, GeneralProgram};
+use super::{Design, Result, Settings};
+use crate::device::Device;
+use crate::pack::{Features, Packer};
+use crate::scene::Scene;
+
+pub struct PreparedScene {
+    pub tables: DeviceScene,
+    pub compiled: Compiled,
+    pub general: GeneralProgram,
+    pub needs: Requirements,
+    packer: Packer,
+}
+
+/// What a scene asks of the program.
+#[derive(Clone, Copy)]
+pub struct Requirements {
+    features: Features,
+    stack: u32,
+    primitives: u64,
+    pub catches_shadows: bool,
+}
+
+impl Requirements {
+    fn of(scene: &Scene, features: Features) -> Self {
+        let catches_shadows = scene
+            .instances
+            .iter()
+            .any(|i| scene.materials[i.material].shadow_catcher);
+        Self {
+            features,
+            stack: Variant::USUAL_STACK,
+            primitives: scene.triangles() + scene.instances.len() as u64,
+            catches_shadows,
+        }
+    }
+
+    fn with_depth(self, depth: u32) -> Self {
+        Self {
+            stack: self.stack.max(depth.next_power_of_two()),
+            ..self
+        }
+    }
+
+    fn variant(&self, device: &Device, settings: &Settings) -> Variant {
+        let dialect = match (Dialect::of(device.info()), settings.design) {
+            (Dialect::Cpu, Some(Design::Wavefront)) => Dialect::Gpu,
+            (dialect, _) => dialect,
+        };
+        let features = Features {
+            cutouts: self.features.cutouts || settings.cull,
+            ..self.features
+        };
+        Variant {
+            dialect,
+            features,
+            waves: settings
+                .design
+                .map_or(dialect.takes_waves(&features, self.primitives), |it| {
+                    it == Design::Wavefront
+                }),
+            aovs: settings.wants_aovs() || self.catches_shadows,
+            stack: self.stack,
+        }
+    }
+}
+
+impl PreparedScene {
+    /// Builds the tables on all cores while the program compiles.
+    pub fn new(device: &Device, scene: &Scene, settings: &Settings) -> Result<Self> {
+        let mut packer = Packer::default();
+        let analysis = packer.analyse(scene)?;
+        let needs = Requirements::of(scene, analysis.features);
+        let variant = needs.variant(device, settings);
+        let film = DeviceFilm::sizes(device.info(), settings.area().size, variant.aovs);
+        let (compiled, packed) = super::alongside(
+            || Compiled::new(device, variant),
+            || -> Result<_> {
+                let (mut resident, tables) = (DeviceScene::new(device)?, packer.pack(analysis)?);
+                log::debug!("packed the scene");
+                device.check_room(&[&tables.sizes()[..], &film].concat())?;
+                resident.update(&tables)?;
+                Ok((resident, tables.geometry.depth))
+            },
+        );
+        let (tables, depth) = packed?;
+        let mut prepared = Self {
+            tables,
+            compiled: compiled?,
+            general: GeneralProgram::default(),
+            needs: needs.with_depth(depth),
+            packer,
+        };
+        prepared.adapt_to(device, settings).map(|()| prepared)
+    }
+
+    /// Redoes what changed. After an error the last scene is still there.
+    pub fn set_scene(&mut self, device: &Device, scene: &Scene, settings: &Settings) -> Result<()> {
+        let analysis = self.packer.analyse(scene)?;
+        let needs = Requirements::of(scene, analysis.features);
+        let mut packer = std::mem::take(&mut self.packer);
+        let tables = packer.pack(analysis)?;
+        let needs = needs.with_depth(tables.geometry.depth);
+        let other =
+            self.other_program(device, needs.variant(device, settings), settings.editing)?;
+        device.check_room(&tables.sizes())?;
+        self.tables.update(&tables)?;
+        (self.packer, self.needs) = (packer, needs);
+        self.adopt(other)
+    }
+
+    /// Changes the program if these settings need another.
+    pub fn adapt_to(&mut self, device: &Device, settings: &Settings) -> Result<()> {
+        let other = self.other_program(
+            device,
+            self.needs.variant(device, settings),
+            settings.editing,
+        )?;
+        self.adopt(other)
+    }
+
+    /// While someone edits, any program that will do beats waiting for the best.
+    fn other_program(
+        &mut self,
+        device: &Device,
+        wanted: Variant,
+        editing: bool,
+    ) -> Result<Option<Compiled>> {
+        let current = self.compiled.variant;
+        if current == wanted || (editing && current.can_run(&wanted)) {
+            return Ok(None);
+        }
+        let general = self
+            .general
+            .take()
+            .filter(|general| general.variant.can_run(&wanted));
+        Ok(Some(
+            general.map_or_else(|| Compiled::new(device, wanted), Ok)?,
+        ))
+    }
+
+    fn adopt(&mut self, other: Option<Compiled>) -> Result<()> {
+        if let Some(other) = other {
+            self.compiled = other;
+        }
+        self.tables
+            .tabulate(&self.compiled.program, &self.compiled.variant.features)
+    }
+}

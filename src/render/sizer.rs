@@ -1,0 +1,143 @@
+//! Cutting the work into launches that each take a bounded time, from the times of those before.
+
+use super::Result;
+use super::launch::LaunchTimer;
+use crate::device::Info;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// The longest that a launch should take. Desktops stutter, and then reset the driver, under longer ones.
+const LONGEST: f64 = 0.05;
+/// One launch runs while the next waits, so that the device is never idle.
+const MOST_IN_FLIGHT: usize = 2;
+
+/// How far the render has come. A pass gives one sample to each of some places.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct WorkCursor {
+    pub passes: u32,
+    /// The places that have had the next pass too.
+    pub places: u32,
+}
+
+/// One launch: some passes over all places, or one over some.
+#[derive(Debug, PartialEq)]
+pub struct Batch {
+    pub passes: Range<u32>,
+    pub places: Range<u32>,
+}
+
+impl Batch {
+    pub fn samples(&self) -> f64 {
+        self.passes.len() as f64 * self.places.len() as f64
+    }
+}
+
+impl WorkCursor {
+    /// Takes about `samples` more, of `places` in all, up to the pass `until`.
+    pub fn take(&mut self, samples: f64, places: u32, until: u32) -> Batch {
+        let whole = ((samples / f64::from(places)) as u32).min(until - self.passes);
+        let batch = match (self.places, whole) {
+            (0, 1..) => Batch {
+                passes: self.passes..self.passes + whole,
+                places: 0..places,
+            },
+            (first, _) => Batch {
+                passes: self.passes..self.passes + 1,
+                places: first..first.saturating_add((samples as u32).max(1)).min(places),
+            },
+        };
+        *self = match batch.places.end {
+            end if end == places => Self {
+                passes: batch.passes.end,
+                places: 0,
+            },
+            end => Self {
+                places: end,
+                ..*self
+            },
+        };
+        batch
+    }
+}
+
+pub struct LaunchSizer {
+    /// The fewest samples that keep the device busy.
+    fewest: f64,
+    /// Samples a second.
+    rate: Option<f64>,
+    /// The samples of the longest launch that has been timed.
+    proven: f64,
+    in_flight: VecDeque<(LaunchTimer, f64)>,
+}
+
+impl LaunchSizer {
+    pub fn new(info: &Info) -> Self {
+        let fewest = f64::from(info.compute_units) * if info.is_gpu { 2048.0 } else { 256.0 };
+        Self {
+            fewest,
+            rate: None,
+            proven: 0.0,
+            in_flight: VecDeque::new(),
+        }
+    }
+
+    pub fn rate(&self) -> Option<f64> {
+        self.rate
+    }
+
+    /// Waits until there is room for a launch, and says how many samples it should take to last this long.
+    pub fn allowance(&mut self, seconds: f64) -> Result<f64> {
+        while let Some((timer, samples)) = self.in_flight.front() {
+            if self.rate.is_some() && self.in_flight.len() < MOST_IN_FLIGHT && !timer.is_done()? {
+                break;
+            }
+            let (rate, samples) = (samples / timer.seconds()?.max(1e-6), *samples);
+            // A launch that leaves most of the device idle says little of its speed.
+            let trust = 0.5 * (samples / self.proven.max(1.0)).min(1.0);
+            self.rate = Some(
+                self.rate
+                    .map_or(rate, |old| 1.0 / ((1.0 - trust) / old + trust / rate)),
+            );
+            self.proven = samples.max(0.9 * self.proven);
+            self.in_flight.pop_front();
+        }
+        // The first few pixels may be all sky, so launches grow by steps.
+        let samples = self
+            .rate
+            .map_or(0.0, |rate| rate * seconds.min(LONGEST))
+            .min(8.0 * self.proven);
+        Ok(samples.max(self.fewest))
+    }
+
+    /// Takes note of a launch, and gives the time that it should take.
+    pub fn launched(&mut self, timer: LaunchTimer, samples: f64) -> f64 {
+        self.in_flight.push_back((timer, samples));
+        self.rate.map_or(0.0, |rate| samples / rate)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slices_of_any_size_cover_each_sample_once() {
+        let (mut cursor, mut covered) = (WorkCursor::default(), vec![0; 7 * 100]);
+        for samples in [0.0, 30.0, 1e9, 250.0, 99.0, 100.0]
+            .into_iter()
+            .cycle()
+            .take(50)
+        {
+            if cursor.passes < 7 {
+                let batch = cursor.take(samples, 100, 7);
+                batch.passes.for_each(|pass| {
+                    batch
+                        .places
+                        .clone()
+                        .for_each(|place| covered[(pass * 100 + place) as usize] += 1)
+                });
+            }
+        }
+        assert_eq!(covered, vec![1; 700]);
+    }
+}
