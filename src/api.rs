@@ -3,7 +3,7 @@
 use crate::device::{self, Device};
 use crate::output::{self, Format};
 use crate::render::{self, Look, Settings};
-use crate::{import, scene};
+use crate::scene;
 use std::path::Path;
 use std::time::Duration;
 
@@ -81,13 +81,13 @@ impl Scene {
 
     fn read(path: Option<&Path>, options: &Options) -> Result<Self> {
         let [width, height] = options.checked_size()?;
-        let options = import::LoadOptions {
+        let options = crate::load::LoadOptions {
             aspect: width as f32 / height as f32,
             ..Default::default()
         };
-        let import::Loaded {
+        let crate::load::Loaded {
             scene, warnings, ..
-        } = import::load(path, &options).map_err(error)?;
+        } = crate::load::load(path, &options).map_err(error)?;
         Ok(Self { scene, warnings })
     }
 }

@@ -22,7 +22,16 @@ pub use api::{Error, Options, Renderer, Scene};
 pub mod scene;
 
 #[doc(hidden)]
-pub mod import;
+pub mod geometry;
+
+#[doc(hidden)]
+pub mod formats;
+
+#[doc(hidden)]
+pub mod defaults;
+
+#[doc(hidden)]
+pub mod load;
 
 #[doc(hidden)]
 pub mod pack;

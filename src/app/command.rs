@@ -33,7 +33,7 @@ pub enum Command {
     Leave(Leave),
     /// Leaves it without asking.
     Discard(Leave),
-    Light(crate::import::EnvironmentSource),
+    Light(crate::scene::EnvironmentSource),
 }
 
 /// The ways of leaving a scene.

@@ -4,8 +4,10 @@ use super::Result;
 use super::history::History;
 use super::waker::{BackgroundTask, Waker};
 use super::watch::{FileChange, Watch};
-use crate::import::{self, EnvironmentSource, LoadOptions, Loaded};
+use crate::load::LoadOptions;
+use crate::load::Loaded;
 use crate::output;
+use crate::scene::EnvironmentSource;
 use crate::scene::{Bounds, Environment, Extents, Instance, Scene};
 use rayon::prelude::*;
 use std::io::Write;
@@ -28,7 +30,7 @@ pub struct Document {
     /// Whether the user chose `source.path` to save to.
     is_own: bool,
     loading: Option<BackgroundTask<LoadResult>>,
-    lighting: Option<BackgroundTask<import::Result<Environment>>>,
+    lighting: Option<BackgroundTask<crate::scene::Result<Environment>>>,
     watch: Option<Watch>,
     waker: Waker,
 }
@@ -45,13 +47,13 @@ struct LoadResult {
     /// `None` for a reload.
     source: Option<SceneFile>,
     began: SystemTime,
-    result: import::Result<(Loaded, Extents)>,
+    result: crate::scene::Result<(Loaded, Extents)>,
 }
 
 pub enum DocumentEvent {
     Opened,
     Reloaded,
-    Failed(import::Error),
+    Failed(crate::scene::Error),
 }
 
 impl Document {
@@ -99,7 +101,10 @@ impl Document {
 
     /// Replaces the environment, as an edit.
     pub fn set_environment(&mut self, lighting: EnvironmentSource) {
-        self.lighting = Some(self.waker.spawn(move || import::environment(&lighting)));
+        self.lighting = Some(
+            self.waker
+                .spawn(move || crate::defaults::environment(&lighting)),
+        );
     }
 
     fn read(&mut self, source: Option<SceneFile>) {
@@ -109,8 +114,8 @@ impl Document {
         let began = SystemTime::now() - TICK;
         self.loading = Some(self.waker.spawn(move || {
             let loaded = match old {
-                Some(old) => import::reload(&old, &options),
-                None => import::load(path.as_deref(), &options),
+                Some(old) => crate::load::reload(&old, &options),
+                None => crate::load::load(path.as_deref(), &options),
             };
             let result = loaded.map(|loaded| {
                 let extents = Extents::new(&loaded.scene.instances);
@@ -197,7 +202,7 @@ impl Document {
         let Some(loaded) = &self.loaded else {
             return Ok(());
         };
-        let text = import::to_ron(path, loaded, scene)?;
+        let text = loaded.to_ron(path, scene)?;
         output::replace(path, |file| file.write_all(text.as_bytes()))?;
         let files = [&loaded.files[..], &[path.to_owned()]].concat();
         self.watch = Some(Watch::new(&files, SystemTime::now(), &self.waker));

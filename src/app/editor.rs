@@ -5,9 +5,9 @@ use super::document::{Document, DocumentEvent};
 use super::panels::{AOVS, Tool};
 use super::tracer::Request;
 use super::{EditorOptions, motion, names};
-use crate::import::{self, EnvironmentSource};
 use crate::output::Format;
 use crate::render::{Aov, Look, Pick, Settings};
+use crate::scene::EnvironmentSource;
 use crate::scene::{Camera, Instance, Scene};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -89,7 +89,7 @@ impl Editor {
     }
 
     /// Takes in what has been loaded. Fails only if the first scene does.
-    pub fn poll(&mut self) -> import::Result<()> {
+    pub fn poll(&mut self) -> crate::scene::Result<()> {
         let selected = self.selection().map(|instance| instance.name.clone());
         match self.document.poll() {
             None => {}
@@ -196,7 +196,7 @@ impl Editor {
             Command::SaveExr => self.wanted_picture = Some(Format::Exr),
             Command::Light(lighting) => self.document.set_environment(lighting),
             Command::AskToOpen => self.prompt = Some(Prompt::Open(String::new())),
-            Command::Open(path) if import::is_environment(&path) => {
+            Command::Open(path) if crate::formats::images::is_environment(&path) => {
                 self.document.set_environment(EnvironmentSource::File(path))
             }
             Command::Open(path) => self.perform(Command::Leave(Leave::For(path))),

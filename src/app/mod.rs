@@ -24,8 +24,10 @@ mod watch;
 
 pub use event_loop::run;
 
+use crate::device;
+use crate::display;
+use crate::output;
 use crate::render::{self, Look, Oidn, Settings};
-use crate::{device, display, import, output};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -33,7 +35,7 @@ use std::time::{Duration, Instant};
 pub struct EditorOptions {
     /// `None` is the built-in scene.
     pub scene: Option<PathBuf>,
-    pub import: import::LoadOptions,
+    pub import: crate::load::LoadOptions,
     /// Its size is the window's, in points unless `size_in_pixels` is set.
     pub settings: Settings,
     pub size_in_pixels: bool,
@@ -85,7 +87,7 @@ pub enum Error {
     #[error(transparent)]
     Device(#[from] device::Error),
     #[error(transparent)]
-    Import(#[from] import::Error),
+    Import(#[from] crate::scene::Error),
     #[error(transparent)]
     Output(#[from] output::Error),
     #[error(transparent)]

@@ -16,6 +16,7 @@ pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Scene {
     );
     keep(&mut environment.color, &was.color, &edited.color);
     keep(&mut environment.map, &was.map, &edited.map);
+    keep(&mut environment.source, &was.source, &edited.source);
     keep(&mut environment.rotation, &was.rotation, &edited.rotation);
 
     // The editor only appends materials, so `mine` and `base` agree on the indices of the others.

@@ -3,7 +3,7 @@
 use super::Result;
 use super::scene_args::SceneArgs;
 use super::terminal::{print, print_json};
-use crate::import::Loaded;
+use crate::load::Loaded;
 use crate::scene::{Projection, Scene};
 use serde_json::{Value, json};
 use std::collections::HashMap;

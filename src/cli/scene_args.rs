@@ -1,7 +1,10 @@
 //! The flags that say how a scene is lit and seen, shared by every command that opens one.
 
 use super::values::number;
-use crate::import::{self, EnvironmentSource, LoadOptions, Loaded, Up};
+use crate::formats::Up;
+use crate::load::LoadOptions;
+use crate::load::Loaded;
+use crate::scene::EnvironmentSource;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec3;
 use std::path::Path;
@@ -73,8 +76,8 @@ impl SceneArgs {
     }
 
     /// Loads a scene, and logs its warnings.
-    pub fn load(&self, path: Option<&Path>, aspect: f32) -> import::Result<Loaded> {
-        let loaded = import::load(path, &self.options(aspect))?;
+    pub fn load(&self, path: Option<&Path>, aspect: f32) -> crate::scene::Result<Loaded> {
+        let loaded = crate::load::load(path, &self.options(aspect))?;
         loaded
             .warnings
             .iter()

@@ -1,7 +1,8 @@
 //! The scene and the camera at each frame of a film. Frames count from 1.
 
 use super::Request;
-use crate::import::{Animation, Loaded};
+use crate::load::Animation;
+use crate::load::Loaded;
 use crate::render::Settings;
 use crate::scene::{Camera, Projection, Scene};
 use glam::Quat;

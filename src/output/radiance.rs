@@ -3,7 +3,7 @@
 use super::channels::{self, Content};
 use super::pixels::io_error;
 use super::{Error, Format, Part, Result, replace};
-use crate::import::exr_to_rec_709;
+use crate::formats::images::exr_to_rec_709;
 use crate::render::{Aovs, Picture};
 use exr::block::{UncompressedBlock, writer::ChunksWriter};
 use exr::meta::attribute::{

@@ -82,6 +82,45 @@ impl Camera {
     }
 }
 
+/// The settings of a camera that a scene file or the user may give.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct CameraSettings {
+    pub eye: Option<Vec3>,
+    pub target: Option<Vec3>,
+    pub up: Option<Vec3>,
+    pub projection: Option<Projection>,
+    pub aperture: Option<f32>,
+    pub focus: Option<f32>,
+}
+
+impl CameraSettings {
+    pub fn places(&self) -> bool {
+        self.eye.is_some() || self.target.is_some()
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            eye: self.eye.or(other.eye),
+            target: self.target.or(other.target),
+            up: self.up.or(other.up),
+            projection: self.projection.or(other.projection),
+            aperture: self.aperture.or(other.aperture),
+            focus: self.focus.or(other.focus),
+        }
+    }
+
+    pub fn over(&self, camera: Camera) -> Camera {
+        Camera {
+            eye: self.eye.unwrap_or(camera.eye),
+            target: self.target.unwrap_or(camera.target),
+            up: self.up.unwrap_or(camera.up),
+            projection: self.projection.unwrap_or(camera.projection),
+            aperture: self.aperture.unwrap_or(camera.aperture),
+            focus: self.focus.or(camera.focus),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,20 +1,6 @@
-//! Light that comes from no surface: the environment, and lights without a size.
+//! Lights without a size. A surface with an emissive material is an area light.
 
-use super::Image;
 use glam::Vec3;
-use std::sync::Arc;
-
-/// The light from infinitely far away. The default is darkness.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Environment {
-    /// The radiance of a constant sky, or the factor on the map.
-    pub color: Vec3,
-    /// An equirectangular map of linear, finite, non-negative radiance. Its top row is up, its
-    /// middle faces +X, and three quarters across it faces +Z.
-    pub map: Option<Arc<Image>>,
-    /// Degrees that the map is turned about +Y, anticlockwise from above.
-    pub rotation: f32,
-}
 
 /// A light without a size. No ray can hit it.
 #[derive(Clone, Debug, PartialEq)]

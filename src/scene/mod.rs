@@ -6,16 +6,23 @@
 mod bounds;
 mod camera;
 pub mod color;
+mod environment;
+pub mod error;
 mod extents;
 mod light;
+pub mod limits;
 mod material;
+pub mod placement;
 mod shape;
 mod texture;
+pub mod validate;
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Projection};
+pub use camera::{Camera, CameraSettings, Projection};
+pub use environment::{Environment, EnvironmentSource, Sky};
+pub use error::{Error, Result};
 pub use extents::{Extents, extent};
-pub use light::{Environment, Light, LightKind};
+pub use light::{Light, LightKind};
 pub use material::{Alpha, Color, Material, NormalMap, Scalar};
 pub use shape::{Mesh, Shape};
 pub use texture::{Image, Texels, Texture, Wrap};
@@ -64,5 +71,16 @@ impl Scene {
     pub fn bounds(&self) -> Bounds {
         let each = self.instances.par_iter().map(Instance::bounds);
         each.reduce(|| Bounds::EMPTY, Bounds::union)
+    }
+}
+
+/// Property tests that try the same cases on every run.
+#[cfg(test)]
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
     }
 }

@@ -24,7 +24,7 @@ fn render_scene(
     path: Option<&Path>,
     size: [u32; 2],
 ) -> claro::job::Result<TiledFilm> {
-    let loaded = claro::import::load(path, &Default::default()).unwrap();
+    let loaded = claro::load::load(path, &Default::default()).unwrap();
     let settings = Settings {
         size,
         max_bounces: 1,

@@ -3,7 +3,8 @@
 use super::form::{Form, form};
 use crate::app::command::Command;
 use crate::app::editor::Editor;
-use crate::import::{EnvironmentSource, Sky};
+use crate::scene::EnvironmentSource;
+use crate::scene::Sky;
 use crate::scene::{Camera, Light, LightKind};
 use egui::{Button, Ui};
 use glam::Vec3;

@@ -2,7 +2,7 @@
 
 use super::form::form;
 use crate::app::editor::Editor;
-use crate::import::Up;
+use crate::formats::Up;
 use egui::Ui;
 
 /// A scene file makes these choices itself, for each of its models.

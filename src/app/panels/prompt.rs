@@ -5,7 +5,8 @@
 use crate::app::command::{Command, Leave};
 use crate::app::editor::{Editor, Prompt};
 use crate::app::waker::{BackgroundTask, Waker};
-use crate::import::{ENVIRONMENT_EXTENSIONS, MODEL_EXTENSIONS};
+use crate::formats::images::ENVIRONMENT_EXTENSIONS;
+use crate::formats::model_extensions;
 use egui::{Context, Key, Modal, Ui};
 use rfd::FileDialog;
 use std::path::{Path, PathBuf};
@@ -43,7 +44,10 @@ impl Prompter {
             match prompt {
                 Prompt::Open(text) => {
                     ui.heading("Open a scene, a model or an environment map");
-                    let known = [MODEL_EXTENSIONS, ENVIRONMENT_EXTENSIONS].concat();
+                    let known = ["ron"].into_iter().chain(model_extensions());
+                    let known: Vec<_> = known
+                        .chain(ENVIRONMENT_EXTENSIONS.iter().copied())
+                        .collect();
                     let dialog = dialog
                         .add_filter("Scenes and maps", &known)
                         .add_filter("All files", &["*"]);

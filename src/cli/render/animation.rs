@@ -3,8 +3,8 @@
 use super::{Args, Run};
 use crate::cli::terminal::Bar;
 use crate::cli::{Exit, Result, usage};
-use crate::import::Loaded;
 use crate::job::{Task, Timeline};
+use crate::load::Loaded;
 use crate::output::{self, Format, Video};
 use crate::render::Settings;
 use std::ops::RangeInclusive;

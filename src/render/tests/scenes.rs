@@ -204,6 +204,7 @@ pub fn patchy_sky() -> Environment {
         color: Vec3::ONE,
         map: Some(image([16, 8], |_| 8.0 * dice.three().powf(6.0))),
         rotation: 25.0,
+        source: None,
     }
 }
 

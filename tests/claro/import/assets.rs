@@ -2,7 +2,9 @@
 
 use super::*;
 use crate::common::{repository, succeed};
-use claro::import::{EnvironmentSource, environment, load};
+use claro::defaults::environment;
+use claro::load::load;
+use claro::scene::EnvironmentSource;
 
 fn assets() -> PathBuf {
     repository("../shared/assets")
@@ -43,7 +45,7 @@ fn every_model_has_its_listed_count_and_bounds() {
     let (folder, mut faults) = (Folder::new(), Vec::new());
     let models: Vec<_> = listed()
         .into_iter()
-        .filter(|(path, _)| !claro::import::is_environment(path))
+        .filter(|(path, _)| !claro::formats::images::is_environment(path))
         .collect();
     assert!(models.len() >= 50);
     for (mut path, cells) in models {
@@ -78,7 +80,7 @@ fn every_model_has_its_listed_count_and_bounds() {
 fn every_map_has_its_listed_peak_and_mean() {
     let maps: Vec<_> = listed()
         .into_iter()
-        .filter(|(path, _)| claro::import::is_environment(path))
+        .filter(|(path, _)| claro::formats::images::is_environment(path))
         .collect();
     assert_eq!(maps.len(), 3);
     for (path, cells) in maps {

@@ -1,7 +1,9 @@
 //! What a scene gets when its file is silent: a view, a light and a floor. And environment maps.
 
 use super::*;
-use claro::import::{EnvironmentSource, Sky, environment};
+use claro::defaults::environment;
+use claro::scene::EnvironmentSource;
+use claro::scene::Sky;
 use claro::scene::{Image, Projection};
 use std::f32::consts::{PI, TAU};
 

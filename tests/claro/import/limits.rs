@@ -3,7 +3,8 @@
 use super::gltf::Gltf;
 use super::*;
 use crate::common::{claro, fail};
-use claro::import::{EnvironmentSource, environment};
+use claro::defaults::environment;
+use claro::scene::EnvironmentSource;
 use serde_json::json;
 
 /// Lengthens a file with zeros that take no room.

@@ -1,7 +1,7 @@
 //! The geometry of OBJ, PLY and STL files.
 
 use super::*;
-use claro::import::Up;
+use claro::formats::Up;
 use glam::{Vec2, Vec4};
 use proptest::prelude::*;
 

@@ -13,7 +13,8 @@ mod scale;
 mod scene_file;
 
 use crate::common::assert_contains;
-use claro::import::{LoadOptions, Loaded};
+use claro::load::LoadOptions;
+use claro::load::Loaded;
 use claro::scene::{Instance, Material, Mesh, Scene};
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
@@ -45,8 +46,8 @@ impl Folder {
         name: &str,
         contents: impl AsRef<[u8]>,
         options: &LoadOptions,
-    ) -> claro::import::Result<Loaded> {
-        claro::import::load(Some(&self.write(name, contents)), options)
+    ) -> claro::scene::Result<Loaded> {
+        claro::load::load(Some(&self.write(name, contents)), options)
     }
 
     #[track_caller]
@@ -71,7 +72,7 @@ impl Folder {
 /// Options that spare a test the baking of the studio light.
 fn unlit() -> LoadOptions {
     LoadOptions {
-        environment: Some(claro::import::EnvironmentSource::None),
+        environment: Some(claro::scene::EnvironmentSource::None),
         ..LoadOptions::default()
     }
 }

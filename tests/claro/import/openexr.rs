@@ -1,7 +1,8 @@
 //! What OpenEXR's attributes and conventions say about a picture's colours.
 
 use super::*;
-use claro::import::{EnvironmentSource, environment};
+use claro::defaults::environment;
+use claro::scene::EnvironmentSource;
 use exr::meta::attribute::{Chromaticities, EnvironmentMap};
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Layer, WritableImage};
 

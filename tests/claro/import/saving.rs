@@ -1,7 +1,10 @@
 //! Edits are saved as a scene file, which gives the edited scene again.
 
 use super::*;
-use claro::import::{EnvironmentSource, Up, environment, load, to_ron};
+use claro::defaults::environment;
+use claro::formats::Up;
+use claro::load::load;
+use claro::scene::EnvironmentSource;
 use claro::scene::{Alpha, Light, LightKind, Projection};
 use glam::{Affine3A, Quat};
 use proptest::prelude::*;
@@ -41,7 +44,7 @@ fn furnished_folder() -> Folder {
 /// Saves and reopens a scene, which must then be the same. Gives the file's text too.
 #[track_caller]
 fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) {
-    let text = to_ron(path, loaded, edited).unwrap();
+    let text = loaded.to_ron(path, edited).unwrap();
     std::fs::write(path, &text).unwrap();
     let again = load(Some(path), &LoadOptions::default()).unwrap_or_else(|e| panic!("{e}\n{text}"));
     let scene = &again.scene;
@@ -265,7 +268,8 @@ fn what_would_not_open_again_is_not_saved() {
     let folder = furnished_folder();
     let loaded = folder.load("scan.obj", TRIANGLE_OBJ);
     let refusal = |name, scene: &Scene| {
-        to_ron(&folder.path(name), &loaded, scene)
+        loaded
+            .to_ron(&folder.path(name), scene)
             .unwrap_err()
             .to_string()
     };

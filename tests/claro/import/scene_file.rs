@@ -10,7 +10,7 @@ fn scene(body: &str) -> String {
 
 #[test]
 fn the_cornell_box_has_red_on_the_left_and_green_on_the_right() {
-    let scene = claro::import::load(None, &LoadOptions::default())
+    let scene = claro::load::load(None, &LoadOptions::default())
         .unwrap()
         .scene;
     let color_towards = |side: Vec3| {
@@ -37,7 +37,7 @@ fn the_shipped_scenes_and_the_manuals_examples_load() {
         .collect();
     assert!(files.len() >= 4);
     for path in files {
-        let loaded = claro::import::load(Some(&path), &LoadOptions::default()).unwrap();
+        let loaded = claro::load::load(Some(&path), &LoadOptions::default()).unwrap();
         assert_eq!(loaded.warnings, [""; 0]);
     }
     let folder = Folder::new();

@@ -1,0 +1,8 @@
+//! The largest input that is read, besides the limits of any scene. `docs/formats.md` states the same numbers.
+
+pub use crate::scene::limits::*;
+
+pub const FILE: Limit = limit(16 << 30, "bytes in one file");
+pub const DECODED: Limit = limit(32 << 30, "bytes of decoded meshes and images");
+pub const CORNERS: Limit = limit(65_536, "corners in one polygon");
+pub const NESTING: Limit = limit(1024, "levels of nested nodes");

@@ -1,0 +1,11 @@
+//! What the readers share.
+
+pub mod bump;
+pub mod census;
+pub mod context;
+pub mod input;
+pub mod limits;
+pub mod locate;
+pub mod model;
+pub mod up;
+pub mod words;

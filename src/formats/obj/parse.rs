@@ -1,0 +1,201 @@
+//! The statements of an OBJ file. Its text is cut into pieces, which are read at the same time.
+
+use crate::scene::error::{Result, fault};
+use crate::formats::common::limits;
+use crate::formats::common::words::{ParseError, Read, at_word, cut, numbers, statements, unpadded, words};
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+/// Stands for a texture coordinate or a normal that a corner does not have.
+pub const NONE: u32 = u32::MAX;
+
+/// The indices of a corner's position, texture coordinate and normal, from 0.
+pub type Corner = [u32; 3];
+
+/// A statement that holds for the faces after it.
+pub enum StateChange {
+    Object(String),
+    Group(String),
+    Material(String),
+    /// 0 is flat.
+    Smoothing(u32),
+    Library(String),
+    /// Something that is not read, in words for the user.
+    Skipped(String),
+}
+
+#[derive(Default)]
+pub struct Chunk {
+    pub positions: Vec<Vec3>,
+    /// Up to the last position that has a colour.
+    pub colors: Vec<Option<Vec4>>,
+    pub uvs: Vec<Vec2>,
+    pub normals: Vec<Vec3>,
+    pub corners: Vec<Corner>,
+    /// Where in `corners` each face ends.
+    pub ends: Vec<usize>,
+    /// Each with the number of faces before it.
+    pub changes: Vec<(usize, StateChange)>,
+}
+
+pub fn parse(original: &str) -> Result<Vec<Chunk>> {
+    let text = joined(unpadded(original));
+    let chunks = cut(&text);
+    // An index may count back from the end of what came before its piece.
+    let counts: Vec<_> = chunks.par_iter().map(|chunk| count(chunk)).collect();
+    let mut total = [0; 3];
+    let advance = |count: [usize; 3]| {
+        let before = total;
+        total = [0, 1, 2].map(|i| before[i] + count[i]);
+        before
+    };
+    let starts: Vec<_> = counts.into_iter().map(advance).collect();
+    total.iter().try_for_each(|&n| limits::VERTICES.check(n))?;
+    let read = |(text, before)| {
+        let mut reader = Reader {
+            chunk: Chunk::default(),
+            before,
+            total,
+        };
+        statements(text).try_for_each(|(keyword, rest)| reader.statement(keyword, rest))?;
+        Ok(reader.chunk)
+    };
+    let chunks: Vec<Read<_>> = chunks.into_par_iter().zip(starts).map(read).collect();
+    let chunks = chunks.into_iter().collect::<Read<_>>();
+    chunks.map_err(|e| e.at(original, text.as_ptr().addr()))
+}
+
+/// Joins each line that ends in a backslash to the next. Spaces keep every word in its place.
+fn joined(text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
+    let mut whole = String::with_capacity(text.len());
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    for line in text.split_inclusive(end) {
+        let continued = line.trim_end().strip_suffix('\\');
+        let kept = continued.filter(|kept| !kept.contains('#')).unwrap_or(line);
+        whole += kept;
+        whole.extend(std::iter::repeat_n(' ', line.len() - kept.len()));
+    }
+    whole.into()
+}
+
+/// Which of a corner's three lists a statement adds to.
+fn list(keyword: &str) -> Option<usize> {
+    ["v", "vt", "vn"]
+        .iter()
+        .position(|known| keyword.eq_ignore_ascii_case(known))
+}
+
+fn count(text: &str) -> [usize; 3] {
+    let mut counts = [0; 3];
+    for list in statements(text).filter_map(|(keyword, _)| list(keyword)) {
+        counts[list] += 1;
+    }
+    counts
+}
+
+struct Reader {
+    chunk: Chunk,
+    /// The positions, texture coordinates and normals so far, and in the whole file.
+    before: [usize; 3],
+    total: [usize; 3],
+}
+
+impl Reader {
+    fn statement<'a>(&mut self, keyword: &'a str, rest: &'a str) -> Read<'a, ()> {
+        if let Some(list) = list(keyword) {
+            return self.vertex(list, rest);
+        } else if keyword.eq_ignore_ascii_case("f") {
+            return self.face(rest);
+        }
+        let change = match keyword.to_ascii_lowercase().as_str() {
+            "fo" => return self.face(rest),
+            "o" => StateChange::Object(rest.into()),
+            "g" => StateChange::Group(rest.into()),
+            "usemtl" => StateChange::Material(rest.into()),
+            "mtllib" => StateChange::Library(rest.into()),
+            "s" => StateChange::Smoothing(match words(rest).next() {
+                Some("on") => 1,
+                word => word.and_then(|word| word.parse().ok()).unwrap_or(0),
+            }),
+            "p" | "l" => StateChange::Skipped("points and lines have no surface, and are".into()),
+            "curv" | "curv2" | "surf" => {
+                StateChange::Skipped("free-form curves and surfaces are".into())
+            }
+            "vp" | "cstype" | "deg" | "bmat" | "step" | "parm" | "trim" | "hole" | "scrv"
+            | "sp" | "end" | "con" | "mg" | "bevel" | "c_interp" | "d_interp" | "lod"
+            | "maplib" | "usemap" | "shadow_obj" | "trace_obj" | "ctech" | "stech" => return Ok(()),
+            _ if keyword.contains(|c: char| c.is_control() || c == '\u{fffd}') => {
+                let cause = fault!("it is damaged, or is not OBJ: this line is not text");
+                return Err(ParseError(keyword, cause));
+            }
+            _ => {
+                let shown: String = keyword.chars().take(20).collect();
+                StateChange::Skipped(format!("unknown statements, such as {shown:?}, are"))
+            }
+        };
+        self.chunk.changes.push((self.chunk.ends.len(), change));
+        Ok(())
+    }
+
+    fn vertex<'a>(&mut self, list: usize, rest: &'a str) -> Read<'a, ()> {
+        let chunk = &mut self.chunk;
+        self.before[list] += 1;
+        match list {
+            0 => {
+                let ([x, y, z, r, g, b], count) = numbers(rest, 3)?;
+                if count == 6 {
+                    chunk.colors.resize(chunk.positions.len(), None);
+                    chunk.colors.push(Some(Vec4::new(r, g, b, 1.0)));
+                }
+                chunk.positions.push(Vec3::new(x, y, z));
+            }
+            1 => {
+                let ([u, v], _) = numbers(rest, 1)?;
+                chunk.uvs.push(Vec2::new(u, 1.0 - v));
+            }
+            _ => chunk.normals.push(numbers(rest, 3)?.0.into()),
+        }
+        Ok(())
+    }
+
+    fn face<'a>(&mut self, rest: &'a str) -> Read<'a, ()> {
+        let start = self.chunk.corners.len();
+        for word in words(rest) {
+            let mut corner = [NONE; 3];
+            for (list, index) in word.splitn(3, '/').enumerate() {
+                // Exporters number texture coordinates and normals that they never wrote.
+                let is_absent = index.is_empty() || index == "0" || self.total[list] == 0;
+                if list == 0 || !is_absent {
+                    corner[list] = self.index(list, index)?;
+                }
+            }
+            self.chunk.corners.push(corner);
+        }
+        let count = self.chunk.corners.len() - start;
+        if count < 3 {
+            return Err(ParseError::expected("a face of 3 or more corners", rest));
+        }
+        self.chunk.ends.push(start + count);
+        at_word(rest, limits::CORNERS.check(count))
+    }
+
+    fn index<'a>(&self, list: usize, word: &'a str) -> Read<'a, u32> {
+        let number = word.parse::<i64>();
+        let number = number.map_err(|_| ParseError::expected("a whole number", word))?;
+        let (index, count) = match number < 0 {
+            true => (self.before[list] as i64 + number, self.before[list]),
+            false => (number - 1, self.total[list]),
+        };
+        if !(0..count as i64).contains(&index) {
+            let kind = ["vertex", "texture coordinate", "normal"][list];
+            let cause =
+                fault!("a face uses {kind} {number}, but there are {count}, counted from 1");
+            return Err(ParseError(word, cause));
+        }
+        Ok(index as u32)
+    }
+}

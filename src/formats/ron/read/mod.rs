@@ -1,0 +1,252 @@
+//! Places a scene file's objects, and the parts of models, and remembers where each came from.
+
+mod lights;
+mod models;
+mod origin;
+mod shapes;
+
+pub use origin::{Inherited, InstanceOrigin, Origin, Placement, Rigged};
+
+use crate::formats::common::context::ReadContext;
+use crate::formats::common::limits;
+use crate::formats::common::model::Model;
+use crate::formats::images;
+use crate::formats::ron::{self, SourceText, Text, schema};
+use crate::scene::error::{Result, pick, unknown};
+use crate::scene::{Camera, Environment, EnvironmentSource, Instance, Material, Scene, Shape};
+use glam::Affine3A;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+type MakeEnvironment<'a> = &'a (dyn Fn(&EnvironmentSource) -> Result<Environment> + Sync);
+
+pub struct Assembly<'a> {
+    /// Hidden instances too, since an animation may show them.
+    pub scene: Scene,
+    pub environment: Option<Environment>,
+    pub cameras: Vec<(String, Camera)>,
+    pub variants: Vec<String>,
+    pub animations: Vec<String>,
+    pub rigs: Vec<Rigged>,
+    pub origin: Origin,
+    pub context: &'a ReadContext,
+    /// In the order of `origin.models`.
+    models: Vec<Arc<Model>>,
+    named: HashMap<String, usize>,
+    /// A shape that is repeated is made once. The key is its address in the file's tree.
+    made: HashMap<usize, (Arc<schema::Shape>, Made)>,
+}
+
+#[derive(Clone)]
+enum Made {
+    /// With the transform that gives it its size.
+    Shape(Shape, Affine3A),
+    Model(usize),
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(path: Option<&Path>, context: &'a ReadContext) -> Self {
+        Self {
+            scene: Scene::default(),
+            environment: None,
+            cameras: Vec::new(),
+            variants: Vec::new(),
+            animations: Vec::new(),
+            rigs: Vec::new(),
+            origin: Origin {
+                path: path.map(Path::to_owned),
+                ..Origin::default()
+            },
+            context,
+            models: Vec::new(),
+            named: HashMap::new(),
+            made: HashMap::new(),
+        }
+    }
+
+    /// `environment` reads or bakes one, while the models are read.
+    pub fn add_file(
+        &mut self,
+        file: schema::Scene,
+        source: &SourceText,
+        environment: MakeEnvironment,
+    ) -> Result<()> {
+        let objects = file.objects.as_deref().unwrap_or_default();
+        limits::INSTANCES.check(schema::count(objects, &|_| 1))?;
+        let mut materials: Vec<_> = file
+            .materials
+            .iter()
+            .flat_map(|all| &all.0)
+            .map(|(_, it)| it.clone())
+            .collect();
+        let named = materials.iter_mut().flat_map(|material| material.files());
+        images::check_together(named.map(|name| source.resolve(name)))?;
+
+        let light = |written| lights::environment(written, source, environment);
+        let (environment, models) = rayon::join(
+            || file.environment.as_ref().map(light).transpose(),
+            || self.read_models(objects, source),
+        );
+        self.environment = environment?;
+        models?;
+        for (name, material) in file.materials.iter().flat_map(|all| &all.0) {
+            let material = ron::material(name, material, source, self)?;
+            self.named
+                .insert(name.text.clone(), self.scene.materials.len());
+            self.scene.materials.push(material);
+        }
+        let lights = file.lamps.iter().flatten().map(lights::light);
+        self.scene.lights.extend(lights);
+        for (top, object) in objects.iter().enumerate() {
+            let inherited = Inherited {
+                top: Some(top),
+                ..Inherited::default()
+            };
+            self.add_object(object, &inherited, source)?;
+        }
+        if let Some(name) = file.camera.as_ref().and_then(|camera| camera.name.as_ref()) {
+            self.camera_named(&name.text)
+                .map_err(|e| source.at(name, e))?;
+        }
+        self.origin.file = Some(file);
+        Ok(())
+    }
+
+    /// The index of the camera with this name or number.
+    pub fn camera_named(&self, name: &str) -> Result<usize> {
+        let names: Vec<_> = self.cameras.iter().map(|(name, _)| name.as_str()).collect();
+        pick("camera", name, &names)
+    }
+
+    /// A shadow catcher: the unit square about the origin, with this transform.
+    pub fn add_floor(&mut self, transform: Affine3A) {
+        let inherited = Inherited {
+            transform,
+            material: Some(self.scene.materials.len()),
+            name: Some("floor".into()),
+            top: None,
+        };
+        self.scene.materials.push(Material {
+            name: "floor".into(),
+            shadow_catcher: true,
+            ..Material::default()
+        });
+        let written = Arc::new(schema::Shape::Quad(Default::default()));
+        let tile = shapes::quad(&schema::Quad::default());
+        self.add_shape(written, tile, Affine3A::IDENTITY, inherited);
+    }
+
+    fn material(&self, name: &Text, source: &SourceText) -> Result<usize> {
+        let known = self.scene.materials[..self.named.len()].iter();
+        let known = known.map(|material| material.name.as_str());
+        let missing = || source.at(name, unknown("material", &name.text, known));
+        self.named.get(&name.text).copied().ok_or_else(missing)
+    }
+
+    /// A model's material joins the scene only if it is used.
+    fn adopt(&mut self, which: Option<(usize, usize)>) -> usize {
+        *self.origin.adopted.entry(which).or_insert_with(|| {
+            self.scene.materials.push(match which {
+                Some((model, material)) => self.models[model].materials[material].clone(),
+                None => Material {
+                    name: "default".into(),
+                    ..Material::default()
+                },
+            });
+            self.scene.materials.len() - 1
+        })
+    }
+
+    fn add_object(
+        &mut self,
+        object: &schema::Object,
+        around: &Inherited,
+        source: &SourceText,
+    ) -> Result<()> {
+        let material = object
+            .material
+            .as_ref()
+            .map(|name| self.material(name, source));
+        let mut inherited = Inherited {
+            material: material.transpose()?.or(around.material),
+            name: object
+                .name
+                .as_deref()
+                .map(Arc::from)
+                .or(around.name.clone()),
+            ..around.clone()
+        };
+        let repeat = object.repeat.as_ref();
+        let (count, step) = repeat.map_or((1, Affine3A::IDENTITY), |r| (r.count, r.transform()));
+        let mut transform = object.transform();
+        for _ in 0..count {
+            inherited.transform = around.transform * transform;
+            transform = step * transform;
+            if let schema::Shape::Group(members) = &object.shape {
+                members
+                    .iter()
+                    .try_for_each(|member| self.add_object(member, &inherited, source))?;
+                continue;
+            }
+            match self.make(&object.shape, source)? {
+                (written, Made::Shape(shape, size)) => {
+                    self.add_shape(written, shape, size, inherited.clone())
+                }
+                (written, Made::Model(index)) => {
+                    self.add_model(written, index, inherited.clone(), source)?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn make(
+        &mut self,
+        written: &schema::Shape,
+        source: &SourceText,
+    ) -> Result<(Arc<schema::Shape>, Made)> {
+        let key = std::ptr::from_ref(written).addr();
+        if !self.made.contains_key(&key) {
+            let made = match written {
+                schema::Shape::Model(wanted) => Made::Model(self.checked_model(wanted, source)?),
+                _ => shapes::make(written, self.context)
+                    .map(|(shape, size)| Made::Shape(shape, size))?,
+            };
+            self.made.insert(key, (Arc::new(written.clone()), made));
+        }
+        Ok(self.made[&key].clone())
+    }
+
+    fn add_shape(
+        &mut self,
+        written: Arc<schema::Shape>,
+        shape: Shape,
+        size: Affine3A,
+        inherited: Inherited,
+    ) {
+        let material = inherited.material.unwrap_or_else(|| self.adopt(None));
+        self.scene.instances.push(Instance {
+            name: inherited
+                .name
+                .as_deref()
+                .unwrap_or(written.kind())
+                .to_owned(),
+            shape,
+            material,
+            transform: inherited.transform * size,
+        });
+        self.origin.instances.push(InstanceOrigin {
+            placement: self.origin.placements.len(),
+            part: 0,
+            moved: Affine3A::IDENTITY,
+        });
+        self.origin.placements.push(Placement {
+            shape: written,
+            inherited,
+            model: None,
+            lights: 0..0,
+        });
+    }
+}

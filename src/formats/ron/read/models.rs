@@ -1,0 +1,209 @@
+//! Models in a scene: each file is read once, and placed as often as it is named.
+
+use super::origin::ModelOrigin;
+use super::{Assembly, Inherited, InstanceOrigin, Placement, Rigged};
+use crate::formats::common::model::{Choices, Model};
+use crate::formats::read_model;
+use crate::formats::ron::{SourceText, Text, schema};
+use crate::scene::error::Result;
+use crate::scene::placement::{place_camera, place_light};
+
+use crate::formats::Up;
+use crate::formats::common::limits;
+use crate::scene::Instance;
+use glam::Affine3A;
+use rayon::prelude::*;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+impl Assembly<'_> {
+    /// Makes the scene of one model, as a scene file would that named it.
+    pub fn add_lone_model(&mut self, path: &Path, up: Up, choices: Choices) -> Result<()> {
+        let wanted = schema::Model {
+            up: (up != Up::Y).then_some(up),
+            variant: choices.variant,
+            animation: choices.animation,
+            ..schema::Model::default()
+        };
+        let index = self.model(path, &wanted.choices())?;
+        let written = Arc::new(schema::Shape::Model(wanted));
+        self.add_model(
+            written,
+            index,
+            Inherited::default(),
+            &SourceText { text: "", path },
+        )
+    }
+
+    /// Reads every distinct model that the objects name, all at once.
+    pub(super) fn read_models(
+        &mut self,
+        objects: &[schema::Object],
+        source: &SourceText,
+    ) -> Result<()> {
+        let key = |wanted: &schema::Model| (source.resolve(&wanted.file), wanted.choices());
+        let (mut distinct, mut seen) = (schema::models(objects), HashSet::new());
+        distinct.retain(|wanted| seen.insert(key(wanted)));
+        let context = self.context;
+        let read = |wanted: &&schema::Model| {
+            let (path, choices) = key(wanted);
+            read_model(&path, &choices, context).map_err(|e| source.at(&wanted.file, e))
+        };
+        let models: Vec<_> = distinct.par_iter().map(read).collect();
+        let mut sizes = HashMap::new();
+        for (wanted, model) in distinct.into_iter().zip(models) {
+            let (model, (path, choices)) = (model?, key(wanted));
+            let size = model.instances.len() + model.lights.len() + model.cameras.len();
+            sizes.insert(key(wanted), size);
+            self.keep(path, choices, model);
+        }
+        limits::INSTANCES.check(schema::count(objects, &|wanted| sizes[&key(wanted)]))
+    }
+
+    /// The index of a model, which is read if it is new.
+    pub fn model(&mut self, path: &Path, choices: &Choices) -> Result<usize> {
+        let is_it = |known: &ModelOrigin| known.path == path && known.choices == *choices;
+        if let Some(index) = self.origin.models.iter().position(is_it) {
+            return Ok(index);
+        }
+        let model = read_model(path, choices, self.context)?;
+        Ok(self.keep(path.to_owned(), choices.clone(), model))
+    }
+
+    fn keep(&mut self, path: PathBuf, choices: Choices, model: Model) -> usize {
+        let parts = model.instances.iter().map(|i| (i.name.clone(), i.material));
+        self.origin.models.push(ModelOrigin {
+            path,
+            choices,
+            materials: model.materials.clone(),
+            parts: parts.collect(),
+        });
+        self.variants.extend_from_slice(&model.variants);
+        self.animations.extend_from_slice(&model.animations);
+        self.models.push(Arc::new(model));
+        self.models.len() - 1
+    }
+
+    /// The index of a model that has every part and material which the scene file names.
+    pub(super) fn checked_model(
+        &mut self,
+        wanted: &schema::Model,
+        source: &SourceText,
+    ) -> Result<usize> {
+        fn names<T>(map: &Option<schema::Named<T>>) -> impl Iterator<Item = &Text> {
+            map.iter().flat_map(|all| &all.0).map(|(name, _)| name)
+        }
+        let index = self.model(&source.resolve(&wanted.file), &wanted.choices())?;
+        let model = &self.models[index];
+        let parts = names(&wanted.parts).chain(wanted.only.iter().flatten());
+        source.expect(
+            "part",
+            parts,
+            model.instances.iter().map(|i| i.name.as_str()),
+        )?;
+        let known = model.materials.iter().map(|m| m.name.as_str());
+        source.expect("material of the model", names(&wanted.materials), known)?;
+        Ok(index)
+    }
+
+    pub(super) fn add_model(
+        &mut self,
+        written: Arc<schema::Shape>,
+        index: usize,
+        inherited: Inherited,
+        source: &SourceText,
+    ) -> Result<()> {
+        let schema::Shape::Model(wanted) = &*written else {
+            return Ok(());
+        };
+        let first = self.scene.instances.len();
+        self.add_parts(wanted, index, &inherited, source)?;
+        let model = &self.models[index];
+        let upright = wanted.up.unwrap_or_default().upright();
+        let transform = inherited.transform * upright;
+        let (first_light, first_camera) = (self.scene.lights.len(), self.cameras.len());
+        if wanted.lamps.unwrap_or(wanted.only.is_none()) {
+            let lights = model
+                .lights
+                .iter()
+                .map(|light| place_light(light, &transform));
+            self.scene.lights.extend(lights);
+        }
+        for (name, camera) in &model.cameras {
+            self.cameras
+                .push((name.clone(), place_camera(camera, &transform)));
+        }
+        let lights = first_light..self.scene.lights.len();
+        if let Some(rig) = model.rig.clone() {
+            let instances = self.origin.instances[first..].iter();
+            self.rigs.push(Rigged {
+                rig,
+                transform,
+                first,
+                parts: instances
+                    .map(|p| (p.part, inherited.transform * p.moved * upright))
+                    .collect(),
+                lights: lights.clone(),
+                cameras: first_camera..self.cameras.len(),
+            });
+        }
+        self.origin.placements.push(Placement {
+            shape: written,
+            inherited,
+            model: Some(index),
+            lights,
+        });
+        Ok(())
+    }
+
+    fn add_parts(
+        &mut self,
+        wanted: &schema::Model,
+        index: usize,
+        inherited: &Inherited,
+        source: &SourceText,
+    ) -> Result<()> {
+        let model = self.models[index].clone();
+        let upright = wanted.up.unwrap_or_default().upright();
+        let edits = wanted.parts.iter().flat_map(|all| &all.0);
+        let edits: HashMap<_, _> = edits.map(|(name, edit)| (&name.text, edit)).collect();
+        let swaps = wanted.materials.iter().flat_map(|all| &all.0);
+        let swaps = swaps.map(|(old, new)| Ok((&old.text, self.material(new, source)?)));
+        let swaps: HashMap<_, _> = swaps.collect::<Result<_>>()?;
+        let only = wanted.only.as_ref();
+        let only: Option<HashSet<_>> =
+            only.map(|only| only.iter().map(|name| &name.text).collect());
+        for (part, instance) in model.instances.iter().enumerate() {
+            let edit = edits.get(&instance.name);
+            if edit.is_some_and(|edit| edit.hidden == Some(true))
+                || only
+                    .as_ref()
+                    .is_some_and(|only| !only.contains(&instance.name))
+            {
+                continue;
+            }
+            let own = edit.and_then(|edit| edit.material.as_ref());
+            let own = own.map(|name| self.material(name, source)).transpose()?;
+            let swapped = swaps.get(&model.materials[instance.material].name).copied();
+            let material = own.or(swapped).or(inherited.material);
+            let material = material.unwrap_or_else(|| self.adopt(Some((index, instance.material))));
+            let moved = edit.map_or(Affine3A::IDENTITY, |edit| edit.transform());
+            self.scene.instances.push(Instance {
+                name: match &inherited.name {
+                    Some(name) => format!("{name}/{}", instance.name),
+                    None => instance.name.clone(),
+                },
+                shape: instance.shape.clone(),
+                material,
+                transform: inherited.transform * moved * upright * instance.transform,
+            });
+            self.origin.instances.push(InstanceOrigin {
+                placement: self.origin.placements.len(),
+                part,
+                moved,
+            });
+        }
+        Ok(())
+    }
+}

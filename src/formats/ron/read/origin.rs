@@ -1,0 +1,81 @@
+//! Where each thing in a scene came from, so that edits can be saved in terms of the same files.
+
+use crate::formats::common::model::Choices;
+use crate::formats::ron::{ImageSource, schema};
+use crate::scene::placement::is_hidden;
+use crate::scene::{Camera, Image, Material, Scene};
+use glam::Affine3A;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Origin {
+    pub path: Option<PathBuf>,
+    pub file: Option<schema::Scene>,
+    pub models: Vec<ModelOrigin>,
+    pub placements: Vec<Placement>,
+    /// One for each of the scene's instances.
+    pub instances: Vec<InstanceOrigin>,
+    /// From a model and one of its materials, or from none, to the scene's material.
+    pub adopted: HashMap<Option<(usize, usize)>, usize>,
+    /// The images that the scene file asked for.
+    pub images: Vec<(ImageSource, Arc<Image>)>,
+    pub camera_name: Option<String>,
+    pub keys: Vec<(f32, Camera)>,
+}
+
+/// A model, less its geometry.
+pub struct ModelOrigin {
+    pub path: PathBuf,
+    pub choices: Choices,
+    pub materials: Vec<Material>,
+    /// Each part's name and material.
+    pub parts: Vec<(String, usize)>,
+}
+
+/// What an object takes from the groups around it.
+#[derive(Clone, Default)]
+pub struct Inherited {
+    pub transform: Affine3A,
+    pub material: Option<usize>,
+    pub name: Option<Arc<str>>,
+    /// The object at the file's top level that it belongs to.
+    pub top: Option<usize>,
+}
+
+/// One shape or model, once groups and repeats are undone.
+pub struct Placement {
+    pub shape: Arc<schema::Shape>,
+    pub inherited: Inherited,
+    pub model: Option<usize>,
+    pub lights: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct InstanceOrigin {
+    pub placement: usize,
+    pub part: usize,
+    /// How the scene file moved a model's part, within the upright model.
+    pub moved: Affine3A,
+}
+
+impl Origin {
+    pub fn keep_shown(&mut self, scene: &Scene) {
+        let mut instances = scene.instances.iter();
+        self.instances
+            .retain(|_| instances.next().is_some_and(|i| !is_hidden(i)));
+    }
+}
+
+/// An animated model, and the places of its instances, lights and cameras in the scene's lists.
+pub struct Rigged {
+    pub rig: Arc<crate::formats::gltf::Rig>,
+    pub transform: Affine3A,
+    pub first: usize,
+    /// For each instance from `first` on: the model's part, and what takes that to the world.
+    pub parts: Vec<(usize, Affine3A)>,
+    pub lights: Range<usize>,
+    pub cameras: Range<usize>,
+}

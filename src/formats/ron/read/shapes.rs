@@ -1,0 +1,119 @@
+//! The shapes that a scene file describes by itself.
+
+use crate::formats::common::context::ReadContext;
+use crate::formats::common::limits;
+use crate::formats::ron::schema::{Lathe, Mesh as Inline, Quad, Shape as Written};
+use crate::formats::ron::values::Rules;
+use crate::geometry::{lathe, rounded};
+use crate::scene::error::Result;
+use crate::scene::validate;
+use crate::scene::{Mesh, Shape};
+use glam::{Affine3A, Vec2, Vec3};
+use std::sync::{Arc, LazyLock};
+
+/// A shape, and the transform that gives it its size. Models and groups are not for this.
+pub fn make(written: &Written, context: &ReadContext) -> Result<(Shape, Affine3A)> {
+    static CUBE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cube()));
+    let mut mesh = match written {
+        Written::Sphere(sphere) => {
+            let radius = sphere.radius.map_or(1.0, f32::from);
+            return Ok((Shape::Sphere, Affine3A::from_scale(Vec3::splat(radius))));
+        }
+        Written::Box(cuboid) => {
+            let size = cuboid.size.map_or(Vec3::ONE, Vec3::from);
+            return Ok((Shape::Mesh(CUBE.clone()), Affine3A::from_scale(size)));
+        }
+        Written::Quad(sides) => return Ok((quad(sides), Affine3A::IDENTITY)),
+        Written::Lathe(turned) => {
+            let (segments, rounds) = (
+                turned.segments.map_or(96, u32::from),
+                turned.smooth.map_or(0, u32::from),
+            );
+            let triangles = 2 * segments as usize * (turned.profile.len() << rounds);
+            limits::TRIANGLES.check(triangles)?;
+            context.spend(triangles, 48)?;
+            let profile: Vec<_> = turned
+                .profile
+                .iter()
+                .map(|(radius, y)| Vec2::new(radius.0, y.0))
+                .collect();
+            lathe(
+                &(0..rounds).fold(profile, |profile, _| rounded(&profile)),
+                segments,
+            )
+        }
+        Written::Mesh(inline) => Mesh {
+            positions: inline.positions.iter().map(|p| p.0).collect(),
+            triangles: inline.triangles.clone(),
+            normals: inline.normals.iter().flatten().map(|n| n.0).collect(),
+            uvs: [
+                inline
+                    .uvs
+                    .iter()
+                    .flatten()
+                    .map(|[u, v]| Vec2::new(u.0, v.0))
+                    .collect(),
+                Vec::new(),
+            ],
+            ..Mesh::default()
+        },
+        Written::Model(_) | Written::Group(_) => Mesh::default(),
+    };
+    validate::mesh(&mut mesh)?;
+    Ok((Shape::Mesh(Arc::new(mesh)), Affine3A::IDENTITY))
+}
+
+/// By default a floor tile: of side 1, about the origin, facing up.
+fn sides(quad: &Quad) -> [Vec3; 2] {
+    [
+        quad.u.map_or(Vec3::X, Vec3::from),
+        quad.v.map_or(Vec3::NEG_Z, Vec3::from),
+    ]
+}
+
+pub fn quad(quad: &Quad) -> Shape {
+    let [u, v] = sides(quad);
+    Shape::Mesh(Arc::new(Mesh::quad(
+        quad.corner.map_or(-0.5 * (u + v), Vec3::from),
+        u,
+        v,
+    )))
+}
+
+impl Rules for Quad {
+    fn broken(&self) -> Option<String> {
+        let [u, v] = sides(self).map(Vec3::normalize);
+        (u.cross(v) == Vec3::ZERO)
+            .then(|| "expected a quad's `u` and `v` not to be parallel".into())
+    }
+}
+
+impl Rules for Lathe {
+    fn broken(&self) -> Option<String> {
+        let is_a_point = self.profile.windows(2).all(|pair| pair[0] == pair[1]);
+        is_a_point.then(|| "expected at least two different points in the profile".into())
+    }
+}
+
+impl Rules for Inline {
+    fn broken(&self) -> Option<String> {
+        let count = self.positions.len();
+        let others = [
+            self.normals.as_ref().map(Vec::len),
+            self.uvs.as_ref().map(Vec::len),
+        ];
+        if let Some(other) = others.into_iter().flatten().find(|&other| other != count) {
+            return Some(format!(
+                "expected {count} normals or UVs, one for each position, but found {other}"
+            ));
+        }
+        let stray = self
+            .triangles
+            .as_flattened()
+            .iter()
+            .find(|&&i| i as usize >= count)?;
+        Some(format!(
+            "expected indices below {count}, the number of positions, but found {stray}"
+        ))
+    }
+}

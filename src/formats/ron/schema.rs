@@ -1,0 +1,233 @@
+//! The layout of a scene file, for reading and writing alike. `docs/scene-format.md` describes it.
+
+use super::material::Material;
+use super::transform::{Matrix, compose, decompose};
+pub use super::values::Named;
+use super::values::*;
+use crate::formats::Up;
+use crate::formats::common::model::Choices;
+use crate::scene::CameraSettings;
+use crate::scene::Projection;
+use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// Declares records: the fields in square brackets are required, and those in braces optional.
+macro_rules! records {
+    ($($name:ident [$($needed:ident: $kind:ty),*] { $($field:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $(pub $needed: $kind,)*
+            $(#[serde(default, skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
+        }
+    )*};
+}
+pub(super) use records;
+
+/// Declares records that also hold a transform.
+macro_rules! placed {
+    ($($name:ident [$($needed:tt)*] { $($field:ident: $type:ty),* })*) => {$(
+        records! { $name [$($needed)*] { $($field: $type,)* position: Vector, rotation: Vector, scale: Size, matrix: Matrix } }
+
+        impl $name {
+            pub fn transform(&self) -> Affine3A {
+                compose((self.position, self.rotation, self.scale, self.matrix))
+            }
+
+            #[allow(dead_code, reason = "a repeat is never placed")]
+            pub fn place(&mut self, transform: &Affine3A) {
+                (self.position, self.rotation, self.scale, self.matrix) = decompose(transform);
+            }
+        }
+    )*};
+}
+
+/// Declares records that also hold a camera's settings.
+macro_rules! viewing {
+    ($($name:ident [$($needed:tt)*] { $($field:ident: $type:ty),* })*) => {$(
+        records! { $name [$($needed)*] {
+            eye: Vector, target: Vector, up: Direction, fov: Fov, height: Length, aperture: Amount, focus: Length, $($field: $type,)*
+        } }
+
+        impl $name {
+            pub fn settings(&self) -> CameraSettings {
+                let perspective = self.fov.map(|fov| Projection::Perspective { fov: fov.0 });
+                CameraSettings {
+                    eye: self.eye.map(Vec3::from),
+                    target: self.target.map(Vec3::from),
+                    up: self.up.map(Vec3::from),
+                    projection: perspective.or(self.height.map(|height| Projection::Orthographic { height: height.0 })),
+                    aperture: self.aperture.map(f32::from),
+                    focus: self.focus.map(f32::from),
+                }
+            }
+
+            /// The settings that give exactly this camera.
+            pub fn showing(camera: &crate::scene::Camera) -> Self {
+                let (fov, height) = match camera.projection {
+                    Projection::Perspective { fov } => (Some(fov.into()), None),
+                    Projection::Orthographic { height } => (None, Some(height.into())),
+                };
+                Self {
+                    eye: Some(camera.eye.into()),
+                    target: Some(camera.target.into()),
+                    up: Some(camera.up.into()),
+                    fov,
+                    height,
+                    aperture: Some(camera.aperture.into()),
+                    focus: camera.focus.map(Length),
+                    ..Self::default()
+                }
+            }
+        }
+    )*};
+}
+
+records! {
+    Scene [version: Version] {
+        camera: Valid<Camera>,
+        environment: Environment,
+        exposure: Stops,
+        auto_exposure: bool,
+        materials: Named<Material>,
+        lamps: Vec<Light>,
+        objects: Vec<Object>,
+    }
+
+    Studio [] { strength: Radiance, rotation: Number }
+    Sky [] { elevation: Acute, azimuth: Number, turbidity: Turbidity, strength: Radiance, rotation: Number }
+    Panorama [file: Text] { strength: Radiance, rotation: Number }
+
+    Point [position: Vector] { name: String, color: Radiance, intensity: Amount }
+    Spot [position: Vector] { name: String, direction: Direction, inner: Acute, outer: Acute, color: Radiance, intensity: Amount }
+    Directional [] { name: String, direction: Direction, color: Radiance, intensity: Amount }
+
+    Sphere [] { radius: Length }
+    Cuboid [] { size: Size }
+    Quad [] { corner: Vector, u: Direction, v: Direction }
+    Lathe [profile: Vec<(Amount, Number)>] { segments: Segments, smooth: Rounds }
+    Mesh [positions: Vec<Vector>, triangles: Vec<[u32; 3]>] { normals: Vec<Direction>, uvs: Vec<[Number; 2]> }
+    Model [file: Text] {
+        up: Up,
+        variant: String,
+        animation: String,
+        lamps: bool,
+        only: Vec<Text>,
+        materials: Named<Text>,
+        parts: Named<Part>,
+    }
+}
+
+placed! {
+    Object [shape: Shape] { name: String, material: Text, repeat: Repeat }
+    Repeat [count: u32] {}
+    Part [] { material: Text, hidden: bool }
+}
+
+viewing! {
+    Camera [] { name: Text, keys: Vec<Key> }
+    Key [time: Amount] {}
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Environment {
+    Dark,
+    Color(Radiance),
+    Studio(Studio),
+    Sky(Sky),
+    Map(Panorama),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Light {
+    Point(Point),
+    Spot(Valid<Spot>),
+    Directional(Directional),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    Sphere(Sphere),
+    Box(Cuboid),
+    Quad(Valid<Quad>),
+    Lathe(Valid<Lathe>),
+    Mesh(Valid<Mesh>),
+    Model(Model),
+    Group(Vec<Object>),
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self::Sphere(Sphere::default())
+    }
+}
+
+impl Shape {
+    /// The name of an object that was given none.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Sphere(_) => "sphere",
+            Self::Box(_) => "box",
+            Self::Quad(_) => "quad",
+            Self::Lathe(_) => "lathe",
+            _ => "mesh",
+        }
+    }
+}
+
+impl Model {
+    pub fn choices(&self) -> Choices {
+        Choices {
+            variant: self.variant.clone(),
+            animation: self.animation.clone(),
+        }
+    }
+}
+
+/// How many instances the objects make, given how many each model has. Nothing counts as less than
+/// one, because repeating it still takes time.
+pub fn count(objects: &[Object], parts: &dyn Fn(&Model) -> usize) -> usize {
+    let one = |object: &Object| {
+        let each = match &object.shape {
+            Shape::Group(members) => count(members, parts),
+            Shape::Model(model) => parts(model),
+            _ => 1,
+        };
+        each.max(1).saturating_mul(
+            object
+                .repeat
+                .as_ref()
+                .map_or(1, |repeat| repeat.count.max(1) as usize),
+        )
+    };
+    objects.iter().map(one).fold(0, usize::saturating_add)
+}
+
+/// The models among the objects, however deep in groups.
+pub fn models(objects: &[Object]) -> Vec<&Model> {
+    let within = objects.iter().flat_map(|object| match &object.shape {
+        Shape::Group(members) => models(members),
+        Shape::Model(model) => vec![model],
+        _ => Vec::new(),
+    });
+    within.collect()
+}
+
+impl Rules for Camera {
+    fn broken(&self) -> Option<String> {
+        let keys = self.keys.as_deref().unwrap_or_default();
+        let both = |fov: Option<Fov>, height: Option<Length>| fov.is_some() && height.is_some();
+        let cause = if both(self.fov, self.height)
+            || keys.iter().any(|key| both(key.fov, key.height))
+        {
+            "expected `fov` for a perspective camera or `height` for an orthographic one, but found both"
+        } else if self.eye.is_some() && self.eye == self.target {
+            "expected the camera's eye and target to be different points"
+        } else if !keys.is_sorted_by(|a, b| a.time.0 < b.time.0) {
+            "expected the camera's keys in order of increasing time"
+        } else {
+            return None;
+        };
+        Some(cause.into())
+    }
+}

@@ -1,0 +1,93 @@
+//! An edited scene becomes a scene file that refers to the original models and images.
+//!
+//! Objects and materials are matched to the loaded ones by name. What was not edited is written as
+//! the scene file had it, so groups and repeats survive.
+
+mod lights;
+mod materials;
+mod objects;
+mod paths;
+
+use super::read::Origin;
+use crate::formats::common::locate::extension;
+use crate::formats::ron::schema;
+use crate::formats::ron::values::{Stops, Valid, Version};
+use crate::scene::error::{Error, Result, bail, fault};
+use crate::scene::{Camera, Scene};
+use materials::Materials;
+use paths::Paths;
+
+use std::path::Path;
+
+/// A scene as it was read.
+pub struct Original<'a> {
+    pub scene: &'a Scene,
+    pub origin: &'a Origin,
+    pub has_cameras: bool,
+}
+
+/// The text of a scene file that, stored at `path`, gives `edited`.
+pub fn to_ron(path: &Path, loaded: &Original, edited: &Scene) -> Result<String> {
+    let text = || {
+        if extension(path) != "ron" {
+            bail!("a scene is saved as RON; give a name that ends in .ron");
+        }
+        let file = describe(
+            loaded,
+            edited,
+            &Paths::new(path, loaded.origin.path.as_deref())?,
+        )?;
+        // One line for each material, light and object.
+        let layout = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
+        let text = super::dialect().to_string_pretty(&file, layout);
+        let text = format!("Scene{}\n", text.map_err(Error::new)?);
+        let unreadable =
+            |e: Error| fault!("the scene holds a value that a file cannot: {}", e.cause);
+        super::parse(&text).map_err(unreadable)?;
+        Ok(text)
+    };
+    text().map_err(|e| e.in_file(path))
+}
+
+fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::Scene> {
+    let mut materials = Materials::new(loaded, edited);
+    let lights = lights::Lights::new(loaded, edited);
+    let objects = objects::describe(loaded, edited, &mut materials, &lights, paths)?;
+    let materials = materials.describe(paths)?;
+    Ok(schema::Scene {
+        version: Version(1),
+        camera: Some(Valid(camera(loaded, &edited.camera))),
+        environment: Some(lights::environment(&edited.environment, paths)?),
+        exposure: edited.exposure.filter(|&stops| stops != 0.0).map(Stops),
+        auto_exposure: edited.exposure.is_none().then_some(true),
+        materials: (!materials.is_empty()).then_some(schema::Named(materials)),
+        lamps: (!lights.own.is_empty()).then_some(lights.own),
+        objects: Some(objects),
+    })
+}
+
+fn camera(loaded: &Original, camera: &Camera) -> schema::Camera {
+    let origin = &loaded.origin;
+    if let Some(name) = origin
+        .camera_name
+        .as_ref()
+        .filter(|_| *camera == loaded.scene.camera)
+    {
+        // By its name it follows the model's animation.
+        return schema::Camera {
+            name: Some(name.into()),
+            ..schema::Camera::default()
+        };
+    }
+    let key = |(time, camera): &(f32, Camera)| schema::Key {
+        time: (*time).into(),
+        ..schema::Key::showing(camera)
+    };
+    let whole = schema::Camera::showing(camera);
+    schema::Camera {
+        up: whole.up.filter(|up| up.0 != glam::Vec3::Y),
+        aperture: whole.aperture.filter(|aperture| aperture.0 != 0.0),
+        keys: (!origin.keys.is_empty()).then(|| origin.keys.iter().map(key).collect()),
+        ..whole
+    }
+}

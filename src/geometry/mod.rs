@@ -1,0 +1,11 @@
+//! Work on meshes: triangulation, tangents, vertex colours and surfaces of revolution.
+
+mod colors;
+mod lathe;
+mod polygon;
+mod tangents;
+
+pub use colors::vertex_colors;
+pub use lathe::{lathe, rounded};
+pub use polygon::triangulate;
+pub use tangents::Tangents;

@@ -1,0 +1,53 @@
+//! What the user asks of a scene, beyond what its file says.
+
+use crate::formats::Up;
+use crate::scene::EnvironmentSource;
+use glam::Vec3;
+
+/// Each field that is set wins over the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadOptions {
+    pub environment: Option<EnvironmentSource>,
+    /// Degrees about +Y.
+    pub environment_rotation: Option<f32>,
+    /// A factor on the environment's light.
+    pub environment_strength: Option<f32>,
+    pub up: Up,
+    /// Whether to put a shadow catcher under the model.
+    pub floor: bool,
+    /// One of the file's cameras by name or number, or `auto` to frame everything.
+    pub camera: Option<String>,
+    pub eye: Option<Vec3>,
+    pub target: Option<Vec3>,
+    /// The vertical field of view, in degrees.
+    pub fov: Option<f32>,
+    pub aperture: Option<f32>,
+    pub focus: Option<f32>,
+    /// A glTF's material variant, by name or number.
+    pub variant: Option<String>,
+    /// A glTF's animation, by name or number.
+    pub animation: Option<String>,
+    /// The picture's width over its height, for framing.
+    pub aspect: f32,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self {
+            environment: None,
+            environment_rotation: None,
+            environment_strength: None,
+            up: Up::Y,
+            floor: false,
+            camera: None,
+            eye: None,
+            target: None,
+            fov: None,
+            aperture: None,
+            focus: None,
+            variant: None,
+            animation: None,
+            aspect: 16.0 / 9.0,
+        }
+    }
+}

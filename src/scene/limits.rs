@@ -1,0 +1,31 @@
+//! The largest scene. `docs/formats.md` states the same numbers.
+
+use super::error::{Result, bail};
+
+pub struct Limit {
+    pub most: u64,
+    unit: &'static str,
+}
+
+pub const fn limit(most: u64, unit: &'static str) -> Limit {
+    Limit { most, unit }
+}
+
+pub const TRIANGLES: Limit = limit(250_000_000, "triangles, not counting instances");
+pub const VERTICES: Limit = limit(750_000_000, "vertices in one mesh");
+pub const INSTANCES: Limit = limit(10_000_000, "instances");
+pub const IMAGE_SIDE: Limit = limit(32_768, "texels along one side");
+pub const IMAGE_TEXELS: Limit = limit(16_384 * 16_384, "texels in one image");
+
+/// The largest coordinate, and the largest radiance or intensity. Their products stay finite.
+pub const MAGNITUDE: f32 = 1e12;
+
+impl Limit {
+    pub fn check(&self, count: impl TryInto<u64>) -> Result<()> {
+        let count = count.try_into().unwrap_or(u64::MAX);
+        if count > self.most {
+            bail!("it has {count} {}; the limit is {}", self.unit, self.most);
+        }
+        Ok(())
+    }
+}
