@@ -85,10 +85,11 @@ impl Scene {
             aspect: width as f32 / height as f32,
             ..Default::default()
         };
-        let crate::load::Loaded {
-            scene, warnings, ..
-        } = crate::load::load(path, &options).map_err(error)?;
-        Ok(Self { scene, warnings })
+        let crate::load::Loaded { scene, .. } = crate::load::load(path, &options).map_err(error)?;
+        Ok(Self {
+            warnings: scene.warnings().to_vec(),
+            scene,
+        })
     }
 }
 
@@ -114,7 +115,7 @@ impl Renderer {
         let info = device::choose(options.device.as_deref(), None).map_err(error)?;
         let device = Device::open(&info).map_err(error)?;
         let renderer = render::Renderer::new(&device, &scene.scene, settings).map_err(error)?;
-        let exposure = scene.scene.exposure;
+        let exposure = scene.scene.exposure();
         let look = Look {
             exposure: exposure.unwrap_or(0.0),
             auto_exposure: exposure.is_none(),

@@ -45,7 +45,7 @@ FN float align_anisotropy(const Scene *scene, const Surface *s, Frame *frame) {
     if (anisotropy.factor == 0.0f) return 0.0f;
     float3 anisotropy_direction = (float3)(1.0f, 0.5f, 1.0f);
     if (anisotropy.texture != NONE) anisotropy_direction = texture_at(scene, anisotropy.texture, s->uvs).xyz;
-    float2 d = 2.0f * anisotropy_direction.xy - 1.0f, turn = vload2(0, s->material->anisotropy_direction);
+    float2 d = 2.0f * anisotropy_direction.xy - 1.0f, turn = s->material->anisotropy_direction;
     float3 x = unit_of_any(s->tangent - dot(s->tangent, frame->z) * frame->z);
     if (!(dot(x, x) > 0.5f)) x = frame->x;
     float3 y = cross(frame->z, x);
@@ -90,7 +90,7 @@ FN float add_coats(const Scene *scene, const Surface *s, Bsdf *b) {
 // `specular` is glTF's colour and strength. `eta` counts only for a solid.
 FN void add_glass(const Scene *scene, const Surface *s, Bsdf *b, float weight, float3 tint, float roughness, float4 specular, float eta) {
     Glass *glass = &b->glass;
-    glass->thin = !(s->material->flags & MATERIAL_SOLID);
+    glass->thin = !(s->material->flags & MATERIAL_BOUNDS_MEDIUM);
     glass->eta = glass->thin ? s->material->ior : eta;
     // Between equal indices there is no interface, rough or not.
     bool vanishes = !glass->thin && fabs(eta - 1.0f) < 1e-3f;
@@ -155,10 +155,10 @@ FN void add_layers(const Scene *scene, const Surface *s, Bsdf *b, float3 base, f
     left = add_coats(scene, s, b);
     if (m->iridescence.factor > 0.0f) {
         float share = saturate(scalar_at(scene, m->iridescence, s->uvs));
-        float depth = texture_at(scene, m->film_thickness.texture, s->uvs).w;
-        float thickness = mix(m->least_film_thickness, m->film_thickness.factor, saturate(depth));
-        f0 = mix(f0, thin_film_f0(f0, b->wo.z, m->film_ior, thickness), share);
-        metal_f0 = mix(base, thin_film_f0(base, b->wo.z, m->film_ior, thickness), share);
+        float depth = texture_at(scene, m->iridescence_thickness.texture, s->uvs).w;
+        float thickness = mix(m->iridescence_least_thickness, m->iridescence_thickness.factor, saturate(depth));
+        f0 = mix(f0, thin_film_f0(f0, b->wo.z, m->iridescence_ior, thickness), share);
+        metal_f0 = mix(base, thin_film_f0(base, b->wo.z, m->iridescence_ior, thickness), share);
         specular.xyz = f0 * reciprocal(max(ior_to_f0(m->ior), LEAST_F0));
     }
 #endif

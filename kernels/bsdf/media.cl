@@ -22,7 +22,7 @@ FN MediumStack media_behind(MediumStack media, const Surface *s) {
 
 // The media in front of a surface. A path that meets the back of a solid it never entered began inside it.
 FN MediumStack media_before(MediumStack media, const Surface *s) {
-    bool unknown = s->material->flags & MATERIAL_SOLID && !s->front && media_behind(media, s) == media;
+    bool unknown = s->material->flags & MATERIAL_BOUNDS_MEDIUM && !s->front && media_behind(media, s) == media;
     return unknown ? media << 16 | s->material->medium : media;
 }
 

@@ -83,7 +83,7 @@ FN void sample_direct_light(const Scene *scene, const Path *path, const Surface 
         ray.t_max = safe_sqrt(dot(to, to));
         ray.direction = to * reciprocal(ray.t_max);
 #if GLASS
-        bool solid = through && s->material->flags & MATERIAL_SOLID;
+        bool solid = through && s->material->flags & MATERIAL_BOUNDS_MEDIUM;
         shadow->radiance *= media_transmittance(scene, solid ? media_behind(path->media, s) : path->media, ray.t_max);
 #endif
     }
@@ -116,11 +116,11 @@ FN bool path_advance(const Scene *scene, Path *path, Hit hit, uint max_bounces, 
 #if GLASS
     path->media = media_before(path->media, &s);
     if (path->media) path->throughput *= media_transmittance(scene, path->media, fast_length(s.point - path->origin));
-    if (flags & MATERIAL_SOLID) eta = ratio(media_ior(scene, media_behind(path->media, &s)), media_ior(scene, path->media));
+    if (flags & MATERIAL_BOUNDS_MEDIUM) eta = ratio(media_ior(scene, media_behind(path->media, &s)), media_ior(scene, path->media));
 #endif
     add_emission(scene, path, &s);
     Bsdf bsdf = bsdf_at(scene, &s, -path->direction, eta);
-    AovSample seen = {instance_of(scene, hit), s.point, bsdf.albedo, bsdf.normal, !bsdf_is_non_delta(&bsdf), flags & MATERIAL_CATCHER};
+    AovSample seen = {instance_of(scene, hit), s.point, bsdf.albedo, bsdf.normal, !bsdf_is_non_delta(&bsdf), flags & MATERIAL_SHADOW_CATCHER};
     *aov = seen;
     if (flags & MATERIAL_UNLIT) {
         path->radiance += path->throughput * base_color_at(scene, &s);
@@ -156,7 +156,7 @@ FN bool path_advance(const Scene *scene, Path *path, Hit hit, uint max_bounces, 
         path->direction = unit(sample.direction);
     }
 #if GLASS
-    if (through && flags & MATERIAL_SOLID) path->media = media_behind(path->media, &s);
+    if (through && flags & MATERIAL_BOUNDS_MEDIUM) path->media = media_behind(path->media, &s);
 #endif
     path->origin = offset_ray_origin(&s, path->direction, through);
     path->throughput *= sample.weight;

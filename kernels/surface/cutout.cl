@@ -27,7 +27,7 @@ LONG_FN float3 passes(const Scene *scene, Hit hit, float3 origin, float3 directi
 FN bool any_hit(const Scene *scene, Hit hit, const Ray *ray, RayFlags ray_flags, float3 *transmittance) {
     uint flags = scene->materials[scene->instances[instance_of(scene, hit)].material].flags;
     bool thin = GLASS && ray_flags.shadow && flags & MATERIAL_THIN;
-    bool culled = ray_flags.cull && !(flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_SOLID));
+    bool culled = ray_flags.cull && !(flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_BOUNDS_MEDIUM));
     if (!(thin || culled || flags & (MATERIAL_MASK | MATERIAL_BLEND))) return true;
     float3 passing = passes(scene, hit, ray->origin, ray->direction, ray_flags.key, culled, thin);
     if (!thin) return passing.x == 0.0f;

@@ -8,7 +8,7 @@ use crate::load::LoadOptions;
 use crate::load::Loaded;
 use crate::output;
 use crate::scene::EnvironmentSource;
-use crate::scene::{Bounds, Environment, Extents, Instance, Scene};
+use crate::scene::{Bounds, Environment, Instance, Scene};
 use rayon::prelude::*;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ const TICK: Duration = Duration::from_millis(10);
 
 pub struct Document {
     pub history: History,
-    pub extents: Extents,
+
     /// The scene's size, which sets the pace of controls.
     pub radius: f32,
     /// As last read; `None` until the first scene is in.
@@ -47,7 +47,7 @@ struct LoadResult {
     /// `None` for a reload.
     source: Option<SceneFile>,
     began: SystemTime,
-    result: crate::scene::Result<(Loaded, Extents)>,
+    result: crate::scene::Result<Loaded>,
 }
 
 pub enum DocumentEvent {
@@ -61,7 +61,7 @@ impl Document {
         let source = SceneFile { path, options };
         let mut document = Self {
             history: History::new(Scene::default()),
-            extents: Extents::default(),
+
             radius: 1.0,
             loaded: None,
             broken: None,
@@ -113,14 +113,10 @@ impl Document {
         let old = self.loaded.as_ref().filter(same_file).cloned();
         let began = SystemTime::now() - TICK;
         self.loading = Some(self.waker.spawn(move || {
-            let loaded = match old {
+            let result = match old {
                 Some(old) => crate::load::reload(&old, &options),
                 None => crate::load::load(path.as_deref(), &options),
             };
-            let result = loaded.map(|loaded| {
-                let extents = Extents::new(&loaded.scene.instances);
-                (loaded, extents)
-            });
             LoadResult {
                 source,
                 began,
@@ -131,10 +127,11 @@ impl Document {
 
     /// Takes in what has been loaded since the last call, and starts a reload if one is due.
     pub fn poll(&mut self) -> Option<DocumentEvent> {
-        match BackgroundTask::take(&mut self.lighting, Duration::ZERO) {
-            Some(Ok(environment)) => self.history.edit(|scene| scene.environment = environment),
-            Some(Err(error)) => return Some(DocumentEvent::Failed(error)),
-            None => {}
+        let made = BackgroundTask::take(&mut self.lighting, Duration::ZERO);
+        if let Some(Err(error)) =
+            made.map(|made| self.history.edit(|scene| scene.set_environment(made?)))
+        {
+            return Some(DocumentEvent::Failed(error));
         }
         let event = BackgroundTask::take(&mut self.loading, Duration::ZERO)
             .and_then(|read| self.take(read));
@@ -157,8 +154,8 @@ impl Document {
             result,
         }: LoadResult,
     ) -> Option<DocumentEvent> {
-        let (loaded, extents) = match result {
-            Ok(both) => both,
+        let loaded = match result {
+            Ok(loaded) => loaded,
             Err(error) if source.is_some() => return Some(DocumentEvent::Failed(error)),
             Err(error) => {
                 let message = Some(error.to_string());
@@ -171,7 +168,8 @@ impl Document {
         };
         let is_new = |warning: &&String| !self.warnings().contains(warning);
         loaded
-            .warnings
+            .scene
+            .warnings()
             .iter()
             .filter(is_new)
             .for_each(|warning| log::warn!("{warning}"));
@@ -187,7 +185,7 @@ impl Document {
             }
         };
         self.watch = Some(Watch::new(&loaded.files, began, &self.waker));
-        (self.loaded, self.extents, self.broken) = (Some(loaded), extents, None);
+        (self.loaded, self.broken) = (Some(loaded), None);
         let bounds = self.bounds();
         self.radius = if bounds.is_empty() || bounds.radius() == 0.0 {
             1.0
@@ -226,17 +224,13 @@ impl Document {
 
     /// Of all but a floor that only catches shadows.
     pub fn bounds(&self) -> Bounds {
-        let Scene {
-            instances,
-            materials,
-            ..
-        } = self.scene();
-        let is_shown = |i: &&Instance| !materials[i.material].shadow_catcher;
-        self.extents.around(instances.par_iter().filter(is_shown))
+        let scene = self.scene();
+        let is_shown = |it: &&Instance| !scene[it.material].shadow_catcher;
+        scene.extent(scene.instances().par_iter().filter(is_shown))
     }
 
     pub fn warnings(&self) -> &[String] {
-        self.loaded.as_ref().map_or(&[], |loaded| &loaded.warnings)
+        self.scene().warnings()
     }
 
     pub fn is_loading(&self) -> bool {

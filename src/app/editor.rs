@@ -8,7 +8,7 @@ use super::{EditorOptions, motion, names};
 use crate::output::Format;
 use crate::render::{Aov, Look, Pick, Settings};
 use crate::scene::EnvironmentSource;
-use crate::scene::{Camera, Instance, Scene};
+use crate::scene::{self, Camera, Instance, InstanceId, Scene};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -18,7 +18,7 @@ pub struct Editor {
     /// Its size is the window's.
     pub settings: Settings,
     pub look: Look,
-    pub selected: Option<usize>,
+    pub selected: Option<InstanceId>,
     pub tool: Tool,
     pub paused: bool,
     pub shows_panels: bool,
@@ -75,7 +75,8 @@ impl Editor {
     pub fn request(&mut self) -> Option<Request> {
         self.document.loaded.as_ref()?;
         let mut look = self.look.clone();
-        look.selected = self.selected.filter(|_| self.shows_panels);
+        let selected = self.selected.filter(|_| self.shows_panels);
+        look.selected = selected.and_then(|id| self.document.scene().instances().position(id));
         // Neither is switched off again: that would throw the sum away.
         self.settings.editing |= self.shows_panels || look.denoise;
         self.settings.aovs |= look.outlines || look.view != Aov::Color;
@@ -99,16 +100,16 @@ impl Editor {
             Some(DocumentEvent::Failed(error)) => self.show_error(error),
             Some(DocumentEvent::Opened) => {
                 (self.camera, self.selected, self.notice) =
-                    (self.document.scene().camera, None, None);
+                    (self.document.scene().camera(), None, None);
                 self.take_exposure();
             }
             Some(DocumentEvent::Reloaded) => {
                 self.select_by_name(selected);
                 self.settings.editing = true;
                 if std::mem::take(&mut self.reframes) {
-                    self.camera = self.document.scene().camera;
+                    self.camera = self.document.scene().camera();
                 }
-                if self.file_exposure != self.document.scene().exposure {
+                if self.file_exposure != self.document.scene().exposure() {
                     self.take_exposure();
                 }
             }
@@ -117,18 +118,27 @@ impl Editor {
     }
 
     fn take_exposure(&mut self) {
-        self.file_exposure = self.document.scene().exposure;
+        self.file_exposure = self.document.scene().exposure();
         let look = (self.look_for)(self.file_exposure);
         (self.look.exposure, self.look.auto_exposure) = (look.exposure, look.auto_exposure);
     }
 
     pub fn selection(&self) -> Option<&Instance> {
-        self.document.scene().instances.get(self.selected?)
+        self.document.scene().get(self.selected?).ok()
     }
 
+    /// A reloaded scene has handles of its own.
     fn select_by_name(&mut self, name: Option<String>) {
-        let mut instances = self.document.scene().instances.iter();
-        self.selected = name.and_then(|name| instances.position(|i| i.name == name));
+        let scene = self.document.scene();
+        let mut ids = scene.instances().ids().iter().copied();
+        self.selected = name.and_then(|name| ids.find(|id| scene[*id].name == name));
+    }
+
+    /// Changes the scene as a step that can be undone, or shows why it cannot.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Scene) -> scene::Result<()>) {
+        if let Err(error) = self.document.history.edit(change) {
+            self.show_error(error);
+        }
     }
 
     pub fn show_notice(&mut self, text: String) {
@@ -152,7 +162,10 @@ impl Editor {
     /// A click on the picture selects what is there, or focuses on it.
     pub fn click(&mut self, hit: Option<Pick>, focuses: bool) {
         if !(std::mem::take(&mut self.picks_focus) || focuses) {
-            self.selected = hit.filter(|_| self.shows_panels).map(|hit| hit.instance);
+            let ids = self.document.scene().instances().ids();
+            self.selected = hit
+                .filter(|_| self.shows_panels)
+                .and_then(|hit| ids.get(hit.instance).copied());
         } else if let Some(hit) = hit {
             let depth = motion::depth(&self.camera, hit.point);
             self.camera.target = self.camera.eye + depth * self.camera.axes()[2];
@@ -178,16 +191,14 @@ impl Editor {
                 if let Some(instance) = self.selection() {
                     self.camera = self
                         .camera
-                        .framing(&self.document.extents.of(instance), aspect);
+                        .framing(&self.document.scene().extent_of(instance), aspect);
                 }
             }
-            Command::ResetCamera => self.camera = self.document.scene().camera,
+            Command::ResetCamera => self.camera = self.document.scene().camera(),
             Command::Remove => {
-                if let Some(index) = self.selected.take_if(|_| self.shows_panels) {
+                if let Some(id) = self.selected.take_if(|_| self.shows_panels) {
                     self.document.history.end_gesture();
-                    self.document
-                        .history
-                        .edit(|scene| drop(scene.instances.remove(index)));
+                    self.edit(|scene| scene.remove(id));
                 }
             }
             Command::Undo => self.travel(|document| document.history.undo()),
@@ -216,11 +227,11 @@ impl Editor {
     /// Goes to another version of the scene. The viewpoint is no edit and stays; the lens is one.
     fn travel(&mut self, go: impl FnOnce(&mut Document)) {
         let lens = |camera: &Camera| (camera.projection, camera.aperture, camera.focus);
-        let before = lens(&self.document.scene().camera);
+        let before = lens(&self.document.scene().camera());
         let selected = self.selection().map(|instance| instance.name.clone());
         go(&mut self.document);
         self.select_by_name(selected);
-        let after = lens(&self.document.scene().camera);
+        let after = lens(&self.document.scene().camera());
         if after != before {
             (
                 self.camera.projection,
@@ -247,7 +258,7 @@ impl Editor {
         let scene = self.scene_as_seen();
         match self.document.save(path, &scene) {
             Ok(()) => {
-                self.file_exposure = scene.exposure;
+                self.file_exposure = scene.exposure();
                 self.show_notice(format!("saved {}", path.display()));
                 then.into_iter()
                     .for_each(|leave| self.perform(Command::Discard(leave)));
@@ -258,11 +269,15 @@ impl Editor {
 
     fn scene_as_seen(&self) -> Scene {
         let exposure = (!self.look.auto_exposure).then_some(self.look.exposure);
-        Scene {
-            camera: self.camera,
-            exposure,
-            ..self.document.scene().clone()
+        let mut scene = self.document.scene().clone();
+        // The edits are worth saving even if the view is not.
+        if let Err(error) = scene
+            .set_camera(self.camera)
+            .and(scene.set_exposure(exposure))
+        {
+            log::warn!("{error}");
         }
+        scene
     }
 
     /// Saves unsaved edits under a new name, when the window must close without asking.

@@ -1,7 +1,7 @@
 //! The scene as it is being edited, with undo and redo.
 
 use super::rebase::rebase;
-use crate::scene::Scene;
+use crate::scene::{Result, Scene};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -35,14 +35,16 @@ impl History {
         &self.scene
     }
 
-    pub fn edit(&mut self, change: impl FnOnce(&mut Scene)) {
+    /// An edit that the scene refuses changes nothing.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Scene) -> Result<()>) -> Result<()> {
         let mut scene = Scene::clone(&self.scene);
-        change(&mut scene);
+        change(&mut scene)?;
         let before = std::mem::replace(&mut self.scene, Arc::new(scene));
         if !std::mem::replace(&mut self.in_gesture, true) {
             self.remember(before);
         }
         self.redo.clear();
+        Ok(())
     }
 
     /// Makes the next edit a step of its own.
@@ -55,7 +57,10 @@ impl History {
     pub fn reload(&mut self, scene: Scene) {
         let old = std::mem::replace(self, Self::new(scene));
         if old.is_edited() {
-            self.scene = Arc::new(rebase(&old.saved, &old.scene, &self.saved));
+            match rebase(&old.saved, &old.scene, &self.saved) {
+                Ok(merged) => self.scene = Arc::new(merged),
+                Err(error) => log::warn!("the unsaved edits are one undo away: {error}"),
+            }
             self.remember(old.scene);
         }
     }
@@ -102,12 +107,19 @@ impl History {
 mod tests {
     use super::*;
 
+    fn set_rotation(scene: &mut Scene, rotation: f32) -> Result<()> {
+        scene.set_environment(crate::scene::Environment {
+            rotation,
+            ..Default::default()
+        })
+    }
+
     fn turn(history: &mut History, degrees: f32) {
-        history.edit(|scene| scene.environment.rotation = degrees);
+        history.edit(|scene| set_rotation(scene, degrees)).unwrap();
     }
 
     fn state(history: &History) -> (f32, bool) {
-        (history.scene().environment.rotation, history.is_edited())
+        (history.scene().environment().rotation, history.is_edited())
     }
 
     #[test]
@@ -132,7 +144,7 @@ mod tests {
         let mut file = Scene::default();
         history.reload(file.clone());
         assert_eq!(state(&history), (1.0, true));
-        file.environment.rotation = 2.0;
+        set_rotation(&mut file, 2.0).unwrap();
         history.reload(file);
         assert_eq!(state(&history), (2.0, true));
         history.undo();

@@ -2,143 +2,140 @@
 //!
 //! A value keeps the user's edit unless the file changed it too: the later wish wins.
 
-use crate::scene::{Instance, Material, Scene};
+use crate::scene::{Instance, Result, Scene};
 use std::collections::HashMap;
 
-/// `theirs`, with what `mine` changed since `base`.
-pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Scene {
+/// `theirs`, with what `mine` changed since `base`. Those two share their handles; `theirs` is
+/// matched by name.
+pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
     let mut merged = theirs.clone();
-    keep(&mut merged.lights, &base.lights, &mine.lights);
-    let (environment, was, edited) = (
-        &mut merged.environment,
-        &base.environment,
-        &mine.environment,
-    );
-    keep(&mut environment.color, &was.color, &edited.color);
-    keep(&mut environment.map, &was.map, &edited.map);
-    keep(&mut environment.source, &was.source, &edited.source);
-    keep(&mut environment.rotation, &was.rotation, &edited.rotation);
+    let lights = later(&theirs.lights()[..], base.lights(), mine.lights());
+    if *lights != **theirs.lights() {
+        theirs
+            .lights()
+            .ids()
+            .iter()
+            .try_for_each(|id| merged.remove(*id))?;
+        lights
+            .iter()
+            .try_for_each(|light| merged.add(light.clone()).map(drop))?;
+    }
+    let [new, was, edited] = [theirs, base, mine].map(Scene::environment);
+    let has_my_map = edited.map != was.map && new.map == was.map;
+    let mut environment = if has_my_map { edited } else { new }.clone();
+    environment.color = *later(&new.color, &was.color, &edited.color);
+    environment.rotation = *later(&new.rotation, &was.rotation, &edited.rotation);
+    merged.set_environment(environment)?;
 
-    // The editor only appends materials, so `mine` and `base` agree on the indices of the others.
-    let mut places = Vec::new();
-    for (index, edited) in mine.materials.iter().enumerate() {
-        let named = |i: &usize| {
-            theirs
-                .materials
-                .get(*i)
-                .is_some_and(|m| m.name == edited.name)
+    let names = theirs.materials().iter().map(|it| &it.name);
+    let named: HashMap<_, _> = names.zip(theirs.materials().ids()).collect();
+    let mut materials = HashMap::new();
+    for &id in mine.materials().ids() {
+        let Ok(was) = base.get(id) else {
+            materials.insert(id, merged.add_inline(&mine.inline(id))?);
+            continue;
         };
-        let place = [index]
-            .into_iter()
-            .chain(0..theirs.materials.len())
-            .find(named);
-        places.push(match (base.materials.get(index), place) {
-            (Some(was), Some(place)) => {
-                keep_material(&mut merged.materials[place], was, edited);
-                Some(place)
+        let Some(&&place) = named.get(&mine[id].name) else {
+            continue;
+        };
+        materials.insert(id, place);
+        // Only values, so that a new texture and an edited factor both stay.
+        merged.edit(place, |new| {
+            for ((_, new), (was, edited)) in
+                new.fields_mut().zip(was.fields().zip(mine[id].fields()))
+            {
+                new.set_value(*later(&new.value(), &was.1.value(), &edited.1.value()));
             }
-            (Some(_), None) => None,
-            (None, _) => {
-                merged.materials.push(edited.clone());
-                Some(merged.materials.len() - 1)
-            }
-        });
+        })?;
     }
 
-    let (before, after) = (by_name(base), by_name(mine));
-    merged.instances.retain_mut(|instance| {
-        let name = instance.name.as_str();
-        let (Some(was), edited) = (before.get(name), after.get(name)) else {
-            return true;
+    let (before, after, mut kept) = (by_name(base), by_name(mine), Vec::new());
+    for (new, &id) in theirs.instances().iter().zip(theirs.instances().ids()) {
+        let [was, edited] = [&before, &after].map(|all| all.get(new.name.as_str()));
+        kept.push(was.is_none() || edited.is_some());
+        let Some((was, edited)) = was.zip(edited) else {
+            continue;
         };
-        let Some(edited) = edited else { return false };
-        keep(&mut instance.transform, &was.transform, &edited.transform);
-        let place = |of: &Instance| places.get(of.material).copied().flatten();
-        if let (Some(was), Some(edited)) = (place(was), place(edited)) {
-            keep(&mut instance.material, &was, &edited);
-        }
-        true
-    });
-    merged
+        merged.edit(id, |it| {
+            it.transform = *later(&new.transform, &was.transform, &edited.transform);
+            if let [Some(was), Some(edited)] = [was, edited].map(|of| materials.get(&of.material)) {
+                it.material = *later(&new.material, was, edited);
+            }
+        })?;
+    }
+    merged.retain_instances(&kept);
+    Ok(merged)
 }
 
 fn by_name(scene: &Scene) -> HashMap<&str, &Instance> {
     scene
-        .instances
+        .instances()
         .iter()
         .map(|i| (i.name.as_str(), i))
         .collect()
 }
 
-fn keep<T: Clone + PartialEq>(theirs: &mut T, base: &T, mine: &T) {
+fn later<'a, T: PartialEq + ?Sized>(theirs: &'a T, base: &T, mine: &'a T) -> &'a T {
     if mine != base && theirs == base {
-        *theirs = mine.clone();
-    }
-}
-
-/// Covers what the editor can set, so that a new texture and an edited factor both stay.
-fn keep_material(theirs: &mut Material, base: &Material, mine: &Material) {
-    macro_rules! keep_each {
-        ($($($field:ident).+),*) => {
-            $(keep(&mut theirs.$($field).+, &base.$($field).+, &mine.$($field).+);)*
-        };
-    }
-    keep_each! {
-        base_color.factor, metallic.factor, roughness.factor, specular.factor, emission.factor,
-        double_sided, shadow_catcher, transmission.factor, ior, solid, attenuation_color,
-        attenuation_distance, opacity.factor, alpha, clearcoat.factor, clearcoat_roughness.factor,
-        sheen_color.factor, sheen_roughness.factor, anisotropy.factor, iridescence.factor,
-        iridescence_thickness.factor
+        mine
+    } else {
+        theirs
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Shape;
+    use crate::scene::{Material, Shape};
     use glam::{Affine3A, Vec3};
 
+    fn named(name: &str) -> Material {
+        Material {
+            name: name.into(),
+            ..Material::default()
+        }
+    }
+
     fn scene(names: &[&str]) -> Scene {
-        let mut scene = Scene::default();
-        for (material, name) in names.iter().enumerate() {
-            let (name, shape, transform) = (name.to_string(), Shape::Sphere, Affine3A::IDENTITY);
-            scene.materials.push(Material {
-                name: name.clone(),
-                ..Material::default()
-            });
-            scene.instances.push(Instance {
-                name,
-                shape,
-                material,
-                transform,
-            });
+        let mut scene = Scene::new();
+        for name in names {
+            let ball = Instance::new(
+                Shape::Sphere,
+                scene.add(named(name)).unwrap(),
+                Affine3A::IDENTITY,
+            );
+            scene
+                .add(Instance {
+                    name: name.to_string(),
+                    ..ball
+                })
+                .unwrap();
         }
         scene
     }
 
     #[test]
-    fn edits_follow_their_names_and_the_file_wins_a_clash() {
+    fn edits_follow_their_names_and_the_file_wins_a_clash() -> Result<()> {
         let base = scene(&["a", "b", "c"]);
-        let mut mine = base.clone();
-        (mine.materials[0].ior, mine.materials[0].metallic) = (2.0, 0.5.into());
-        mine.materials.push(Material {
-            name: "own".into(),
-            ..Material::default()
-        });
-        mine.instances[1].material = 3;
-        mine.instances[1].transform.translation = Vec3::X.into();
-        mine.instances.pop();
+        let (mut mine, objects) = (base.clone(), base.instances().ids());
+        mine.edit(base.materials().ids()[0], |it| {
+            (it.ior, it.metallic) = (2.0, 0.5.into())
+        })?;
+        let own = mine.add(named("own"))?;
+        mine.edit(objects[1], |it| {
+            (it.material, it.transform.translation) = (own, Vec3::X.into())
+        })?;
+        mine.remove(objects[2])?;
         let mut theirs = scene(&["new", "c", "b", "a"]);
-        theirs.materials[3].ior = 1.1;
+        let a = theirs.materials().ids()[3];
+        theirs.edit(a, |it| it.ior = 1.1)?;
 
-        let merged = rebase(&base, &mine, &theirs);
-        let used = |i: &Instance| format!("{} {}", i.name, merged.materials[i.material].name);
-        let objects: Vec<_> = merged.instances.iter().map(used).collect();
+        let merged = rebase(&base, &mine, &theirs)?;
+        let used = |i: &Instance| format!("{} {}", i.name, merged[i.material].name);
+        let objects: Vec<_> = merged.instances().iter().map(used).collect();
         assert_eq!(objects, ["new new", "b own", "a a"]);
-        assert_eq!(merged.instances[1].transform.translation.x, 1.0);
-        assert_eq!(
-            (merged.materials[3].ior, merged.materials[3].metallic.factor),
-            (1.1, 0.5)
-        );
+        assert_eq!(merged.instances()[1].transform.translation.x, 1.0);
+        assert_eq!((merged[a].ior, merged[a].metallic.factor), (1.1, 0.5));
+        Ok(())
     }
 }

@@ -156,28 +156,11 @@ fn examine(info: &Info, report: &mut Report) {
 /// A matte ball under an even sky: it cannot light itself, so it shows its albedo times the sky.
 fn render_known_scene(info: &Info) -> Result<()> {
     let sky = 0.5;
-    let ball = Instance {
-        name: "ball".into(),
-        shape: Shape::Sphere,
-        material: 0,
-        transform: Affine3A::IDENTITY,
-    };
-    let scene = Scene {
-        instances: vec![ball],
-        materials: vec![Material {
-            base_color: ALBEDO.into(),
-            ..Material::default()
-        }],
-        environment: Environment {
-            color: Vec3::splat(sky),
-            ..Environment::default()
-        },
-        camera: Camera {
-            eye: 4.0 * Vec3::Z,
-            ..Camera::default()
-        },
-        ..Scene::default()
-    };
+    let mut scene = Scene::new();
+    let matte = scene.add(Material::diffuse(ALBEDO))?;
+    scene.add(Instance::new(Shape::Sphere, matte, Affine3A::IDENTITY))?;
+    scene.set_environment(Environment::constant(Vec3::splat(sky)))?;
+    scene.set_camera(Camera::look_at(4.0 * Vec3::Z, Vec3::ZERO))?;
     let device = Device::open(info)?;
     let settings = Settings {
         size: [SIDE as u32; 2],

@@ -6,9 +6,8 @@ use super::terminal::{print, print_json};
 use crate::load::Loaded;
 use crate::scene::{Projection, Scene};
 use serde_json::{Value, json};
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +28,7 @@ pub fn run(args: &Args) -> Result<()> {
         .load(args.path.as_deref(), width as f32 / height as f32)?;
     let facts = facts(&loaded);
     if args.json {
-        let warnings = ("warnings", json!(loaded.warnings));
+        let warnings = ("warnings", json!(loaded.scene.warnings()));
         let all = facts
             .into_iter()
             .chain([warnings])
@@ -50,14 +49,9 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// The triangles of each mesh, counted once however many instances it has.
 pub fn distinct_triangles(scene: &Scene) -> Vec<u64> {
-    let meshes = scene
-        .instances
-        .iter()
-        .filter_map(|instance| instance.shape.mesh());
-    let counts: HashMap<_, _> = meshes
-        .map(|m| (Arc::as_ptr(m), m.triangles.len() as u64))
-        .collect();
-    counts.into_values().collect()
+    let meshes = scene.instances().iter().filter_map(|it| scene.mesh_of(it));
+    let meshes: HashSet<_> = meshes.collect();
+    meshes.iter().map(|it| it.triangles.len() as u64).collect()
 }
 
 fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
@@ -65,21 +59,20 @@ fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
         scene,
         files,
         animation,
-        cameras,
         variants,
         animations,
         ..
     } = loaded;
-    let (bounds, meshes, camera) = (scene.bounds(), distinct_triangles(scene), &scene.camera);
+    let (bounds, meshes, camera) = (scene.bounds(), distinct_triangles(scene), &scene.camera());
     let bounds = (!bounds.is_empty()).then(|| [bounds.min, bounds.max].map(point));
     let spheres = scene
-        .instances
+        .instances()
         .iter()
-        .filter(|it| it.shape.mesh().is_none());
+        .filter(|it| scene.mesh_of(it).is_none());
     let glowing = scene
-        .instances
+        .instances()
         .iter()
-        .filter(|it| scene.materials[it.material].emits());
+        .filter(|it| scene[it.material].emits());
     let fov = match camera.projection {
         Projection::Perspective { fov } => Some(short(fov)),
         Projection::Orthographic { .. } => None,
@@ -89,17 +82,17 @@ fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
         ("distinct_triangles", json!(meshes.iter().sum::<u64>())),
         ("meshes", json!(meshes.len())),
         ("spheres", json!(spheres.count())),
-        ("instances", json!(scene.instances.len())),
-        ("materials", json!(scene.materials.len())),
+        ("instances", json!(scene.instances().len())),
+        ("materials", json!(scene.materials().len())),
         ("emitters", json!(glowing.count())),
-        ("lamps", json!(scene.lights.len())),
+        ("lamps", json!(scene.lights().len())),
         ("bounds", json!(bounds)),
         ("eye", json!(point(camera.eye))),
         ("target", json!(point(camera.target))),
         ("fov", json!(fov)),
         (
             "cameras",
-            cameras.iter().map(|(name, _)| name.as_str()).collect(),
+            scene.cameras().iter().map(|it| it.name.as_str()).collect(),
         ),
         ("variants", json!(variants)),
         ("animations", json!(animations)),

@@ -79,7 +79,8 @@ impl SceneArgs {
     pub fn load(&self, path: Option<&Path>, aspect: f32) -> crate::scene::Result<Loaded> {
         let loaded = crate::load::load(path, &self.options(aspect))?;
         loaded
-            .warnings
+            .scene
+            .warnings()
             .iter()
             .for_each(|warning| log::warn!("{warning}"));
         Ok(loaded)

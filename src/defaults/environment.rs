@@ -18,12 +18,7 @@ pub fn environment(source: &EnvironmentSource) -> Result<Environment> {
 pub fn environment_in(source: &EnvironmentSource, context: &ReadContext) -> Result<Environment> {
     let map = match source {
         EnvironmentSource::None => return Ok(Environment::default()),
-        &EnvironmentSource::Color(color) => {
-            return Ok(Environment {
-                color,
-                ..Environment::default()
-            });
-        }
+        &EnvironmentSource::Color(color) => return Ok(Environment::constant(color)),
         EnvironmentSource::Studio => Arc::new(studio::bake()),
         EnvironmentSource::Sky(sky) => Arc::new(sky.bake()?),
         EnvironmentSource::File(path) => read(path, context)?,

@@ -1,6 +1,6 @@
 //! Placing a camera so that a model's outline, rather than its box, fills the picture.
 
-use crate::scene::{Camera, Instance, Projection, Shape, extent};
+use crate::scene::{Camera, Instance, Projection, Scene};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -9,15 +9,15 @@ const MARGIN: f32 = 1.12;
 const MOST_TRIANGLES: usize = 30_000_000;
 
 /// The camera, looking the same way, moved to show all of `subjects` at this width over height.
-pub fn frame(camera: &Camera, subjects: &[Instance], aspect: f32) -> Camera {
-    let bounds = extent(subjects);
+pub fn frame(scene: &Scene, camera: &Camera, subjects: &[Instance], aspect: f32) -> Camera {
+    let bounds = scene.extent(subjects);
     let boxed = Camera {
         focus: camera.focus,
         ..camera.framing(&bounds, aspect)
     };
     let triangles: usize = subjects
         .iter()
-        .filter_map(|i| i.shape.mesh())
+        .filter_map(|i| scene.mesh_of(i))
         .map(|m| m.triangles.len())
         .sum();
     let Projection::Perspective { fov } = camera.projection else {
@@ -42,7 +42,7 @@ pub fn frame(camera: &Camera, subjects: &[Instance], aspect: f32) -> Camera {
     let center = bounds.center();
     let reach = subjects
         .par_iter()
-        .map(|instance| support(instance, center, sides));
+        .map(|instance| support(scene, instance, center, sides));
     let reach = reach.reduce(|| Vec4::NEG_INFINITY, Vec4::max);
     let distance = ((reach.x + reach.y) / (2.0 * wide)).max((reach.z + reach.w) / (2.0 * tall));
     let target = center + 0.5 * ((reach.x - reach.y) * right + (reach.z - reach.w) * up);
@@ -59,14 +59,14 @@ pub fn frame(camera: &Camera, subjects: &[Instance], aspect: f32) -> Camera {
 }
 
 /// How far an instance reaches from `center` along each of four directions.
-fn support(instance: &Instance, center: Vec3, directions: [Vec3; 4]) -> Vec4 {
+fn support(scene: &Scene, instance: &Instance, center: Vec3, directions: [Vec3; 4]) -> Vec4 {
     let transform = instance.transform;
     let local = directions.map(|d| transform.matrix3.transpose() * d);
     let offset = Vec4::from(directions.map(|d| d.dot(Vec3::from(transform.translation) - center)));
     offset
-        + match &instance.shape {
-            Shape::Sphere => Vec4::from(local.map(Vec3::length)),
-            Shape::Mesh(mesh) => {
+        + match scene.mesh_of(instance) {
+            None => Vec4::from(local.map(Vec3::length)),
+            Some(mesh) => {
                 let along = |&i: &u32| Vec4::from(local.map(|d| d.dot(mesh.positions[i as usize])));
                 let some = |indices: &[u32]| {
                     indices

@@ -4,8 +4,9 @@
 //! shadows. Labels and signal lights face outwards and are weak, so most points get next to none.
 
 use crate::scene::color::linear;
-use crate::scene::{Instance, Material, Scene, Shape};
+use crate::scene::{Instance, MaterialId, Scene};
 use glam::Vec3;
+use std::collections::HashMap;
 use std::f32::consts::{PI, TAU};
 
 /// The radiance that a white surface must reach, at `SHARE` of the points.
@@ -23,18 +24,23 @@ struct Patch {
 
 pub fn lights_itself(instances: &[Instance], scene: &Scene) -> bool {
     if scene
-        .lights
+        .lights()
         .iter()
         .any(|light| light.intensity.max_element() > 0.0)
     {
         return true;
     }
-    let glows: Vec<f32> = scene.materials.iter().map(glow).collect();
-    let emitters = patches(instances, scene, &glows, 512);
+    let glows: HashMap<_, _> = scene
+        .materials()
+        .ids()
+        .iter()
+        .map(|&id| (id, glow(scene, id)))
+        .collect();
+    let emitters = patches(instances, scene, |id| glows[&id], 512);
     if emitters.is_empty() {
         return false;
     }
-    let receivers = patches(instances, scene, &vec![1.0; glows.len()], 256);
+    let receivers = patches(instances, scene, |_| 1.0, 256);
     let brightness = |to: &Patch| {
         let from = |from: &Patch| {
             let way = (to.point - from.point).as_dvec3();
@@ -55,9 +61,13 @@ pub fn lights_itself(instances: &[Instance], scene: &Scene) -> bool {
 
 /// A material's mean radiance. A texture counts for less where it is decoration: mostly black, or
 /// a label, which is no brighter than white.
-fn glow(material: &Material) -> f32 {
+fn glow(scene: &Scene, id: MaterialId) -> f32 {
+    let material = &scene[id];
     let emission = &material.emission;
-    let texture = emission.texture.as_ref().filter(|_| material.emits());
+    let texture = emission
+        .texture
+        .map(|id| &scene[id])
+        .filter(|_| material.emits());
     let cover = texture.map_or(1.0, |texture| {
         let decode = |value| if texture.srgb { linear(value) } else { value };
         let values: Vec<f32> = texture
@@ -80,11 +90,16 @@ fn glow(material: &Material) -> f32 {
 }
 
 /// `count` patches of equal weight, spread by area times their material's weight.
-fn patches(instances: &[Instance], scene: &Scene, weights: &[f32], count: usize) -> Vec<Patch> {
+fn patches(
+    instances: &[Instance],
+    scene: &Scene,
+    weight_of: impl Fn(MaterialId) -> f32,
+    count: usize,
+) -> Vec<Patch> {
     const TRIES: usize = 16_384;
     let instances: Vec<_> = instances
         .iter()
-        .filter(|i| weights[i.material] > 0.0)
+        .filter(|i| weight_of(i.material) > 0.0)
         .collect();
     let stride = instances.len().div_ceil(TRIES).max(1);
     let each = (TRIES / instances.len().max(1)).clamp(1, 512);
@@ -94,14 +109,19 @@ fn patches(instances: &[Instance], scene: &Scene, weights: &[f32], count: usize)
             // Irrational steps spread the tries evenly, and the same way on every run.
             let at = [0.819_172_5, 0.671_043_6, 0.549_700_5]
                 .map(|step: f64| (step * tried.len() as f64).fract() as f32);
-            let (point, area) =
-                on_surface(instance, (index as f32 + at[2]) / each as f32, at[0], at[1]);
+            let (point, area) = on_surface(
+                scene,
+                instance,
+                (index as f32 + at[2]) / each as f32,
+                at[0],
+                at[1],
+            );
             tried.push(Patch {
                 point,
                 normal: area.normalize_or_zero().as_vec3(),
-                weight: area.length() * f64::from(weights[instance.material]) * stride as f64
+                weight: area.length() * f64::from(weight_of(instance.material)) * stride as f64
                     / each as f64,
-                double_sided: scene.materials[instance.material].double_sided,
+                double_sided: scene[instance.material].double_sided,
             });
         }
     }
@@ -118,15 +138,21 @@ fn patches(instances: &[Instance], scene: &Scene, weights: &[f32], count: usize)
 }
 
 /// A point on an instance, and its outward normal scaled to an estimate of the whole area.
-fn on_surface(instance: &Instance, which: f32, u: f32, v: f32) -> (Vec3, glam::DVec3) {
-    let (point, edges, share) = match &instance.shape {
-        Shape::Sphere => {
+fn on_surface(
+    scene: &Scene,
+    instance: &Instance,
+    which: f32,
+    u: f32,
+    v: f32,
+) -> (Vec3, glam::DVec3) {
+    let (point, edges, share) = match scene.mesh_of(instance) {
+        None => {
             let (y, (sin, cos)) = (2.0 * u - 1.0, (TAU * v).sin_cos());
             let point = (Vec3::new(sin, 0.0, cos) * (1.0 - y * y).sqrt()).with_y(y);
             let edge = point.any_orthonormal_vector();
             (point, [edge, point.cross(edge)], 4.0 * PI)
         }
-        Shape::Mesh(mesh) => {
+        Some(mesh) => {
             let count = mesh.triangles.len();
             let [a, b, c] = mesh.corners(((which * count as f32) as usize).min(count - 1));
             (

@@ -9,11 +9,11 @@ pub mod ron;
 pub use common::up::Up;
 
 use crate::scene::error::{Error, Result, bail, unknown};
-use crate::scene::validate;
+
 use common::context::ReadContext;
 use common::input::Input;
 use common::locate::extension;
-use common::model::{Choices, Model, make_unique};
+use common::model::{Choices, Model};
 use std::path::Path;
 
 type Reader = fn(Input, &Path, &Choices, &ReadContext) -> Result<Model>;
@@ -21,7 +21,7 @@ type Reader = fn(Input, &Path, &Choices, &ReadContext) -> Result<Model>;
 /// Declares each reader's module, and `READERS`.
 macro_rules! readers {
     ($($module:ident: $($extension:literal),+;)*) => {
-        $(pub mod $module;)*
+        $(mod $module;)*
         const READERS: &[(&str, Reader)] = &[$($(($extension, $module::read)),+),*];
     };
 }
@@ -54,12 +54,7 @@ pub fn read_model(path: &Path, choices: &Choices, context: &ReadContext) -> Resu
         } else if let (Some(name), true) = (&choices.animation, model.animations.is_empty()) {
             return Err(unknown("animation", name, []));
         }
-        make_unique(model.instances.iter_mut().map(|i| &mut i.name), "part");
-        make_unique(model.materials.iter_mut().map(|m| &mut m.name), "material");
-        model
-            .materials
-            .iter_mut()
-            .try_for_each(validate::material)?;
+        model.scene.make_names_unique("part");
         Ok(model)
     };
     read().map_err(|e: Error| e.in_file(path))

@@ -6,10 +6,10 @@ use crate::geometry::triangulate;
 use crate::formats::common::input::{Input, text};
 use crate::formats::common::model::{Choices, Model, stem};
 use crate::formats::common::words::{ParseError, Read, at_word, number, unpadded};
-use crate::scene::validate;
+
 use crate::formats::common::limits;
-use crate::scene::{Material, Mesh};
-use glam::Vec3;
+use crate::scene::{InlineMaterial, Mesh, SharedMesh};
+use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::path::Path;
 
@@ -19,21 +19,19 @@ const FACET: usize = 50;
 pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Result<Model> {
     check_header(input.start(), input.size())?;
     let bytes = &input.whole()?;
-    let mut solids = if is_text(bytes) {
+    let solids = if is_text(bytes) {
         let text = text(bytes);
         solids(unpadded(&text)).map_err(|e| e.within(&text))?
     } else {
         vec![(String::new(), binary(bytes, path, context)?)]
     };
     limits::INSTANCES.check(solids.len())?;
-    for (name, mesh) in &mut solids {
-        validate::mesh(mesh)?;
-        if name.is_empty() {
-            *name = stem(path);
-        }
-    }
-    let parts = solids.into_iter().map(|(name, mesh)| (name, mesh, 0));
-    Ok(Model::of_parts(parts, vec![Material::default()]))
+    let part = |(name, mesh): (String, Mesh)| {
+        let name = if name.is_empty() { stem(path) } else { name };
+        Ok((name, SharedMesh::new(mesh)?, 0, Affine3A::IDENTITY))
+    };
+    let parts: Vec<_> = solids.into_iter().map(part).collect::<Result<_>>()?;
+    Model::of_parts(parts, &[InlineMaterial::default()])
 }
 
 /// Judges the count in the start of a binary file that is large enough to hold it.

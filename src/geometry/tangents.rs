@@ -1,53 +1,48 @@
 //! MikkTSpace tangents, for the smooth meshes whose material needs them and whose file gave none.
 
-use crate::scene::{Instance, Material, Mesh, Scene, Shape};
+use crate::scene::{Instance, Mesh, MeshHandles, Result, Scene, SharedMesh};
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
-/// Meshes that were given tangents, by the original's address and the UV set. Each entry holds its
-/// original too, so that the address is not used again.
-#[derive(Clone, Default)]
-pub struct Tangents(HashMap<(usize, usize), [Arc<Mesh>; 2]>);
+/// The meshes that were last given tangents, by their originals and the UV set.
+#[derive(Default)]
+pub struct Tangents(HashMap<(SharedMesh, usize), SharedMesh>);
 
 impl Tangents {
-    /// Gives the scene's meshes the tangents that they lack. Shared meshes stay shared.
-    pub fn supply(&mut self, scene: &mut Scene) {
-        let key = |instance: &Instance| {
-            let mesh = instance.shape.mesh()?;
-            let set = uv_set(&scene.materials[instance.material])?;
-            let lacks = mesh.tangents.is_empty() && !mesh.normals.is_empty();
-            (lacks && !mesh.uvs[set].is_empty()).then_some((Arc::as_ptr(mesh) as usize, set))
-        };
-        let wanted = scene
-            .instances
-            .iter()
-            .filter_map(|i| Some((key(i)?, i.shape.mesh()?)));
-        let wanted: HashMap<_, _> = wanted
-            .filter(|(key, _)| !self.0.contains_key(key))
+    /// The scene with the tangents that its meshes lack. Shared meshes stay shared.
+    pub fn supply<'a>(&mut self, scene: &'a Scene) -> Result<Cow<'a, Scene>> {
+        let instances = scene.instances().iter().zip(scene.instances().ids());
+        let lacking: Vec<_> = instances
+            .filter_map(|(it, id)| Some((*id, lack(scene, it)?)))
             .collect();
-        let make = |(key, mesh): ((usize, usize), &Arc<Mesh>)| {
-            (key, [mesh.clone(), Arc::new(with_tangents(mesh, key.1))])
+        let wanted: HashSet<_> = lacking.iter().map(|(_, key)| key.clone()).collect();
+        let make = |key: (SharedMesh, usize)| {
+            let made = self.0.get(&key).cloned();
+            let made = made.unwrap_or_else(|| SharedMesh::derived(with_tangents(&key.0, key.1)));
+            (key, made)
         };
-        self.0.par_extend(wanted.into_par_iter().map(make));
-        for instance in &mut scene.instances {
-            if let Some(key) = key(instance) {
-                instance.shape = Shape::Mesh(self.0[&key][1].clone());
-            }
+        self.0 = wanted.into_par_iter().map(make).collect();
+        let (mut supplied, mut meshes) = (Cow::Borrowed(scene), MeshHandles::default());
+        for (id, key) in lacking {
+            let shape = meshes.shape(supplied.to_mut(), &self.0[&key]);
+            supplied.to_mut().edit(id, |it| it.shape = shape)?;
         }
+        Ok(supplied)
     }
 }
 
-/// The UV set that a material's tangents follow, if it uses any.
-fn uv_set(material: &Material) -> Option<usize> {
-    let map = material
-        .normal
-        .as_ref()
-        .or(material.clearcoat_normal.as_ref());
-    let brushed = (material.anisotropy.factor > 0.0).then_some(0);
-    map.map(|map| usize::from(map.texture.uv_set)).or(brushed)
+/// An instance's mesh if it lacks tangents, and the UV set that they are to follow.
+fn lack(scene: &Scene, instance: &Instance) -> Option<(SharedMesh, usize)> {
+    let (mesh, material) = (scene.mesh_of(instance)?, &scene[instance.material]);
+    let mapped = material
+        .normal_map()
+        .map(|map| usize::from(scene[*map].uv_set));
+    let set = mapped.or((material.anisotropy.factor > 0.0).then_some(0))?;
+    let lacks = mesh.tangents.is_empty() && !mesh.normals.is_empty() && !mesh.uvs[set].is_empty();
+    lacks.then(|| (mesh.clone(), set))
 }
 
 struct Corners<'a> {

@@ -1,10 +1,10 @@
 //! The scene and the camera at each frame of a film. Frames count from 1.
 
 use super::Request;
-use crate::load::Animation;
+
 use crate::load::Loaded;
 use crate::render::Settings;
-use crate::scene::{Camera, Projection, Scene};
+use crate::scene::{Animation, Camera, Projection, Scene};
 use glam::Quat;
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ const TURNTABLE_SECONDS: f32 = 5.0;
 
 pub struct Timeline {
     at_rest: Arc<Scene>,
-    animation: Option<Animation>,
+    animation: Option<Arc<Animation>>,
     fps: f32,
     /// The share of a frame for which the shutter is open.
     shutter: f32,
@@ -44,7 +44,7 @@ impl Timeline {
         const VIEWS: u32 = 72;
         self.length
             .get_or_insert(frames_in(TURNTABLE_SECONDS, self.fps));
-        let (bounds, start) = (self.at_rest.bounds(), self.at_rest.camera);
+        let (bounds, start) = (self.at_rest.bounds(), self.at_rest.camera());
         let distance = |camera: &Camera| camera.eye.distance(camera.target);
         let reach = |camera: &Camera| match camera.projection {
             Projection::Orthographic { height } => height,
@@ -80,7 +80,7 @@ impl Timeline {
         let Some(moment) = frame.map(|frame| self.moment(frame)) else {
             return Request {
                 scene: self.at_rest.clone(),
-                shutter: [self.at_rest.camera; 2],
+                shutter: [self.at_rest.camera(); 2],
                 settings,
             };
         };
@@ -89,7 +89,7 @@ impl Timeline {
                 |(seconds, turns)| match (self.turning.zip(turns), &self.animation) {
                     (Some((start, turns)), _) => turned(&start, turns),
                     (None, Some(animation)) => animation.camera_at(seconds),
-                    (None, None) => self.at_rest.camera,
+                    (None, None) => self.at_rest.camera(),
                 },
             );
         let scene = match &self.animation {

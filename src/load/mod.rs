@@ -1,11 +1,9 @@
 //! From a path and the user's options to a scene that is framed and lit.
 
-mod animation;
 mod options;
 mod reload;
 mod view;
 
-pub use animation::Animation;
 pub use options::LoadOptions;
 pub use reload::reload;
 
@@ -14,16 +12,17 @@ use crate::formats::Up;
 use crate::formats::common::context::{ReadContext, guarded};
 use crate::formats::common::input::text;
 use crate::formats::common::locate::extension;
-use crate::formats::common::model::{Choices, make_unique};
+use crate::formats::common::model::Choices;
 use crate::formats::ron::read::{Assembly, Origin};
 use crate::formats::ron::write::Original;
 use crate::formats::ron::{self, SourceText};
 use crate::geometry::Tangents;
 use crate::scene::error::{Result, bail};
-use crate::scene::limits::MAGNITUDE;
-use crate::scene::placement::{is_hidden, unflatten};
-use crate::scene::{Camera, Environment, EnvironmentSource, Instance, Scene, extent, validate};
-use rayon::prelude::*;
+
+use crate::scene::placement::{is_hidden, resolve_singular};
+use crate::scene::{Animation, Environment, EnvironmentSource, Instance, Scene};
+
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -33,13 +32,9 @@ const CORNELL_BOX: &str = include_str!("../../scenes/cornell.ron");
 #[derive(Clone)]
 pub struct Loaded {
     pub scene: Scene,
-    /// What was skipped or replaced. Each names its file.
-    pub warnings: Vec<String>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
-    pub animation: Option<Animation>,
-    /// The cameras of the scene's models, by name.
-    pub cameras: Vec<(String, Camera)>,
+    pub animation: Option<Arc<Animation>>,
     /// The names of the material variants of the scene's models.
     pub variants: Vec<String>,
     /// The names of the animations of the scene's models.
@@ -55,16 +50,8 @@ impl Loaded {
 
     /// The text of a scene file that, stored at `path`, gives `edited`.
     pub fn to_ron(&self, path: &Path, edited: &Scene) -> Result<String> {
-        let (scene, origin, has_cameras) = (&self.scene, &*self.origin, !self.cameras.is_empty());
-        ron::write::to_ron(
-            path,
-            &Original {
-                scene,
-                origin,
-                has_cameras,
-            },
-            edited,
-        )
+        let (scene, origin) = (&self.scene, &*self.origin);
+        ron::write::to_ron(path, &Original { scene, origin }, edited)
     }
 }
 
@@ -120,27 +107,26 @@ fn finish(
     environment: Option<Environment>,
     options: &LoadOptions,
 ) -> Result<Loaded> {
-    let shown = assembly.scene.instances.iter().filter(|i| !is_hidden(i));
+    let shown = assembly
+        .scene
+        .instances()
+        .iter()
+        .filter(|i| !is_hidden(&assembly.scene, i));
     let shown: Vec<Instance> = shown.cloned().collect();
-    if shown.is_empty() && assembly.rigs.is_empty() || assembly.scene.instances.is_empty() {
+    if shown.is_empty() && assembly.rigs.is_empty() || assembly.scene.instances().is_empty() {
         bail!("it has nothing to show: no triangles or spheres are visible");
     }
-    let all = extent(&shown);
-    if !shown.is_empty() && !validate::is_in_range(bytemuck::cast_slice(&[all.min, all.max])) {
-        bail!("a transform is not finite, or puts an object beyond ±{MAGNITUDE:e}");
-    }
-    let catches = |i: &Instance| assembly.scene.materials[i.material].shadow_catcher;
+    let catches = |i: &Instance| assembly.scene[i.material].shadow_catcher;
     let (floors, subjects): (Vec<_>, Vec<_>) = shown.into_iter().partition(catches);
     let subjects = if subjects.is_empty() {
         &floors
     } else {
         &subjects
     };
-    assembly.scene.lights.iter().try_for_each(validate::light)?;
-    let view = view::choose(&assembly, subjects, options)?;
+    let track = view::choose(&assembly, subjects, options)?;
     let lights_itself = defaults::lights_itself(subjects, &assembly.scene);
     if options.floor && floors.is_empty() && !subjects.is_empty() {
-        assembly.add_floor(defaults::floor(subjects));
+        assembly.add_floor(defaults::floor(&assembly.scene, subjects))?;
     }
 
     let Assembly {
@@ -154,44 +140,42 @@ fn finish(
     } else {
         EnvironmentSource::Studio
     };
-    scene.environment = match environment.or(assembly.environment) {
+    let mut environment = match environment.or(assembly.environment) {
         Some(environment) => environment,
         None => defaults::environment_in(&fallback, context)?,
     };
-    scene.environment.color *= options.environment_strength.unwrap_or(1.0);
-    scene.environment.rotation = options
-        .environment_rotation
-        .unwrap_or(scene.environment.rotation);
-    scene.exposure = match &origin.file {
+    environment.color *= options.environment_strength.unwrap_or(1.0);
+    environment.rotation = options.environment_rotation.unwrap_or(environment.rotation);
+    scene.set_environment(environment)?;
+    scene.set_exposure(match &origin.file {
         Some(file) if file.auto_exposure == Some(true) => None,
         Some(file) => Some(file.exposure.map_or(0.0, f32::from)),
         None => (!lights_itself).then_some(0.0),
-    };
-    scene.camera = view.still;
-    origin.camera_name = view.name.clone();
-    origin.keys = view.keys.clone();
-    make_unique(scene.instances.iter_mut().map(|i| &mut i.name), "object");
-    make_unique(scene.materials.iter_mut().map(|m| &mut m.name), "material");
-    let is_animated = !assembly.rigs.is_empty() || !view.keys.is_empty();
-    let rest = is_animated.then(|| scene.clone());
-    let mut tangents = Tangents::default();
+    })?;
+    scene.set_camera(track.still)?;
+    scene.make_names_unique("object");
+    scene.warnings = context.warnings();
+    origin.camera_name = track.name.clone();
+    origin.keys = track.keys.clone();
     origin.keep_shown(&scene);
-    settle(&mut scene, &mut tangents);
+    let rigs = assembly.rigs;
+    let is_animated = !rigs.is_empty() || !track.keys.is_empty();
+    let animation = is_animated.then(|| Animation {
+        rest: scene.clone(),
+        rigs,
+        track,
+    });
+    // Packing would supply them too, but only once the device has started.
+    if let Cow::Owned(supplied) = Tangents::default().supply(&scene)? {
+        scene = supplied;
+    }
+    resolve_singular(&mut scene)?;
     Ok(Loaded {
         scene,
-        warnings: context.warnings(),
         files: context.files(),
-        animation: rest.map(|rest| Animation::new(rest, assembly.rigs, view, tangents)),
-        cameras: assembly.cameras,
+        animation: animation.map(Arc::new),
         variants: assembly.variants,
         animations: assembly.animations,
         origin: Arc::new(origin),
     })
-}
-
-/// Leaves only instances that rays can enter, with the tangents that their materials need.
-pub(super) fn settle(scene: &mut Scene, tangents: &mut Tangents) {
-    scene.instances.retain(|instance| !is_hidden(instance));
-    scene.instances.par_iter_mut().for_each(unflatten);
-    tangents.supply(scene);
 }

@@ -1,8 +1,8 @@
 //! Reading a scene again, so that only what changed in its files is new.
 
 use super::{LoadOptions, Loaded, load};
-use crate::formats::ron;
-use crate::scene::{Image, Result, Scene, Shape};
+
+use crate::scene::{Image, Result, Shape};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,43 +10,36 @@ use std::sync::Arc;
 /// a renderer can tell at once.
 pub fn reload(before: &Loaded, options: &LoadOptions) -> Result<Loaded> {
     let mut loaded = load(before.path(), options)?;
-    let (old, new) = (&mut before.scene.clone(), &mut loaded.scene);
-    let meshes = old
-        .instances
+    let (old, new) = (&before.scene, &mut loaded.scene);
+    let old_meshes = old
+        .instances()
         .iter()
-        .filter_map(|i| Some((&i.name, i.shape.mesh()?)));
-    let meshes: HashMap<_, _> = meshes.collect();
-    let mut twins = HashMap::new();
-    for instance in &mut new.instances {
-        if let Shape::Mesh(mesh) = &mut instance.shape {
-            *mesh = twin(&mut twins, mesh, meshes.get(&instance.name).copied());
+        .filter_map(|it| Some((&it.name, old.mesh_of(it)?)));
+    let (old_meshes, mut candidates): (HashMap<_, _>, _) = (old_meshes.collect(), HashMap::new());
+    for instance in new.instances().iter() {
+        if let (Shape::Mesh(id), Some(&mesh)) = (instance.shape, old_meshes.get(&instance.name)) {
+            candidates.entry(id).or_insert(mesh);
         }
     }
-    let old: Vec<_> = images(old).map(|image| image.clone()).collect();
-    let mut twins = HashMap::new();
-    images(new).for_each(|image| *image = twin(&mut twins, image, &old));
-    Ok(loaded)
-}
+    for (id, mesh) in candidates {
+        if **mesh == new[id] {
+            new.set_shared(id, mesh.clone())?;
+        }
+    }
 
-/// The candidate that equals `new`, or else `new`. Each allocation is compared once.
-fn twin<'a, T: PartialEq + 'a>(
-    known: &mut HashMap<*const T, Arc<T>>,
-    new: &Arc<T>,
-    candidates: impl IntoIterator<Item = &'a Arc<T>>,
-) -> Arc<T> {
-    let find = || {
-        candidates
-            .into_iter()
-            .find(|&old| old == new)
-            .unwrap_or(new)
-            .clone()
+    // Each allocation is compared once.
+    let mut known = HashMap::new();
+    let mut reuse = |image: &mut Arc<Image>| {
+        let old_images = old.textures().iter().map(|it| &it.image);
+        let mut old_images = old_images.chain(&old.environment().map);
+        let find = || old_images.find(|it| *it == image).unwrap_or(image).clone();
+        *image = known.entry(Arc::as_ptr(image)).or_insert_with(find).clone();
     };
-    known.entry(Arc::as_ptr(new)).or_insert_with(find).clone()
-}
-
-fn images(scene: &mut Scene) -> impl Iterator<Item = &mut Arc<Image>> {
-    let textures = scene.materials.iter_mut().flat_map(ron::textures);
-    textures
-        .map(|texture| &mut texture.image)
-        .chain(&mut scene.environment.map)
+    for id in new.textures().ids().to_vec() {
+        new.edit(id, |texture| reuse(&mut texture.image))?;
+    }
+    let mut environment = new.environment().clone();
+    environment.map.iter_mut().for_each(reuse);
+    new.set_environment(environment)?;
+    Ok(loaded)
 }

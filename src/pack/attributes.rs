@@ -1,17 +1,16 @@
 //! What vertices carry besides positions, in one table of words, and the instances that point into it.
 
-use super::by_address::ByAddress;
 use super::layout::inverse;
 use super::records::{self, NONE};
 use super::rows;
-use crate::scene::{Instance, Mesh};
+use crate::scene::{Instance, Mesh, SharedMesh};
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use half::f16;
 use rayon::prelude::*;
 use std::collections::HashMap;
 
 /// Where each mesh's attributes lie, as an otherwise empty instance.
-pub type Places = HashMap<ByAddress<Mesh>, records::Instance>;
+pub type Places = HashMap<SharedMesh, records::Instance>;
 
 pub fn has_any(mesh: &Mesh) -> bool {
     mesh.normals.len()
@@ -22,7 +21,7 @@ pub fn has_any(mesh: &Mesh) -> bool {
         > 0
 }
 
-pub fn pack(meshes: &[ByAddress<Mesh>]) -> (Vec<u32>, Places) {
+pub fn pack(meshes: &[SharedMesh]) -> (Vec<u32>, Places) {
     let mut words = Vec::new();
     let mut add = |more: &[u32]| {
         let start = if more.is_empty() {
@@ -62,7 +61,7 @@ pub fn pack(meshes: &[ByAddress<Mesh>]) -> (Vec<u32>, Places) {
     };
     let places = meshes
         .iter()
-        .map(|mesh| (mesh.clone(), place(&mesh.0)))
+        .map(|mesh| (mesh.clone(), place(mesh)))
         .collect();
     (words, places)
 }
@@ -86,7 +85,7 @@ fn octahedral_encode(direction: Vec3) -> u32 {
 
 pub fn instance(
     instance: &Instance,
-    places: &Places,
+    places: Option<&records::Instance>,
     material: u32,
     lights: u32,
 ) -> records::Instance {
@@ -98,10 +97,6 @@ pub fn instance(
         colors: NONE,
         ..Default::default()
     };
-    let places = instance
-        .shape
-        .mesh()
-        .and_then(|mesh| places.get(&ByAddress::to(mesh)));
     let matrix = instance.transform.matrix3;
     records::Instance {
         material,

@@ -1,4 +1,4 @@
-//! Telling shared meshes and images apart without reading them.
+//! Telling shared images apart without reading them.
 
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};

@@ -7,7 +7,7 @@ use super::by_address::distinct;
 use super::layout::{GeometryKey, InstanceLayout, Placed, Placement, inverse};
 use super::records::{INSTANCE_NODE, Node, Primitive};
 use super::{Error, rows};
-use crate::scene::{Bounds, Instance, Shape};
+use crate::scene::{Bounds, Instance, Scene, SharedMesh};
 use glam::{Affine3A, UVec4, Vec3, Vec3A, Vec4};
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
@@ -33,11 +33,8 @@ pub struct Geometry {
 
 impl Geometry {
     /// Follows a new layout. True if more changed than the top level.
-    pub fn update(
-        &mut self,
-        layout: &InstanceLayout,
-        instances: &[Instance],
-    ) -> Result<bool, Error> {
+    pub fn update(&mut self, layout: &InstanceLayout, scene: &Scene) -> Result<bool, Error> {
+        let instances = &scene.instances()[..];
         let instanced = || {
             layout
                 .placed
@@ -65,7 +62,7 @@ impl Geometry {
             let tree = |(key, old): (GeometryKey, Option<Bvh>)| {
                 let build = || {
                     checked_tree(
-                        &primitives(&shapes[&key].shape, &Affine3A::IDENTITY, 0),
+                        &primitives(scene.mesh_of(shapes[&key]), &Affine3A::IDENTITY, 0),
                         |_| shapes[&key],
                     )
                 };
@@ -77,7 +74,7 @@ impl Geometry {
                 .filter(|world| layout.keeps_world && mostly_stays(world, &in_world));
             let world = || {
                 kept.map_or_else(
-                    || build_world(instances, &in_world),
+                    || build_world(scene, &in_world),
                     |world| Ok(evict(world, &in_world)),
                 )
             };
@@ -157,13 +154,13 @@ impl Geometry {
     }
 }
 
-fn primitives(shape: &Shape, transform: &Affine3A, instance: u32) -> Vec<Primitive> {
+fn primitives(mesh: Option<&SharedMesh>, transform: &Affine3A, instance: u32) -> Vec<Primitive> {
     let tagged = |point: Vec3, tag: u32| {
         transform
             .transform_point3(point)
             .extend(f32::from_bits(tag))
     };
-    let Shape::Mesh(mesh) = shape else {
+    let Some(mesh) = mesh else {
         let c = Vec4::W * transform.matrix3.x_axis.length();
         return vec![Primitive {
             a: tagged(Vec3::ZERO, instance),
@@ -191,12 +188,14 @@ fn primitives(shape: &Shape, transform: &Affine3A, instance: u32) -> Vec<Primiti
         .collect()
 }
 
-fn build_world(instances: &[Instance], in_world: &[bool]) -> Result<Bvh, Error> {
+fn build_world(scene: &Scene, in_world: &[bool]) -> Result<Bvh, Error> {
+    let instances = &scene.instances()[..];
     let members = instances
         .par_iter()
         .enumerate()
         .filter(|(index, _)| in_world[*index]);
-    let each = members.flat_map_iter(|(index, i)| primitives(&i.shape, &i.transform, index as u32));
+    let each = members
+        .flat_map_iter(|(index, i)| primitives(scene.mesh_of(i), &i.transform, index as u32));
     checked_tree(&each.collect::<Vec<_>>(), |primitive| {
         &instances[primitive.a.w.to_bits() as usize]
     })

@@ -2,8 +2,8 @@
 //!
 //! One tree is faster to walk. An instance node saves memory, and lets its instance move cheaply.
 
-use super::by_address::{ByAddress, distinct};
-use crate::scene::{Instance, Mesh, Shape};
+use super::by_address::distinct;
+use crate::scene::{Instance, Mesh, Scene, SharedMesh};
 use glam::{Affine3A, Mat3A};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -52,33 +52,30 @@ pub struct InstanceLayout {
     pub placed: Vec<Placed>,
     /// Whether the last layout's world holds all that this one's needs.
     pub keeps_world: bool,
-    keys: HashMap<ByAddress<Mesh>, GeometryKey>,
+    keys: HashMap<SharedMesh, GeometryKey>,
 }
 
 impl InstanceLayout {
     /// A layout for these instances that keeps what it can of this one.
-    pub fn next(&self, instances: &[Instance]) -> Self {
-        let meshes = distinct(
-            instances
-                .iter()
-                .filter_map(|i| i.shape.mesh().map(ByAddress::to)),
-        );
-        let with_key = |mesh: ByAddress<Mesh>| {
+    pub fn next(&self, scene: &Scene) -> Self {
+        let instances = scene.instances();
+        let meshes = distinct(instances.iter().filter_map(|i| scene.mesh_of(i).cloned()));
+        let with_key = |mesh: SharedMesh| {
             let key = self
                 .keys
                 .get(&mesh)
                 .copied()
-                .unwrap_or_else(|| GeometryKey::of(&mesh.0));
+                .unwrap_or_else(|| GeometryKey::of(&mesh));
             (mesh, key)
         };
         let keys: HashMap<_, _> = meshes.into_par_iter().map(with_key).collect();
-        let key = |shape: &Shape| {
-            shape
-                .mesh()
-                .map_or(GeometryKey::Sphere, |mesh| keys[&ByAddress::to(mesh)])
+        let key = |instance: &Instance| {
+            scene
+                .mesh_of(instance)
+                .map_or(GeometryKey::Sphere, |mesh| keys[mesh])
         };
         let each = instances.iter().map(|i| Placed {
-            key: key(&i.shape),
+            key: key(i),
             transform: i.transform,
             place: Placement::World,
         });

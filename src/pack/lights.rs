@@ -6,7 +6,7 @@ use super::light_tree::{self, LightBounds};
 use super::records::{self, *};
 use super::{flags, textures};
 use crate::scene::color::luminance;
-use crate::scene::{Alpha, Bounds, Instance, LightKind, Material, Mesh, Scene};
+use crate::scene::{Alpha, Bounds, Instance, LightKind, Material, Mesh, Scene, SharedMesh};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::f32::consts::PI;
@@ -35,7 +35,7 @@ pub struct LightInputs {
 
 #[derive(PartialEq)]
 struct Emitter {
-    mesh: Option<ByAddress<Mesh>>,
+    mesh: Option<SharedMesh>,
     transform: Affine3A,
     radiance: Vec3,
     flags: u32,
@@ -45,11 +45,11 @@ struct Emitter {
 impl LightInputs {
     pub fn of(scene: &Scene) -> Self {
         let emitter = |instance: &Instance| {
-            let material = &scene.materials[instance.material];
-            let texture = material.emission.texture.as_ref();
+            let material = &scene[instance.material];
+            let texture = material.emission.texture.map(|id| &scene[id]);
             material.emits().then(|| {
                 Box::new(Emitter {
-                    mesh: instance.shape.mesh().map(ByAddress::to),
+                    mesh: scene.mesh_of(instance).cloned(),
                     transform: instance.transform,
                     radiance: material.emission.factor,
                     flags: flags_of(material),
@@ -58,8 +58,8 @@ impl LightInputs {
             })
         };
         Self {
-            emitters: scene.instances.iter().map(emitter).collect(),
-            lights: scene.lights.clone(),
+            emitters: scene.instances().iter().map(emitter).collect(),
+            lights: scene.lights().to_vec(),
         }
     }
 }
@@ -77,9 +77,11 @@ type Found = (Light, LightBounds, usize);
 
 pub fn pack(scene: &Scene) -> Lights {
     let (mut all, mut clusters) = (Lights::default(), Vec::new());
-    for (index, instance) in (0..).zip(&scene.instances) {
-        let material = &scene.materials[instance.material];
-        let count = instance.shape.mesh().map_or(1, |mesh| mesh.triangles.len());
+    for (index, instance) in (0..).zip(scene.instances().iter()) {
+        let material = &scene[instance.material];
+        let count = scene
+            .mesh_of(instance)
+            .map_or(1, |mesh| mesh.triangles.len());
         if !material.emits() || all.of_primitive.len() + count > MOST_SAMPLED {
             all.starts.push(NONE);
             continue;
@@ -91,9 +93,9 @@ pub fn pack(scene: &Scene) -> Lights {
             instance: index,
             ..Light::default()
         };
-        let found = match instance.shape.mesh() {
-            Some(mesh) => flat_lights(light, mesh, &instance.transform, material),
-            None => vec![sphere_light(light, instance)],
+        let found = match scene.mesh_of(instance) {
+            Some(mesh) => flat_lights(scene, light, mesh, &instance.transform, material),
+            None => vec![sphere_light(scene, light, instance)],
         };
         for (light, cluster, covered) in found {
             let shines = cluster.power > 0.0 && cluster.power.is_finite();
@@ -107,7 +109,7 @@ pub fn pack(scene: &Scene) -> Lights {
     }
     let lit = || {
         scene
-            .lights
+            .lights()
             .iter()
             .filter(|light| luminance(light.intensity) > 0.0)
     };
@@ -140,7 +142,13 @@ pub fn pack(scene: &Scene) -> Lights {
     all
 }
 
-fn flat_lights(light: Light, mesh: &Mesh, transform: &Affine3A, material: &Material) -> Vec<Found> {
+fn flat_lights(
+    scene: &Scene,
+    light: Light,
+    mesh: &Mesh,
+    transform: &Affine3A,
+    material: &Material,
+) -> Vec<Found> {
     let corners = |triangle: usize| {
         mesh.corners(triangle)
             .map(|p| transform.transform_point3(p))
@@ -165,7 +173,7 @@ fn flat_lights(light: Light, mesh: &Mesh, transform: &Affine3A, material: &Mater
             triangle: triangle as u32,
             ..light
         };
-        let power = area * brightness(material, mesh, triangle);
+        let power = area * brightness(scene, material, mesh, triangle);
         (
             light,
             LightBounds::of_one(bounds, (!material.double_sided).then_some(normal), power),
@@ -204,9 +212,9 @@ fn parallelogram(first: [Vec3; 3], second: [Vec3; 3]) -> Option<[Vec3; 3]> {
 }
 
 /// The mean luminance of a triangle, from a lattice of points on its texture.
-fn brightness(material: &Material, mesh: &Mesh, triangle: usize) -> f32 {
+fn brightness(scene: &Scene, material: &Material, mesh: &Mesh, triangle: usize) -> f32 {
     let factor = material.emission.factor;
-    let Some(texture) = &material.emission.texture else {
+    let Some(texture) = material.emission.texture.map(|id| &scene[id]) else {
         return luminance(factor);
     };
     let uvs = &mesh.uvs[usize::from(texture.uv_set == 1)];
@@ -226,7 +234,7 @@ fn brightness(material: &Material, mesh: &Mesh, triangle: usize) -> f32 {
     (0..points).map(at).sum::<f32>() / points as f32
 }
 
-fn sphere_light(light: Light, instance: &Instance) -> Found {
+fn sphere_light(scene: &Scene, light: Light, instance: &Instance) -> Found {
     let volume = instance.transform.matrix3.determinant().abs();
     let light = records::Light {
         origin: Vec4::W * volume,
@@ -236,7 +244,7 @@ fn sphere_light(light: Light, instance: &Instance) -> Found {
     let power = PI * volume.cbrt().powi(2) * luminance(light.emission.truncate());
     (
         light,
-        LightBounds::of_one(instance.bounds(), None, power),
+        LightBounds::of_one(scene.bounds_of(instance), None, power),
         1,
     )
 }

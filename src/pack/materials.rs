@@ -1,9 +1,11 @@
-//! The table of materials.
+//! The table of materials. The kernels' `Material` has a member or a flag for each row of the table
+//! in `scene/material.rs`, and a few more that are derived here.
 
-use super::records::{self, *};
+use super::Error;
+use super::records::SMOOTH_ROUGHNESS;
 use super::textures::Textures;
-use super::{Error, flags};
-use crate::scene::{Alpha, Color, Material, NormalMap, Scalar};
+use crate::scene::parameter::Value;
+use crate::scene::{Alpha, Material, Scene};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 
@@ -13,123 +15,177 @@ pub const MOST_MEDIA: usize = 0xffff;
 const HUGE_IOR: f32 = 1e4;
 
 pub struct Materials {
-    pub records: Vec<records::Material>,
-    /// The record of each of the scene's materials.
-    pub indices: Vec<u32>,
+    pub words: Vec<u32>,
+    /// The record of the scene's first material. The rest follow in order.
+    pub first: u32,
     pub textures: Textures,
 }
 
 /// Solids with distinct insides come first, so that each has a small index.
-pub fn pack(materials: &[Material]) -> Result<Materials, Error> {
-    let mut textures = Textures::default();
-    let mut packed: Vec<_> = materials.iter().map(|m| record(m, &mut textures)).collect();
-    let (mut media, mut records) = (HashMap::new(), Vec::new());
-    for solid in packed.iter_mut().filter(|m| m.flags & MATERIAL_SOLID != 0) {
-        let inside = solid
-            .absorption
-            .with_w(solid.ior)
+pub fn pack(scene: &Scene) -> Result<Materials, Error> {
+    let (mut textures, mut media) = (Textures::default(), HashMap::new());
+    let (mut words, mut all) = (Vec::new(), Vec::new());
+    for material in scene.materials().iter() {
+        let inside = absorption(material)
+            .extend(material.ior)
             .to_array()
             .map(f32::to_bits);
-        solid.medium = *media.entry(inside).or_insert_with(|| {
-            records.push(*solid);
-            records.len() as u32
-        });
+        let known = media.len();
+        let medium =
+            bounds_medium(material).then(|| *media.entry(inside).or_insert(known as u32 + 1));
+        let members = members(scene, material, medium.unwrap_or(0), &mut textures);
+        let record = || members.iter().flat_map(|member| &member.words);
+        words.extend(record().filter(|_| media.len() > known));
+        all.extend(record());
     }
-    if records.len() > MOST_MEDIA {
-        return Err(Error::TooManyMedia(records.len()));
+    if media.len() > MOST_MEDIA {
+        return Err(Error::TooManyMedia(media.len()));
     }
-    let indices = (records.len() as u32..).take(packed.len()).collect();
-    records.extend(packed);
+    words.append(&mut all);
     Ok(Materials {
-        records,
-        indices,
+        words,
+        first: media.len() as u32,
         textures,
     })
 }
 
-fn record(m: &Material, textures: &mut Textures) -> records::Material {
-    let mut color = |c: &Color| {
-        c.factor
-            .extend(f32::from_bits(textures.add(c.texture.as_ref())))
-    };
-    let [base_color, emission, specular_color, sheen_color] = [
-        &m.base_color,
-        &m.emission,
-        &m.specular_color,
-        &m.sheen_color,
-    ]
-    .map(&mut color);
-    let mut map = |map: &Option<NormalMap>| records::Scalar {
-        factor: map.as_ref().map_or(1.0, |map| map.scale),
-        texture: textures.add(map.as_ref().map(|map| &map.texture)),
-    };
-    let (normal, clearcoat_normal) = (map(&m.normal), map(&m.clearcoat_normal));
-    let mut number = |s: &Scalar| records::Scalar {
-        factor: s.factor,
-        texture: textures.add(s.texture.as_ref()),
-    };
-    let remaining = m.attenuation_color.clamp(Vec3::splat(1e-30), Vec3::ONE);
-    records::Material {
-        flags: flags_of(m),
-        ior: if m.ior == 0.0 { HUGE_IOR } else { m.ior },
-        normal,
-        base_color,
-        emission,
-        specular_color,
-        sheen_color,
-        absorption: (-remaining.ln() / m.attenuation_distance.max(1e-30))
-            .abs()
-            .extend(0.0),
-        metallic: number(&m.metallic),
-        roughness: number(&m.roughness),
-        specular: number(&m.specular),
-        transmission: number(&m.transmission),
-        opacity: number(&m.opacity),
-        clearcoat: number(&m.clearcoat),
-        clearcoat_roughness: number(&m.clearcoat_roughness),
-        clearcoat_normal,
-        sheen_roughness: number(&m.sheen_roughness),
-        anisotropy: number(&m.anisotropy),
-        iridescence: number(&m.iridescence),
-        film_thickness: number(&m.iridescence_thickness),
-        least_film_thickness: m.iridescence_least_thickness,
-        film_ior: m.iridescence_ior,
-        anisotropy_direction: Vec2::from_angle(m.anisotropy_rotation).into(),
-        cutoff: if let Alpha::Mask { cutoff } = m.alpha {
-            cutoff
-        } else {
-            0.0
-        },
-        ..records::Material::default()
-    }
+/// `Material` and its flags, in OpenCL C.
+pub fn declarations() -> String {
+    let (scene, any) = (Scene::new(), Material::default());
+    let flags = flags(&scene, &any).into_iter().enumerate();
+    let flags = flags.map(|(bit, (name, _))| {
+        format!(
+            "#define MATERIAL_{} {}u\n",
+            name.to_uppercase(),
+            1u32 << bit
+        )
+    });
+    let members = members(&scene, &any, 0, &mut Textures::default());
+    let members: String = members
+        .iter()
+        .map(|it| format!(" {} {};", it.kind, it.name))
+        .collect();
+    flags.collect::<String>() + &format!("typedef struct {{{members} }} Material;\n")
 }
 
-pub fn flags_of(m: &Material) -> u32 {
-    let transmits = m.transmission.factor > 0.0 && !m.unlit;
+struct Member {
+    kind: &'static str,
+    name: &'static str,
+    words: Vec<u32>,
+}
+
+/// A record's members, the widest first so that each is aligned. The bits of a colour's W are its texture.
+fn members(
+    scene: &Scene,
+    material: &Material,
+    medium: u32,
+    textures: &mut Textures,
+) -> Vec<Member> {
+    let mut all = Vec::new();
+    let mut add = |kind, name, floats: &[f32], more: &[u32]| {
+        let words = [bytemuck::cast_slice(floats), more].concat();
+        all.push(Member { kind, name, words });
+    };
+    let ior = if material.ior == 0.0 {
+        HUGE_IOR
+    } else {
+        material.ior
+    };
+    for (parameter, field) in (Material {
+        ior,
+        ..material.clone()
+    })
+    .fields()
+    {
+        let texture = field
+            .texture()
+            .map(|id| textures.add(id.map(|id| &scene[id])));
+        match (field.value(), texture) {
+            (Value::Rgb(rgb), _) => add(
+                "float4",
+                parameter.name,
+                rgb.as_ref(),
+                &[texture.unwrap_or(0)],
+            ),
+            (Value::Float(x), Some(texture)) => add("Scalar", parameter.name, &[x], &[texture]),
+            (Value::Float(x), None) => add("float", parameter.name, &[x], &[]),
+            (Value::Alpha(Alpha::Mask { cutoff }), _) => add("float", "cutoff", &[cutoff], &[]),
+            (Value::Alpha(_), _) => add("float", "cutoff", &[0.0], &[]),
+            (Value::Bool(_), _) => {}
+        }
+    }
+    add("float4", "absorption", absorption(material).as_ref(), &[0]);
+    add(
+        "float2",
+        "anisotropy_direction",
+        Vec2::from_angle(material.anisotropy_rotation).as_ref(),
+        &[],
+    );
+    let bits = flags(scene, material).into_iter().enumerate();
+    add(
+        "uint",
+        "flags",
+        &[],
+        &[bits
+            .map(|(bit, (_, is_set))| u32::from(is_set) << bit)
+            .sum()],
+    );
+    // One more than the index of the first solid with the same inside.
+    add("uint", "medium", &[], &[medium]);
+    all.sort_by_key(|member| std::cmp::Reverse(member.words.len()));
+    // A compiler pads the struct's end in the same way.
+    let length: usize = all.iter().map(|member| member.words.len()).sum();
+    all.last_mut()
+        .into_iter()
+        .for_each(|it| it.words.resize(1 + length.next_multiple_of(4) - length, 0));
+    all
+}
+
+fn flags(scene: &Scene, m: &Material) -> Vec<(&'static str, bool)> {
+    let own = m
+        .fields()
+        .filter_map(|(parameter, field)| match field.value() {
+            Value::Bool(is_set) => Some((parameter.name, is_set)),
+            _ => None,
+        });
+    let derived = [
+        ("emits", m.emits()),
+        ("mask", matches!(m.alpha, Alpha::Mask { .. })),
+        ("blend", m.alpha == Alpha::Blend),
+        ("bounds_medium", bounds_medium(m)),
+        ("thin", is_thin(m)),
+        (
+            "tangents",
+            m.normal_map().is_some() || m.anisotropy.factor != 0.0,
+        ),
+        (
+            "second_uv_tangents",
+            m.normal_map().is_some_and(|map| scene[*map].uv_set == 1),
+        ),
+    ];
+    own.chain(derived).collect()
+}
+
+/// The share of light that a solid takes in each unit of length.
+fn absorption(m: &Material) -> Vec3 {
+    let remaining = m.attenuation_color.clamp(Vec3::splat(1e-30), Vec3::ONE);
+    (-remaining.ln() / m.attenuation_distance.max(1e-30)).abs()
+}
+
+fn transmits(m: &Material) -> bool {
+    m.transmission.factor > 0.0 && !m.unlit
+}
+
+fn bounds_medium(m: &Material) -> bool {
+    transmits(m) && m.solid
+}
+
+/// Whether it is thin-walled, and somewhere smooth enough for light to pass straight through.
+pub fn is_thin(m: &Material) -> bool {
     let roughness = if m.glossiness {
         1.0 - m.roughness.factor
     } else {
         m.roughness.factor
     };
-    let may_be_smooth = roughness < SMOOTH_ROUGHNESS || m.roughness.texture.is_some();
-    let map = m.normal.as_ref().or(m.clearcoat_normal.as_ref());
-    flags(&[
-        (m.emits(), MATERIAL_EMITS),
-        (m.double_sided, MATERIAL_DOUBLE_SIDED),
-        (m.unlit, MATERIAL_UNLIT),
-        (matches!(m.alpha, Alpha::Mask { .. }), MATERIAL_MASK),
-        (m.alpha == Alpha::Blend, MATERIAL_BLEND),
-        (transmits && m.solid, MATERIAL_SOLID),
-        (transmits && !m.solid && may_be_smooth, MATERIAL_THIN),
-        (m.glossiness, MATERIAL_GLOSSINESS),
-        (
-            map.is_some() || m.anisotropy.factor != 0.0,
-            MATERIAL_TANGENTS,
-        ),
-        (
-            map.is_some_and(|map| map.texture.uv_set == 1),
-            MATERIAL_SECOND_UV_TANGENTS,
-        ),
-        (m.shadow_catcher, MATERIAL_CATCHER),
-    ])
+    transmits(m) && !m.solid && (roughness < SMOOTH_ROUGHNESS || m.roughness.texture.is_some())
 }

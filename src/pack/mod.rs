@@ -17,17 +17,21 @@ pub mod sequence;
 pub mod textures;
 
 pub use bvh::Bvh;
-pub use features::Features;
 pub use filter::Filter;
 pub use geometry::Geometry;
+pub use materials::declarations as material_declarations;
 
-use crate::scene::{Image, Mesh, Scene, color::luminance};
+use crate::geometry::Tangents;
+use crate::scene::{self, Features, Image, Scene, SharedMesh, color::luminance};
 use by_address::{ByAddress, distinct};
 use glam::{Mat3A, Vec3A, Vec4};
 use records::LightParams;
+use std::borrow::Cow;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error(transparent)]
+    Scene(#[from] scene::Error),
     #[error("the object `{0}` reaches past {limit:e} units from the origin, or is not finite. Scale or move it", limit = geometry::FARTHEST)]
     TooFar(String),
     #[error("the scene has {0} solids of different glass, and the limit is {limit}", limit = materials::MOST_MEDIA)]
@@ -39,9 +43,10 @@ pub enum Error {
 /// Remembers the last scene's tables, so that the next redoes only what changed.
 #[derive(Default)]
 pub struct Packer {
+    tangents: Tangents,
     layout: layout::InstanceLayout,
     geometry: Geometry,
-    meshes: Option<Vec<ByAddress<Mesh>>>,
+    meshes: Option<Vec<SharedMesh>>,
     places: attributes::Places,
     images: Option<Vec<textures::Stored>>,
     light_inputs: Option<lights::LightInputs>,
@@ -54,7 +59,7 @@ pub struct Packer {
 
 /// The quick first step of packing, which tells what program to compile during the slow second one.
 pub struct Analysis<'a> {
-    scene: &'a Scene,
+    scene: Cow<'a, Scene>,
     layout: layout::InstanceLayout,
     materials: materials::Materials,
     pub features: Features,
@@ -67,7 +72,7 @@ pub struct Tables<'a> {
     pub trees_changed: bool,
     pub attributes: Option<Vec<u32>>,
     pub instances: Vec<records::Instance>,
-    pub materials: Vec<records::Material>,
+    pub materials: Vec<u32>,
     pub textures: textures::Textures,
     pub images_changed: bool,
     pub lights: Option<lights::Lights>,
@@ -109,12 +114,13 @@ impl Tables<'_> {
 }
 
 impl Packer {
-    pub fn analyse<'a>(&self, scene: &'a Scene) -> Result<Analysis<'a>, Error> {
-        let layout = self.layout.next(&scene.instances);
-        let materials = materials::pack(&scene.materials)?;
+    pub fn analyse<'a>(&mut self, scene: &'a Scene) -> Result<Analysis<'a>, Error> {
+        let scene = self.tangents.supply(scene)?;
+        let layout = self.layout.next(&scene);
+        let materials = materials::pack(&scene)?;
         fits(materials.textures.words, "textures")?;
-        let features = Features::of(
-            scene,
+        let features = features::of(
+            &scene,
             layout.has_instance_nodes(),
             !materials.textures.records.is_empty(),
         );
@@ -134,13 +140,10 @@ impl Packer {
             materials,
             ..
         } = analysis;
-        let meshes = scene.instances.iter().filter_map(|i| i.shape.mesh());
-        let meshes = distinct(
-            meshes
-                .filter(|mesh| attributes::has_any(mesh))
-                .map(ByAddress::to),
-        );
-        let map = scene.environment.map.as_ref();
+        let scene = &*scene;
+        let meshes = scene.instances().iter().filter_map(|i| scene.mesh_of(i));
+        let meshes = distinct(meshes.filter(|mesh| attributes::has_any(mesh)).cloned());
+        let map = scene.environment().map.as_ref();
         let new_meshes = renewed(&mut self.meshes, meshes);
         let new_lights = renewed(&mut self.light_inputs, lights::LightInputs::of(scene));
         let new_environment = renewed(&mut self.environment_map, map.map(ByAddress::to));
@@ -154,7 +157,7 @@ impl Packer {
             )
         };
         let (trees_changed, (attributes, mut lights, environment)) =
-            rayon::join(|| self.geometry.update(&layout, &scene.instances), shading);
+            rayon::join(|| self.geometry.update(&layout, scene), shading);
         self.layout = layout;
 
         let attributes = attributes.map(|(words, places)| {
@@ -174,9 +177,11 @@ impl Packer {
                 environment.luminance
             });
         self.light_from_afar(scene);
-        let instances = scene.instances.iter().zip(&self.light_starts);
+        let instances = scene.instances().iter().zip(&self.light_starts);
         let instances = instances.map(|(i, &lights)| {
-            attributes::instance(i, &self.places, materials.indices[i.material], lights)
+            let places = scene.mesh_of(i).and_then(|mesh| self.places.get(mesh));
+            let material = scene.materials().position(i.material).unwrap_or_default();
+            attributes::instance(i, places, materials.first + material as u32, lights)
         });
         Ok(Tables {
             geometry: &self.geometry,
@@ -184,7 +189,7 @@ impl Packer {
             attributes,
             instances: instances.collect(),
             images_changed: renewed(&mut self.images, materials.textures.images.clone()).is_some(),
-            materials: materials.records,
+            materials: materials.words,
             textures: materials.textures,
             lights,
             environment,
@@ -193,7 +198,7 @@ impl Packer {
     }
 
     fn light_from_afar(&mut self, scene: &Scene) {
-        let environment = &scene.environment;
+        let environment = scene.environment();
         let from_map =
             std::f32::consts::PI * self.environment_luminance * luminance(environment.color);
         let infinite_irradiance = from_map + self.distant_light;

@@ -9,19 +9,6 @@ shared_constants! {
     /// Marks a node as the way into an instance.
     INSTANCE_NODE: u32 = u32::MAX;
 
-    MATERIAL_EMITS: u32 = 1;
-    MATERIAL_DOUBLE_SIDED: u32 = 1 << 1;
-    MATERIAL_UNLIT: u32 = 1 << 2;
-    MATERIAL_MASK: u32 = 1 << 3;
-    MATERIAL_BLEND: u32 = 1 << 4;
-    /// It bounds a volume that refracts.
-    MATERIAL_SOLID: u32 = 1 << 5;
-    /// It is thin, and somewhere smooth enough for light to pass straight through.
-    MATERIAL_THIN: u32 = 1 << 6;
-    MATERIAL_GLOSSINESS: u32 = 1 << 7;
-    MATERIAL_TANGENTS: u32 = 1 << 8;
-    MATERIAL_SECOND_UV_TANGENTS: u32 = 1 << 9;
-    MATERIAL_CATCHER: u32 = 1 << 10;
     /// Below this roughness a surface is a mirror.
     SMOOTH_ROUGHNESS: f32 = 0.03;
 
@@ -100,40 +87,6 @@ shared_structs! {
     struct Scalar {
         factor: f32,
         texture: u32,
-    }
-
-    /// The bits of a colour's W are its texture.
-    struct Material {
-        flags: u32,
-        ior: f32,
-        /// Its factor is the normal map's scale.
-        normal: Scalar,
-        base_color: Vec4,
-        emission: Vec4,
-        specular_color: Vec4,
-        sheen_color: Vec4,
-        /// The share of light that a solid takes in each unit of length.
-        absorption: Vec4,
-        metallic: Scalar,
-        roughness: Scalar,
-        specular: Scalar,
-        transmission: Scalar,
-        opacity: Scalar,
-        clearcoat: Scalar,
-        clearcoat_roughness: Scalar,
-        clearcoat_normal: Scalar,
-        sheen_roughness: Scalar,
-        anisotropy: Scalar,
-        iridescence: Scalar,
-        film_thickness: Scalar,
-        least_film_thickness: f32,
-        film_ior: f32,
-        /// The cosine and sine of the anisotropy's rotation.
-        anisotropy_direction: [f32; 2],
-        cutoff: f32,
-        /// One more than the index of the first solid with the same inside.
-        medium: u32,
-        padding: [u32; 2],
     }
 
     struct Texture {

@@ -3,7 +3,8 @@
 use super::Result;
 use crate::device::{Arg, Buffer, Device, Program, Value};
 use crate::pack::records::*;
-use crate::pack::{self, Features, Geometry, Tables};
+use crate::pack::{self, Geometry, Tables};
+use crate::scene::Features;
 use bytemuck::Pod;
 use glam::Vec4;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ pub struct DeviceScene {
     primitives: Arc<Buffer<Primitive>>,
     attributes: Arc<Buffer<u32>>,
     instances: Arc<Buffer<Instance>>,
-    materials: Arc<Buffer<Material>>,
+    materials: Arc<Buffer<u32>>,
     textures: Arc<Buffer<Texture>>,
     texels: Arc<Buffer<[u8; 4]>>,
     lights: Arc<Buffer<Light>>,
@@ -117,9 +118,18 @@ impl DeviceScene {
     /// Enqueues filling the albedo tables that these features read, unless that is done.
     pub fn tabulate(&mut self, program: &Program, features: &Features) -> Result<()> {
         let runs = [
-            (features.specular, ALBEDO_GLOSS..ALBEDO_SHEEN),
-            (features.coats, ALBEDO_SHEEN..ALBEDO_GLASS),
-            (features.glass, ALBEDO_GLASS..ALBEDO_SLICES),
+            (
+                features.contains(Features::SPECULAR),
+                ALBEDO_GLOSS..ALBEDO_SHEEN,
+            ),
+            (
+                features.contains(Features::COATS),
+                ALBEDO_SHEEN..ALBEDO_GLASS,
+            ),
+            (
+                features.contains(Features::GLASS),
+                ALBEDO_GLASS..ALBEDO_SLICES,
+            ),
         ];
         for (wanted, slices) in runs {
             if wanted && !self.tabulated.contains(&slices.start) {

@@ -6,7 +6,8 @@ use super::source::{Dialect, Variant};
 use super::tracer::{Compiled, GeneralProgram};
 use super::{Design, Result, Settings};
 use crate::device::Device;
-use crate::pack::{Features, Packer};
+use crate::pack::Packer;
+use crate::scene::Features;
 use crate::scene::Scene;
 
 pub struct PreparedScene {
@@ -29,13 +30,13 @@ pub struct Requirements {
 impl Requirements {
     fn of(scene: &Scene, features: Features) -> Self {
         let catches_shadows = scene
-            .instances
+            .instances()
             .iter()
-            .any(|i| scene.materials[i.material].shadow_catcher);
+            .any(|i| scene[i.material].shadow_catcher);
         Self {
             features,
             stack: Variant::USUAL_STACK,
-            primitives: scene.triangles() + scene.instances.len() as u64,
+            primitives: scene.triangles() + scene.instances().len() as u64,
             catches_shadows,
         }
     }
@@ -52,10 +53,8 @@ impl Requirements {
             (Dialect::Cpu, Some(Design::Wavefront)) => Dialect::Gpu,
             (dialect, _) => dialect,
         };
-        let features = Features {
-            cutouts: self.features.cutouts || settings.cull,
-            ..self.features
-        };
+        let mut features = self.features;
+        features.extend(settings.cull.then_some(Features::CUTOUTS));
         Variant {
             dialect,
             features,

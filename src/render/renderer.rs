@@ -55,7 +55,7 @@ impl Renderer {
         Ok(Self {
             device: device.clone(),
             look: Look::default(),
-            shutter: [scene.camera; 2],
+            shutter: [scene.camera(); 2],
             launcher: Launcher::new(device)?,
             filter: device.upload(&settings.filter.offsets())?,
             film: DeviceFilm::new(device, size, prepared.compiled.variant.aovs)?,

@@ -2,7 +2,8 @@
 
 use super::records;
 use crate::device::Info;
-use crate::pack::{self, Features};
+use crate::pack;
+use crate::scene::Features;
 
 /// Files of `kernels/`, each with a line that makes the compiler's messages name it.
 macro_rules! kernel_files {
@@ -23,6 +24,7 @@ pub fn prelude() -> String {
         &pack::records::defines(),
         &records::defines(),
         &typedefs,
+        &pack::material_declarations(),
         files,
     ]
     .concat()
@@ -100,7 +102,7 @@ impl Dialect {
 
     /// Whether a scene is traced in waves of several kernels.
     pub fn takes_waves(self, features: &Features, primitives: u64) -> bool {
-        self != Self::Cpu && !(primitives <= FEW_PRIMITIVES && Features::PLAIN.covers(features))
+        self != Self::Cpu && !(primitives <= FEW_PRIMITIVES && Features::LIGHTS.contains(*features))
     }
 
     /// The indices in vectors' spare lanes look like denormal floats, which slow a processor to half its speed.
@@ -129,7 +131,9 @@ impl Variant {
     pub const USUAL_STACK: u32 = 32;
 
     pub fn options(&self) -> String {
-        let (dialect, features) = (self.dialect.options(), self.features.options());
+        let define = |(name, it)| format!("-D{name}={} ", u8::from(self.features.contains(it)));
+        let features: String = Features::all().iter_names().map(define).collect();
+        let dialect = self.dialect.options();
         let [aovs, extras] = [self.aovs, self.keeps_extras()].map(u8::from);
         format!(
             "{dialect} {features} -DAOVS={aovs} -DEXTRAS={extras} -DSTACK_SIZE={}",
@@ -139,11 +143,13 @@ impl Variant {
 
     /// Whether a path in a wave keeps an `Extra`.
     pub fn keeps_extras(&self) -> bool {
-        self.features.glass || self.features.cutouts || self.aovs
+        self.features.contains(Features::GLASS)
+            || self.features.contains(Features::CUTOUTS)
+            || self.aovs
     }
 
     pub fn can_run(&self, wanted: &Self) -> bool {
-        self.features.covers(&wanted.features)
+        self.features.contains(wanted.features)
             && self.aovs == wanted.aovs
             && self.stack >= wanted.stack
             && self.waves >= wanted.waves

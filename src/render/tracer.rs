@@ -5,7 +5,7 @@ use super::launch::{Launch, LaunchTimer, SizedKernel};
 use super::source::{self, Variant};
 use super::wavefront::Pool;
 use crate::device::{self, Arg, Buffer, Device, Image, PixelFormat, Program, Value};
-use crate::pack::Features;
+use crate::scene::Features;
 use std::thread::JoinHandle;
 
 /// One variant, ready to launch.
@@ -50,8 +50,8 @@ impl GeneralProgram {
     /// A CPU has no cores to spare for it.
     pub fn prepare(&mut self, device: &Device, current: Variant) {
         let general = Variant {
-            features: Features::ALL,
-            waves: current.dialect.takes_waves(&Features::ALL, u64::MAX),
+            features: Features::all(),
+            waves: current.dialect.takes_waves(&Features::all(), u64::MAX),
             ..current
         };
         if self.0.is_none() && device.info().is_gpu && general != current {

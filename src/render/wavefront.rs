@@ -5,6 +5,7 @@ use super::launch::{Launch, LaunchTimer, SizedKernel};
 use super::records::*;
 use super::source::Variant;
 use crate::device::{Arg, Buffer, Device, Event, Image, Value};
+use crate::scene::Features;
 use glam::{UVec4, Vec4};
 
 /// Each bounce ends with a wait for its longest ray, which costs little once a wave has this many paths a compute unit.
@@ -73,8 +74,10 @@ impl Pool {
         screen: &Image,
     ) -> Result<LaunchTimer> {
         let most = self.most_paths(launch.scene.geometry_bytes());
-        let sheets =
-            u32::from(variant.features.glass && variant.features.cutouts) * MOST_THIN_PASSES;
+        let sheets = u32::from(
+            variant.features.contains(Features::GLASS)
+                && variant.features.contains(Features::CUTOUTS),
+        ) * MOST_THIN_PASSES;
         let mut timer: Option<LaunchTimer> = None;
         // A sample notes its AOVs as it goes, so it must have its partial sum to itself.
         for params in waves(launch.params, most, if variant.aovs { 1 } else { most }) {

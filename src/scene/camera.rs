@@ -5,6 +5,7 @@ use glam::Vec3;
 
 /// A thin-lens camera. The picture's width follows from its aspect.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Camera {
     pub eye: Vec3,
     /// The point in the middle of the picture, which the window orbits.
@@ -18,11 +19,29 @@ pub struct Camera {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Projection {
     /// The vertical field of view, in degrees.
     Perspective { fov: f32 },
     /// The height of the view, in scene units.
     Orthographic { height: f32 },
+}
+
+/// A camera that a scene keeps under a handle.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NamedCamera {
+    pub name: String,
+    pub camera: Camera,
+}
+
+impl NamedCamera {
+    pub fn new(name: impl Into<String>, camera: Camera) -> Self {
+        Self {
+            name: name.into(),
+            camera,
+        }
+    }
 }
 
 impl Default for Camera {
@@ -38,6 +57,18 @@ impl Default for Camera {
     }
 }
 
+impl Camera {
+    /// An upright pinhole camera with a vertical field of view of 40 degrees.
+    pub fn look_at(eye: Vec3, target: Vec3) -> Self {
+        Self {
+            eye,
+            target,
+            ..Self::default()
+        }
+    }
+}
+
+#[doc(hidden)]
 impl Camera {
     /// Unit vectors to the right, up and ahead. They are orthonormal even when `up` is the line of sight.
     pub fn axes(&self) -> [Vec3; 3] {

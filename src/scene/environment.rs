@@ -7,20 +7,34 @@ use std::sync::Arc;
 
 /// The light from infinitely far away. The default is darkness.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Environment {
     /// The radiance of a constant sky, or the factor on the map.
     pub color: Vec3,
     /// An equirectangular map of linear, finite, non-negative radiance. Its top row is up, its
     /// middle faces +X, and three quarters across it faces +Z.
+    #[doc(hidden)]
     pub map: Option<Arc<Image>>,
     /// Degrees that the map is turned about +Y, anticlockwise from above.
     pub rotation: f32,
     /// What the map was made from, which is what a saved scene names.
+    #[doc(hidden)]
     pub source: Option<EnvironmentSource>,
+}
+
+impl Environment {
+    /// The same radiance from every direction.
+    pub fn constant(color: Vec3) -> Self {
+        Self {
+            color,
+            ..Self::default()
+        }
+    }
 }
 
 /// Where a scene's surrounding light comes from.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum EnvironmentSource {
     None,
     /// Soft boxes in a grey room.
@@ -73,6 +87,7 @@ impl std::str::FromStr for EnvironmentSource {
 
 /// A clear day. Its brightness is scaled so that a white surface in the sun is about 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sky {
     /// The sun's degrees above the horizon, from 0 to 90.
     pub elevation: f32,
@@ -93,7 +108,7 @@ impl Default for Sky {
 }
 
 impl Sky {
-    pub fn check(&self) -> std::result::Result<(), String> {
+    pub(crate) fn check(&self) -> std::result::Result<(), String> {
         let fits = (0.0..=90.0).contains(&self.elevation) && (1.0..=10.0).contains(&self.turbidity);
         let expected =
             "a sky needs an elevation from 0 to 90, a finite azimuth and a turbidity from 1 to 10";

@@ -8,6 +8,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Why a scene, or its file, is refused. It prints as `file:line:column: cause`.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{}{cause}", self.place())]
+#[non_exhaustive]
 pub struct Error {
     pub file: Option<PathBuf>,
     pub line: Option<usize>,

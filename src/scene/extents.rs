@@ -1,66 +1,49 @@
-//! Boxes around instances, in time that does not grow with the triangles of each copy.
+//! Boxes around a scene's instances.
 
-use super::{Bounds, Instance, Mesh, Shape};
-use glam::{Affine3A, Vec3};
+use super::{Bounds, Instance, Scene};
+use glam::Vec3;
 use rayon::prelude::*;
-use std::collections::HashMap;
-use std::sync::Arc;
 
-#[derive(Default)]
-pub struct Extents {
-    /// Each mesh's box in its own space, by its address, which the shape keeps taken.
-    meshes: HashMap<usize, (Shape, Bounds)>,
-}
-
-fn address(mesh: &Arc<Mesh>) -> usize {
-    Arc::as_ptr(mesh).addr()
-}
-
-/// The box around some instances.
-pub fn extent(instances: &[Instance]) -> Bounds {
-    Extents::new(instances).around(instances.par_iter())
-}
-
-impl Extents {
-    /// Measures each of their meshes once.
-    pub fn new(instances: &[Instance]) -> Self {
-        let meshes = instances
-            .iter()
-            .filter_map(|i| Some((address(i.shape.mesh()?), &i.shape)));
-        let distinct: HashMap<_, _> = meshes.collect();
-        let measure =
-            |(at, shape): (usize, &Shape)| (at, (shape.clone(), shape.bounds(&Affine3A::IDENTITY)));
-        Self {
-            meshes: distinct.into_par_iter().map(measure).collect(),
-        }
+#[doc(hidden)]
+impl Scene {
+    /// The tightest box around all instances.
+    pub fn bounds(&self) -> Bounds {
+        let each = self.instances.par_iter().map(|it| self.bounds_of(it));
+        each.reduce(|| Bounds::EMPTY, Bounds::union)
     }
 
-    /// It is loose around a turned mesh, and not finite if the transform is not.
-    pub fn of(&self, instance: &Instance) -> Bounds {
-        let Instance {
-            shape, transform, ..
-        } = instance;
-        match shape
-            .mesh()
-            .and_then(|mesh| self.meshes.get(&address(mesh)))
-        {
-            _ if !transform.is_finite() => Bounds::around([Vec3::NEG_INFINITY, Vec3::INFINITY]),
-            Some((_, own)) if !own.is_empty() => Bounds::around(
+    /// The tightest box around one.
+    pub fn bounds_of(&self, instance: &Instance) -> Bounds {
+        let transform = &instance.transform;
+        if let Some(mesh) = self.mesh_of(instance) {
+            return Bounds::around(mesh.used_positions().map(|p| transform.transform_point3(p)));
+        }
+        let rows = transform.matrix3.transpose();
+        let half_size = Vec3::from([0, 1, 2].map(|i| rows.col(i).length()));
+        let center = Vec3::from(transform.translation);
+        Bounds::around([center - half_size, center + half_size])
+    }
+
+    /// A box that is loose around a turned mesh, in time that does not grow with its triangles.
+    pub fn extent_of(&self, instance: &Instance) -> Bounds {
+        match self.mesh_of(instance).map(|mesh| mesh.bounds()) {
+            Some(own) if !own.is_empty() => Bounds::around(
                 own.corners()
-                    .map(|corner| transform.transform_point3(corner)),
+                    .map(|p| instance.transform.transform_point3(p)),
             ),
-            _ => instance.bounds(),
+            _ => self.bounds_of(instance),
         }
     }
 
-    pub fn around<'a>(&self, instances: impl ParallelIterator<Item = &'a Instance>) -> Bounds {
-        let each = instances.map(|instance| self.of(instance));
+    /// The same around several.
+    pub fn extent<'a>(&self, instances: impl IntoParallelIterator<Item = &'a Instance>) -> Bounds {
+        let each = instances.into_par_iter().map(|it| self.extent_of(it));
         each.reduce(|| Bounds::EMPTY, Bounds::union)
     }
 
     /// The point that an instance turns about.
     pub fn pivot(&self, instance: &Instance) -> Vec3 {
-        match self.of(instance) {
+        match self.extent_of(instance) {
             bounds if bounds.is_empty() => instance.transform.translation.into(),
             bounds => bounds.center(),
         }

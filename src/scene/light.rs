@@ -4,6 +4,7 @@ use glam::Vec3;
 
 /// A light without a size. No ray can hit it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Light {
     pub name: String,
     pub kind: LightKind,
@@ -13,6 +14,7 @@ pub struct Light {
 
 /// Directions are those in which the light travels, and need not have unit length.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum LightKind {
     Point {
         position: Vec3,
@@ -27,4 +29,15 @@ pub enum LightKind {
     Directional {
         direction: Vec3,
     },
+}
+
+impl Light {
+    /// One without a name.
+    pub fn new(kind: LightKind, intensity: Vec3) -> Self {
+        Self {
+            name: String::new(),
+            kind,
+            intensity,
+        }
+    }
 }

@@ -1,149 +1,194 @@
-//! The one physical material. Its parameters mean what glTF's do.
+//! The material, and the one table of its parameters.
+//!
+//! A row gives a field of [`Material`] with its default and range, its keys in a scene file, its
+//! control in the panel, its member of the kernels' `Material`, and the features that it switches on.
 
-use super::Texture;
+use super::parameter::Group::{Base, Inside, Layers, Transmission, Visibility};
+use super::parameter::{Alpha, Color, Field, Parameter, Range, Scalar, Usage, Value};
+use super::{Features, Texture, TextureId};
 use glam::Vec3;
 
-/// A colour: a factor, times a texture's RGB.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Color {
-    pub factor: Vec3,
-    pub texture: Option<Texture>,
-}
-
-/// A number: a factor, times one channel of a texture.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Scalar {
-    pub factor: f32,
-    pub texture: Option<Texture>,
-}
-
-impl From<Vec3> for Color {
-    fn from(factor: Vec3) -> Self {
-        Self {
-            factor,
-            texture: None,
+macro_rules! parameters {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $default:expr, $range:ident $(, $option:ident($($with:expr),*))*;)*) => {
+        /// A base of metal, glass or diffuse under a specular layer; above it sheen, then a clear coat.
+        /// The default is a grey Lambert surface.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Material<T = TextureId> {
+            pub name: String,
+            $($(#[$doc])* pub $name: $type,)*
         }
-    }
-}
 
-impl From<f32> for Scalar {
-    fn from(factor: f32) -> Self {
-        Self {
-            factor,
-            texture: None,
+        impl<T> Default for Material<T> {
+            fn default() -> Self {
+                Self { name: String::new(), $($name: $default.into(),)* }
+            }
         }
-    }
+
+        const PARAMETERS: &[Parameter] = &[$(
+            Parameter::new(stringify!($name), concat!(stringify!($name), "_map"), Range::$range)$(.$option($($with),*))*
+        ),*];
+
+        #[doc(hidden)]
+        impl<T> Material<T> {
+            /// Each row of the table, with this material's field for it.
+            pub fn fields(&self) -> impl Iterator<Item = (&'static Parameter, &dyn Field<T>)> {
+                PARAMETERS.iter().zip([$(&self.$name as &dyn Field<T>),*])
+            }
+
+            pub fn fields_mut(&mut self) -> impl Iterator<Item = (&'static Parameter, &mut dyn Field<T>)> {
+                PARAMETERS.iter().zip([$(&mut self.$name as &mut dyn Field<T>),*])
+            }
+        }
+    };
 }
 
-/// A tangent-space normal map, green up. `scale` multiplies its X and Y.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NormalMap {
-    pub texture: Texture,
-    pub scale: f32,
-}
-
-/// What a material's opacity does to rays.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Alpha {
-    Opaque,
-    /// The surface is there where its opacity reaches the cutoff.
-    Mask {
-        cutoff: f32,
-    },
-    /// The surface stops this share of the rays.
-    Blend,
-}
-
-/// A base of metal, glass or diffuse under a specular layer; above it sheen, then a clear coat.
-/// The default is a grey Lambert surface.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Material {
-    pub name: String,
+parameters! {
     /// Multiplied by the mesh's vertex colours.
-    pub base_color: Color,
-    pub metallic: Scalar,
-    pub roughness: Scalar,
+    base_color: Color<T> = Vec3::splat(0.73), Unit, keys(["color", "color_map"]), usage(Usage::Color), control(Base, "Colour");
+    metallic: Scalar<T> = 0.0, Unit, control(Base, "Metallic"), lobe(Features::SPECULAR);
+    roughness: Scalar<T> = 1.0, Unit, control(Base, "Roughness");
     /// Whether `roughness` holds glossiness, which is one less the roughness, and `specular_color`
     /// the reflectance head on, as in the specular-glossiness model.
-    pub glossiness: bool,
-    pub normal: Option<NormalMap>,
+    glossiness: bool = false, Any;
+    /// The strength of the reflection off what is not metal.
+    specular: Scalar<T> = 0.0, Unit, control(Base, "Specular"), lobe(Features::SPECULAR);
+    specular_color: Color<T> = Vec3::ONE, Amount, usage(Usage::Color);
+    /// A normal map in tangent space, green up. The factor scales its X and Y.
+    normal: Scalar<T> = 1.0, Any, usage(Usage::Normal);
     /// Radiance, in nits.
-    pub emission: Color,
-    /// Multiplied by the alpha of the mesh's vertex colours.
-    pub opacity: Scalar,
-    pub alpha: Alpha,
+    emission: Color<T> = Vec3::ZERO, Amount, usage(Usage::Color), control(Base, "Emission");
     /// Whether the back emits too, and is never culled.
-    pub double_sided: bool,
+    double_sided: bool = false, Any, control(Base, "Both sides");
     /// Shows the base colour as it is, and scatters nothing.
-    pub unlit: bool,
-    /// Shows the camera what lies behind it, darkened by the shadows that fall on it.
-    pub shadow_catcher: bool,
-    /// At least 1, or 0 for glTF's infinite index.
-    pub ior: f32,
-    pub specular: Scalar,
-    pub specular_color: Color,
-    pub transmission: Scalar,
-    /// Whether the surface bounds a volume that refracts, or is a thin sheet.
-    pub solid: bool,
+    unlit: bool = false, Any;
+
+    transmission: Scalar<T> = 0.0, Unit, control(Transmission, "Transmission"), lobe(Features::GLASS);
+    /// The index of refraction: at least 1, or 0 for an infinite one.
+    ior: f32 = 1.5f32, IorOrZero, control(Transmission, "Index"), slider(1.0, 3.0);
+    /// Whether the surface bounds a volume that refracts, or is thin-walled.
+    solid: bool = false, Any, control(Transmission, "Solid");
     /// What is left of white light after `attenuation_distance` inside a solid.
-    pub attenuation_color: Vec3,
-    pub attenuation_distance: f32,
-    pub clearcoat: Scalar,
-    pub clearcoat_roughness: Scalar,
-    pub clearcoat_normal: Option<NormalMap>,
-    pub sheen_color: Color,
-    pub sheen_roughness: Scalar,
+    attenuation_color: Vec3 = Vec3::ONE, Unit, control(Inside, "Inside");
+    attenuation_distance: f32 = f32::INFINITY, Distance, control(Inside, "After");
+    /// Multiplied by the alpha of the mesh's vertex colours. It counts unless `alpha` is opaque.
+    opacity: Scalar<T> = 1.0, Unit, usage(Usage::Opacity), control(Visibility, "Opacity");
+    alpha: Alpha = Alpha::Opaque, Amount;
+    /// Shows the camera what lies behind it, darkened by the shadows that fall on it.
+    shadow_catcher: bool = false, Any, control(Visibility, "Shadows only");
+
+    clearcoat: Scalar<T> = 0.0, Unit, control(Layers, "Coat"), lobe(Features::COATS);
+    clearcoat_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Coat rough.");
+    clearcoat_normal: Scalar<T> = 1.0, Any, usage(Usage::Normal);
+    sheen_color: Color<T> = Vec3::ZERO, Unit, usage(Usage::Color), control(Layers, "Sheen"), lobe(Features::COATS);
+    sheen_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Sheen rough.");
     /// The texture's red and green are a direction, and its blue the strength.
-    pub anisotropy: Scalar,
+    anisotropy: Scalar<T> = 0.0, Unit, usage(Usage::Anisotropy), control(Layers, "Anisotropy"), lobe(Features::COATS);
     /// Radians from the tangent, anticlockwise.
-    pub anisotropy_rotation: f32,
-    pub iridescence: Scalar,
-    pub iridescence_ior: f32,
+    anisotropy_rotation: f32 = 0f32, Angle;
+    iridescence: Scalar<T> = 0.0, Unit, control(Layers, "Iridescence"), lobe(Features::COATS);
+    iridescence_ior: f32 = 1.3f32, Ior;
     /// The film's thickness in nanometres is the factor; a texture blends it with the least thickness.
-    pub iridescence_thickness: Scalar,
-    pub iridescence_least_thickness: f32,
+    iridescence_thickness: Scalar<T> = 400.0, Amount, control(Layers, "Film, nm"), slider(0.0, 1200.0);
+    iridescence_least_thickness: f32 = 100f32, Amount;
 }
 
-impl Default for Material {
-    fn default() -> Self {
+/// A material that holds its textures, and so belongs to no scene.
+pub type InlineMaterial = Material<Texture>;
+
+impl<T> Material<T> {
+    /// A matte surface.
+    pub fn diffuse(color: Vec3) -> Self {
         Self {
-            name: String::new(),
-            base_color: Vec3::splat(0.73).into(),
-            metallic: 0.0.into(),
-            roughness: 1.0.into(),
-            glossiness: false,
-            normal: None,
-            emission: Vec3::ZERO.into(),
-            opacity: 1.0.into(),
-            alpha: Alpha::Opaque,
-            double_sided: false,
-            unlit: false,
-            shadow_catcher: false,
-            ior: 1.5,
-            specular: 0.0.into(),
-            specular_color: Vec3::ONE.into(),
-            transmission: 0.0.into(),
-            solid: false,
-            attenuation_color: Vec3::ONE,
-            attenuation_distance: f32::INFINITY,
-            clearcoat: 0.0.into(),
-            clearcoat_roughness: 0.0.into(),
-            clearcoat_normal: None,
-            sheen_color: Vec3::ZERO.into(),
-            sheen_roughness: 0.0.into(),
-            anisotropy: 0.0.into(),
-            anisotropy_rotation: 0.0,
-            iridescence: 0.0.into(),
-            iridescence_ior: 1.3,
-            iridescence_thickness: 400.0.into(),
-            iridescence_least_thickness: 100.0,
+            base_color: color.into(),
+            ..Self::default()
+        }
+    }
+
+    /// The same under a specular layer.
+    pub fn plastic(color: Vec3, roughness: f32) -> Self {
+        Self {
+            roughness: roughness.into(),
+            specular: 1.0.into(),
+            ..Self::diffuse(color)
+        }
+    }
+
+    pub fn metal(color: Vec3, roughness: f32) -> Self {
+        Self {
+            metallic: 1.0.into(),
+            ..Self::plastic(color, roughness)
+        }
+    }
+
+    /// Clear and solid.
+    pub fn glass(ior: f32) -> Self {
+        Self {
+            transmission: 1.0.into(),
+            solid: true,
+            ior,
+            ..Self::plastic(Vec3::ONE, 0.0)
+        }
+    }
+
+    /// A black surface whose front emits this radiance.
+    pub fn emissive(radiance: Vec3) -> Self {
+        Self {
+            emission: radiance.into(),
+            ..Self::diffuse(Vec3::ZERO)
         }
     }
 }
 
-impl Material {
+#[doc(hidden)]
+impl<T> Material<T> {
     /// Whether it is a light.
     pub fn emits(&self) -> bool {
         !self.unlit && self.emission.factor.max_element() > 0.0
+    }
+
+    /// What its lobes need of the kernels.
+    pub fn features(&self) -> Features {
+        let is_on = |value| match value {
+            Value::Float(x) => x > 0.0,
+            Value::Rgb(rgb) => rgb.max_element() > 0.0,
+            other => other == Value::Bool(true),
+        };
+        let on = self.fields().filter(|(_, field)| is_on(field.value()));
+        on.map(|(parameter, _)| parameter.features).collect()
+    }
+
+    /// The normal map whose UV set its tangents follow.
+    pub fn normal_map(&self) -> Option<&T> {
+        self.normal
+            .texture
+            .as_ref()
+            .or(self.clearcoat_normal.texture.as_ref())
+    }
+
+    pub fn textures(&self) -> impl Iterator<Item = &T> {
+        self.fields()
+            .filter_map(|(_, field)| field.texture()?.as_ref())
+    }
+
+    /// The same, with something else standing for each texture.
+    pub fn map_textures<U, E>(
+        &self,
+        mut other: impl FnMut(&T) -> Result<U, E>,
+    ) -> Result<Material<U>, E> {
+        let mut mapped = Material {
+            name: self.name.clone(),
+            ..Material::default()
+        };
+        for ((_, to), (_, from)) in mapped.fields_mut().zip(self.fields()) {
+            to.set_value(from.value());
+            to.set_texture(
+                from.texture()
+                    .and_then(Option::as_ref)
+                    .map(&mut other)
+                    .transpose()?,
+            );
+        }
+        Ok(mapped)
     }
 }

@@ -1,76 +1,134 @@
-//! What a scene is: shapes, their instances, materials, lights and a camera.
+//! What a scene is: meshes, their instances, materials, textures, lights and cameras.
 //!
-//! Space is right-handed with Y up, and colours are linear Rec. 709. A scene is cheap to clone,
-//! because meshes and images are shared.
+//! Space is right-handed with Y up, and colours are linear Rec. 709. A [`Scene`] is valid at all
+//! times, so nothing that reads one distrusts a handle, an index or a number.
 
+mod animation;
 mod bounds;
+mod builder;
 mod camera;
+mod camera_track;
 pub mod color;
 mod environment;
 pub mod error;
 mod extents;
+mod features;
 mod light;
 pub mod limits;
 mod material;
+mod mesh;
+pub mod parameter;
 pub mod placement;
-mod shape;
+mod table;
 mod texture;
 pub mod validate;
 
+pub use animation::{Animation, Pose, Rig, Rigged};
 pub use bounds::Bounds;
-pub use camera::{Camera, CameraSettings, Projection};
+pub use builder::{Item, MeshHandles, make_unique};
+pub use camera::{Camera, CameraSettings, NamedCamera, Projection};
+pub use camera_track::{CameraTrack, aimed, hermite};
 pub use environment::{Environment, EnvironmentSource, Sky};
 pub use error::{Error, Result};
-pub use extents::{Extents, extent};
+pub use features::Features;
 pub use light::{Light, LightKind};
-pub use material::{Alpha, Color, Material, NormalMap, Scalar};
-pub use shape::{Mesh, Shape};
+pub use material::{InlineMaterial, Material};
+pub use mesh::{Mesh, SharedMesh};
+pub use parameter::{Alpha, Color, Scalar, Textured};
+pub use table::{Id, Table};
 pub use texture::{Image, Texels, Texture, Wrap};
 
 use glam::Affine3A;
-use rayon::prelude::*;
 
-/// Everything that a picture shows.
+pub type MeshId = Id<Mesh>;
+pub type TextureId = Id<Texture>;
+pub type MaterialId = Id<Material>;
+pub type InstanceId = Id<Instance>;
+pub type LightId = Id<Light>;
+pub type CameraId = Id<NamedCamera>;
+
+/// Everything that a picture shows. It is cheap to clone, because meshes and images are shared.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    pub instances: Vec<Instance>,
-    pub materials: Vec<Material>,
-    pub lights: Vec<Light>,
-    pub environment: Environment,
-    pub camera: Camera,
-    /// Stops of exposure that the scene asks for. `None` takes them from the picture.
-    pub exposure: Option<f32>,
+    meshes: Table<Mesh>,
+    textures: Table<Texture>,
+    materials: Table<Material>,
+    instances: Table<Instance>,
+    lights: Table<Light>,
+    cameras: Table<NamedCamera>,
+    /// The one that is looked through; without one, `camera` is.
+    active_camera: Option<CameraId>,
+    camera: Camera,
+    environment: Environment,
+    exposure: Option<f32>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Geometry, in its own space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// Its instances share its memory on the device.
+    Mesh(MeshId),
+    /// The exact sphere of radius 1 about the origin.
+    Sphere,
 }
 
 /// A shape, placed in the world with one material.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Instance {
     pub name: String,
     pub shape: Shape,
-    /// An index into [`Scene::materials`].
-    pub material: usize,
+    pub material: MaterialId,
     /// From the shape's space to the world's. It may mirror; the front stays outside.
     pub transform: Affine3A,
 }
 
 impl Instance {
-    /// The tightest box around the placed shape.
-    pub fn bounds(&self) -> Bounds {
-        self.shape.bounds(&self.transform)
+    /// One without a name.
+    pub fn new(shape: Shape, material: MaterialId, transform: Affine3A) -> Self {
+        Self {
+            name: String::new(),
+            shape,
+            material,
+            transform,
+        }
     }
 }
 
 impl Scene {
+    /// The camera that is looked through.
+    pub fn camera(&self) -> Camera {
+        self.active_camera.map_or(self.camera, |id| self[id].camera)
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The stops of exposure that the scene asks for. `None` takes them from the picture.
+    pub fn exposure(&self) -> Option<f32> {
+        self.exposure
+    }
+
+    /// What was left out or replaced in reading it, such as a missing texture.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// The number of triangles, with every instance counted.
     pub fn triangles(&self) -> u64 {
-        let meshes = self.instances.iter().filter_map(|i| i.shape.mesh());
+        let meshes = self.instances.iter().filter_map(|it| self.mesh_of(it));
         meshes.map(|mesh| mesh.triangles.len() as u64).sum()
     }
 
-    /// The tightest box around all instances.
-    pub fn bounds(&self) -> Bounds {
-        let each = self.instances.par_iter().map(Instance::bounds);
-        each.reduce(|| Bounds::EMPTY, Bounds::union)
+    #[doc(hidden)]
+    pub fn mesh_of(&self, instance: &Instance) -> Option<&SharedMesh> {
+        match instance.shape {
+            Shape::Mesh(id) => self.meshes.get(self.meshes.position(id)?),
+            Shape::Sphere => None,
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! Transforms: applying them, and dealing with those that have no inverse.
 
-use super::{Camera, Instance, Light, LightKind, Mesh, Projection, Shape};
+use super::{
+    Camera, Instance, Light, LightKind, Mesh, Projection, Result, Scene, Shape, SharedMesh,
+};
 use glam::{Affine3A, DVec3, Vec3};
-use std::sync::Arc;
+use rayon::prelude::*;
 
 fn axes(transform: &Affine3A) -> [DVec3; 3] {
     [0, 1, 2].map(|i| transform.matrix3.col(i).as_dvec3())
@@ -18,33 +20,43 @@ fn is_singular(transform: &Affine3A) -> bool {
 }
 
 /// Whether an instance has nothing to show: no triangles, or a scale that leaves it no area.
-pub fn is_hidden(instance: &Instance) -> bool {
+pub fn is_hidden(scene: &Scene, instance: &Instance) -> bool {
     let [x, y, z] = axes(&instance.transform);
     let has_area = [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3];
-    match &instance.shape {
-        Shape::Mesh(mesh) => mesh.triangles.is_empty() || !has_area,
-        Shape::Sphere => is_singular(&instance.transform),
+    match scene.mesh_of(instance) {
+        Some(mesh) => mesh.triangles.is_empty() || !has_area,
+        None => is_singular(&instance.transform),
     }
 }
 
-/// A mesh squashed flat is still a surface. Its transform has no inverse, so it is applied here.
-pub fn unflatten(instance: &mut Instance) {
-    let transform = instance.transform;
-    if let Shape::Mesh(mesh) = &mut instance.shape
-        && is_singular(&transform)
-    {
-        let positions = mesh
-            .positions
-            .iter()
-            .map(|&p| transform.transform_point3(p));
-        *mesh = Arc::new(Mesh {
-            positions: positions.collect(),
+/// Leaves only instances that rays can enter. A mesh squashed flat is still a surface; its transform
+/// has no inverse, so it is applied here.
+pub fn resolve_singular(scene: &mut Scene) -> Result<()> {
+    let instances = scene.instances().par_iter().zip(scene.instances().ids());
+    let flattened = instances.filter_map(|(instance, id)| {
+        let (mesh, transform) = (scene.mesh_of(instance)?, &instance.transform);
+        let flat = || Mesh {
+            positions: mesh
+                .positions
+                .iter()
+                .map(|&p| transform.transform_point3(p))
+                .collect(),
             normals: Vec::new(),
             tangents: Vec::new(),
             ..Mesh::clone(mesh)
-        });
-        instance.transform = Affine3A::IDENTITY;
+        };
+        (is_singular(transform) && !is_hidden(scene, instance))
+            .then(|| (*id, SharedMesh::derived(flat())))
+    });
+    for (id, mesh) in flattened.collect::<Vec<_>>() {
+        let shape = Shape::Mesh(scene.add_shared(mesh));
+        scene.edit(id, |it| {
+            (it.shape, it.transform) = (shape, Affine3A::IDENTITY)
+        })?;
     }
+    let shown = scene.instances().par_iter().map(|it| !is_hidden(scene, it));
+    scene.retain_instances(&shown.collect::<Vec<_>>());
+    Ok(())
 }
 
 fn turned(direction: Vec3, transform: &Affine3A) -> Vec3 {

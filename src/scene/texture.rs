@@ -1,5 +1,6 @@
 //! Images, and the way that a material reads them.
 
+use super::{Result, validate};
 use glam::{Affine2, Vec4};
 use std::sync::Arc;
 
@@ -49,6 +50,7 @@ impl std::fmt::Debug for Image {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Wrap {
     Repeat,
     Clamp,
@@ -57,7 +59,9 @@ pub enum Wrap {
 
 /// One use of an image. Textures that hold the same allocation share its memory on the device.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Texture {
+    #[doc(hidden)]
     pub image: Arc<Image>,
     /// Whether RGB is sRGB-encoded. Alpha never is.
     pub srgb: bool,
@@ -71,6 +75,28 @@ pub struct Texture {
     pub nearest: bool,
 }
 
+impl Texture {
+    /// From sRGB and alpha, top row first. Clear [`Self::srgb`] for data, such as normals.
+    pub fn from_bytes(size: [u32; 2], texels: Vec<[u8; 4]>) -> Result<Self> {
+        Self::from_texels(size, Texels::Bytes(texels))
+    }
+
+    /// From linear RGB and alpha, top row first.
+    pub fn from_floats(size: [u32; 2], texels: Vec<[f32; 4]>) -> Result<Self> {
+        Self::from_texels(size, Texels::Floats(texels))
+    }
+
+    fn from_texels([width, height]: [u32; 2], texels: Texels) -> Result<Self> {
+        let image = Image {
+            width,
+            height,
+            texels,
+        };
+        validate::image(&image).map(|()| Self::of_color(Arc::new(image)))
+    }
+}
+
+#[doc(hidden)]
 impl Texture {
     /// A repeating, blended texture on the first UV set.
     pub fn new(image: Arc<Image>, srgb: bool) -> Self {

@@ -1,8 +1,10 @@
-//! Holds what files say to the invariants of `scene`: finite numbers in range, indices in bounds.
+//! What a valid scene is: finite numbers in range, indices in bounds, and handles of things that exist.
+//! The builder applies all of it. A reader may call a part sooner, to refuse a file before more work.
 
 use super::error::{Result, bail};
 use super::limits::{self, MAGNITUDE};
-use super::{Alpha, Camera, Light, LightKind, Material, Mesh, Projection, Texture};
+use super::parameter::{Range, Value};
+use super::*;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -11,7 +13,7 @@ pub fn is_in_range(numbers: &[f32]) -> bool {
     numbers.iter().all(|x| x.abs() <= MAGNITUDE)
 }
 
-fn numbers(what: &str, numbers: &[f32]) -> Result<()> {
+pub fn numbers(what: impl std::fmt::Display, numbers: &[f32]) -> Result<()> {
     let wild = numbers
         .par_chunks(1 << 16)
         .find_first(|some| !is_in_range(some));
@@ -22,7 +24,7 @@ fn numbers(what: &str, numbers: &[f32]) -> Result<()> {
 }
 
 /// Refuses a broken mesh, and gives the rest unit normals and usable tangents.
-pub fn mesh(mesh: &mut Mesh) -> Result<()> {
+pub(super) fn mesh(mesh: &mut Mesh) -> Result<()> {
     let count = mesh.positions.len();
     limits::TRIANGLES.check(mesh.triangles.len())?;
     limits::VERTICES.check(count)?;
@@ -41,7 +43,7 @@ pub fn mesh(mesh: &mut Mesh) -> Result<()> {
                 values.len() / width
             );
         }
-        numbers(&format!("a vertex's {name}"), values)?;
+        numbers(format_args!("a vertex's {name}"), values)?;
     }
     mend_normals(mesh);
     let unit = |c: &mut Vec4| *c = c.clamp(Vec4::ZERO, Vec4::ONE);
@@ -91,76 +93,98 @@ fn mend_normals(mesh: &mut Mesh) {
 }
 
 /// Refuses numbers that are not finite, and clamps the rest to their ranges.
-pub fn material(material: &mut Material) -> Result<()> {
-    let m = material;
-    let what = format!("material {:?}", m.name);
-    let clamp = |values: &mut [f32], least: f32, most: f32| {
-        numbers(&what, values)?;
-        values.iter_mut().for_each(|x| *x = x.clamp(least, most));
-        Ok(())
-    };
-    let one = |value: &mut f32, least, most| clamp(std::slice::from_mut(value), least, most);
-    let texture =
-        |t: Option<&Texture>| t.map_or(Ok(()), |t| numbers(&what, &t.transform.to_cols_array()));
-    for (color, most) in [
-        (&mut m.base_color, 1.0),
-        (&mut m.sheen_color, 1.0),
-        (&mut m.specular_color, MAGNITUDE),
-        (&mut m.emission, MAGNITUDE),
-    ] {
-        clamp(color.factor.as_mut(), 0.0, most)?;
-        texture(color.texture.as_ref())?;
+pub(super) fn material(mut material: Material, scene: &Scene) -> Result<Material> {
+    material
+        .textures()
+        .try_for_each(|id| scene.get(*id).map(drop))?;
+    let what = format!("material {:?}", material.name);
+    for (parameter, field) in material.fields_mut() {
+        let clamp = |x: f32| match parameter.range.clamp(x) {
+            far @ f32::INFINITY if parameter.range == Range::Distance => Ok(far),
+            near => numbers(&what, &[x]).map(|()| near),
+        };
+        field.set_value(match field.value() {
+            Value::Float(x) => Value::Float(clamp(x)?),
+            Value::Rgb(c) => Value::Rgb(Vec3::new(clamp(c.x)?, clamp(c.y)?, clamp(c.z)?)),
+            Value::Alpha(Alpha::Mask { cutoff }) => Value::Alpha(Alpha::Mask {
+                cutoff: clamp(cutoff)?,
+            }),
+            other => other,
+        });
     }
-    for (scalar, most) in [
-        (&mut m.metallic, 1.0),
-        (&mut m.roughness, 1.0),
-        (&mut m.opacity, 1.0),
-        (&mut m.specular, 1.0),
-        (&mut m.transmission, 1.0),
-        (&mut m.clearcoat, 1.0),
-        (&mut m.clearcoat_roughness, 1.0),
-        (&mut m.sheen_roughness, 1.0),
-        (&mut m.anisotropy, 1.0),
-        (&mut m.iridescence, 1.0),
-        (&mut m.iridescence_thickness, MAGNITUDE),
-    ] {
-        one(&mut scalar.factor, 0.0, most)?;
-        texture(scalar.texture.as_ref())?;
-    }
-    for map in [&m.normal, &m.clearcoat_normal].into_iter().flatten() {
-        numbers(&what, &[map.scale])?;
-        texture(Some(&map.texture))?;
-    }
-    if let Alpha::Mask { cutoff } = &mut m.alpha {
-        one(cutoff, 0.0, MAGNITUDE)?;
-    }
-    if m.ior != 0.0 {
-        one(&mut m.ior, 1.0, MAGNITUDE)?;
-    }
-    // Exporters write the largest float for "no absorption".
-    if m.attenuation_distance > MAGNITUDE || m.attenuation_distance <= 0.0 {
-        m.attenuation_distance = f32::INFINITY;
-    } else {
-        numbers(&what, &[m.attenuation_distance])?;
-    }
-    clamp(m.attenuation_color.as_mut(), 0.0, 1.0)?;
-    numbers(&what, &[m.anisotropy_rotation])?;
-    one(&mut m.iridescence_ior, 1.0, MAGNITUDE)?;
-    one(&mut m.iridescence_least_thickness, 0.0, MAGNITUDE)
+    Ok(material)
 }
 
-pub fn light(light: &Light) -> Result<()> {
+pub(super) fn texture(texture: &Texture) -> Result<()> {
+    if texture.channel > 3 || texture.uv_set > 1 {
+        bail!("a texture's channel is from 0 to 3, and its UV set is 0 or 1");
+    }
+    numbers("a texture's transform", &texture.transform.to_cols_array())
+}
+
+/// For texels that no decoder has vouched for.
+pub(super) fn image(image: &Image) -> Result<()> {
+    let (Image { width, height, .. }, count) = (
+        image,
+        match &image.texels {
+            Texels::Bytes(bytes) => bytes.len(),
+            Texels::Floats(floats) => floats.len(),
+        },
+    );
+    limits::IMAGE_SIDE.check(*width.max(height))?;
+    limits::IMAGE_TEXELS.check(count)?;
+    if count == 0 || count != *width as usize * *height as usize {
+        bail!("an image of {width}x{height} cannot have {count} texels");
+    }
+    match &image.texels {
+        Texels::Floats(floats) => amounts("an image", floats.as_flattened()),
+        Texels::Bytes(_) => Ok(()),
+    }
+}
+
+pub(super) fn instance(instance: &Instance, scene: &Scene) -> Result<()> {
+    scene.get(instance.material)?;
+    if let Shape::Mesh(mesh) = instance.shape {
+        scene.get(mesh)?;
+    }
+    let Bounds { min, max } = scene.extent_of(instance);
+    let is_near = is_in_range(bytemuck::cast_slice(&[min, max]));
+    if !(instance.transform.is_finite() && (is_near || placement::is_hidden(scene, instance))) {
+        bail!("a transform is not finite, or puts an object beyond ±{MAGNITUDE:e}");
+    }
+    Ok(())
+}
+
+pub(super) fn environment(environment: &Environment) -> Result<()> {
+    if !(environment.color.is_finite() && environment.color.min_element() >= 0.0) {
+        bail!(
+            "the environment's colour is {}; expected finite numbers from 0 up",
+            environment.color
+        );
+    }
+    numbers("the environment's rotation", &[environment.rotation])
+}
+
+fn amounts(what: &str, values: &[f32]) -> Result<()> {
+    match values.iter().find(|x| **x < 0.0) {
+        Some(x) => bail!("{what} holds {x}; expected no light below 0"),
+        None => numbers(what, values),
+    }
+}
+
+pub(super) fn light(light: &Light) -> Result<()> {
     let vectors = match light.kind {
-        LightKind::Point { position: v } | LightKind::Directional { direction: v } => [v, v],
+        LightKind::Point { position: v } | LightKind::Directional { direction: v } => [v; 3],
         LightKind::Spot {
             position,
             direction,
-            ..
-        } => [position, direction],
+            inner,
+            outer,
+        } => [position, direction, Vec3::new(inner, outer, 0.0)],
     };
     let what = format!("lamp {:?}", light.name);
     numbers(&what, bytemuck::cast_slice(&vectors))?;
-    numbers(&what, light.intensity.as_ref())
+    amounts(&what, light.intensity.as_ref())
 }
 
 pub fn camera(camera: &Camera) -> Result<()> {

@@ -5,19 +5,22 @@ use super::form::{Form, form};
 use crate::app::command::Command;
 use crate::app::editor::Editor;
 use crate::app::motion::view_height;
-use crate::scene::{Camera, Projection};
+use crate::scene::{Camera, NamedCamera, Projection};
 use egui::Ui;
 
-pub fn editor(ui: &mut Ui, editor: &mut Editor) {
+pub fn controls(ui: &mut Ui, editor: &mut Editor) {
     let (mut camera, radius) = (editor.camera, editor.document.radius);
     if form(ui, "lens", |form| lens(form, &mut camera, radius)) {
-        editor.document.history.edit(|scene| {
-            scene.camera = Camera {
-                eye: scene.camera.eye,
-                target: scene.camera.target,
-                up: scene.camera.up,
+        let Camera {
+            eye, target, up, ..
+        } = editor.document.scene().camera();
+        editor.edit(|scene| {
+            scene.set_camera(Camera {
+                eye,
+                target,
+                up,
                 ..camera
-            };
+            })
         });
     }
     form(ui, "viewpoint", |form| {
@@ -35,15 +38,11 @@ pub fn editor(ui: &mut Ui, editor: &mut Editor) {
         ];
         command_row(ui, editor, buttons);
     });
-    let cameras = editor
-        .document
-        .loaded
-        .as_ref()
-        .map_or(&[][..], |loaded| &loaded.cameras);
+    let cameras = editor.document.scene().cameras();
     if cameras.len() > 1 {
         let list = egui::ComboBox::from_id_salt("cameras").selected_text("The file's cameras");
         list.show_ui(ui, |ui| {
-            for (number, (name, camera)) in cameras.iter().enumerate() {
+            for (number, NamedCamera { name, camera }) in cameras.iter().enumerate() {
                 ui.selectable_value(&mut editor.camera, *camera, format!("{number}. {name}"));
             }
         });

@@ -36,7 +36,7 @@ impl LightPanels {
                 }
             }
         });
-        let mut edited = editor.document.scene().environment.clone();
+        let mut edited = editor.document.scene().environment().clone();
         let changed = form(ui, "environment", |form| {
             form.radiance("Light", &mut edited.color);
             if edited.map.is_some() {
@@ -44,10 +44,7 @@ impl LightPanels {
             }
         });
         if changed {
-            editor
-                .document
-                .history
-                .edit(|scene| scene.environment = edited);
+            editor.edit(|scene| scene.set_environment(edited));
         }
         if let Some(sky) = &mut self.sky {
             let changed = form(ui, "sky", |form| {
@@ -62,9 +59,8 @@ impl LightPanels {
     }
 
     pub fn lights(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        let history = &mut editor.document.history;
-        let scene = history.scene().clone();
-        let lights = &scene.lights;
+        let scene = editor.document.history.scene().clone();
+        let lights = scene.lights();
         self.light = self.light.min(lights.len().saturating_sub(1));
         if !lights.is_empty() {
             let list = egui::ComboBox::from_id_salt("lamp")
@@ -77,7 +73,7 @@ impl LightPanels {
             if form(ui, "lamp", |form| {
                 light(form, &mut edited, editor.document.radius)
             }) {
-                history.edit(|scene| scene.lights[self.light] = edited);
+                editor.edit(|scene| scene.set(lights.ids()[self.light], edited));
             }
         }
         ui.horizontal(|ui| {
@@ -89,14 +85,14 @@ impl LightPanels {
                     .clicked()
                 {
                     self.light = lights.len();
-                    history.edit(|scene| scene.lights.push(new));
+                    editor.edit(|scene| scene.add(new).map(drop));
                 }
             }
             if ui
                 .add_enabled(!lights.is_empty(), Button::new("Remove"))
                 .clicked()
             {
-                history.edit(|scene| drop(scene.lights.remove(self.light)));
+                editor.edit(|scene| scene.remove(lights.ids()[self.light]));
             }
         });
     }

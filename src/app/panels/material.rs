@@ -1,71 +1,70 @@
-//! The editor of a material. Each control sets a factor, which multiplies the texture if there is one.
+//! The editor of a material, with the controls that the table in `scene/material.rs` gives.
+//! Each sets a factor, which multiplies the texture if there is one.
 
 use super::form::{Form, form};
-use crate::scene::{Alpha, Material, Scalar};
+use crate::scene::parameter::{Group, Range, Value};
+use crate::scene::{Alpha, Material};
 use egui::Ui;
 
 /// Says whether the material was changed.
-pub fn editor(ui: &mut Ui, material: &mut Material, scene_radius: f32) -> bool {
-    let mut changed = form(ui, "basics", |form| basics(form, material));
+pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
+    let before = m.clone();
+    let mut show = |ui: &mut Ui, id, groups: &[Group]| {
+        form(ui, id, |form| {
+            groups
+                .iter()
+                .for_each(|group| rows(form, m, *group, scene_radius))
+        });
+    };
+    show(ui, "basics", &[Group::Base]);
     ui.collapsing("Glass and opacity", |ui| {
-        changed |= form(ui, "glass", |form| glass(form, material, scene_radius));
+        show(
+            ui,
+            "glass",
+            &[Group::Transmission, Group::Inside, Group::Visibility],
+        )
     });
     ui.collapsing("Coat, sheen and film", |ui| {
-        changed |= form(ui, "layers", |form| layers(form, material));
+        show(ui, "layers", &[Group::Layers])
     });
-    changed
-}
 
-fn share(form: &mut Form, label: &str, scalar: &mut Scalar) -> bool {
-    form.slider(label, &mut scalar.factor, 0.0..=1.0)
-}
-
-fn basics(form: &mut Form, m: &mut Material) {
-    form.color("Colour", &mut m.base_color.factor);
-    share(form, "Metallic", &mut m.metallic);
-    let roughness = if m.glossiness {
-        "Glossiness"
-    } else {
-        "Roughness"
-    };
-    share(form, roughness, &mut m.roughness);
-    share(form, "Specular", &mut m.specular);
-    form.radiance("Emission", &mut m.emission.factor);
-    form.toggle("Both sides", &mut m.double_sided);
-}
-
-fn glass(form: &mut Form, m: &mut Material, scene_radius: f32) {
-    // Glass without a specular layer would neither bend nor reflect.
-    if share(form, "Transmission", &mut m.transmission) && m.specular.factor == 0.0 {
+    // Each of these edits would show nothing without another.
+    if m.transmission != before.transmission && m.specular.factor == 0.0 {
         m.specular.factor = 1.0;
     }
-    form.slider("Index", &mut m.ior, 1.0..=3.0);
-    form.toggle("Solid", &mut m.solid);
-    if m.solid {
-        if form.color("Inside", &mut m.attenuation_color) && m.attenuation_distance.is_infinite() {
-            m.attenuation_distance = 0.2 * scene_radius;
-        }
-        let distance = &mut m.attenuation_distance;
-        if distance.is_finite() && form.amount("After", distance, 0.01 * scene_radius) {
-            *distance = distance.max(1e-6 * scene_radius);
-        }
+    if m.attenuation_color != before.attenuation_color && m.attenuation_distance.is_infinite() {
+        m.attenuation_distance = 0.2 * scene_radius;
     }
-    if share(form, "Opacity", &mut m.opacity) && m.alpha == Alpha::Opaque {
+    if m.opacity != before.opacity && m.alpha == Alpha::Opaque {
         m.alpha = Alpha::Blend;
     }
-    form.toggle("Shadows only", &mut m.shadow_catcher);
+    *m != before
 }
 
-fn layers(form: &mut Form, m: &mut Material) {
-    share(form, "Coat", &mut m.clearcoat);
-    share(form, "Coat rough.", &mut m.clearcoat_roughness);
-    form.color("Sheen", &mut m.sheen_color.factor);
-    share(form, "Sheen rough.", &mut m.sheen_roughness);
-    share(form, "Anisotropy", &mut m.anisotropy);
-    share(form, "Iridescence", &mut m.iridescence);
-    form.slider(
-        "Film, nm",
-        &mut m.iridescence_thickness.factor,
-        0.0..=1200.0,
+fn rows(form: &mut Form, material: &mut Material, group: Group, scene_radius: f32) {
+    let (is_shown, is_glossiness) = (
+        group != Group::Inside || material.solid,
+        material.glossiness,
     );
+    for (parameter, field) in material.fields_mut() {
+        let label = match parameter.control.filter(|it| is_shown && it.0 == group) {
+            Some((_, "Roughness")) if is_glossiness => "Glossiness",
+            Some((_, label)) => label,
+            None => continue,
+        };
+        let (mut value, [least, most]) = (field.value(), parameter.slider);
+        match (&mut value, parameter.range) {
+            (Value::Float(x), Range::Distance) => {
+                if x.is_finite() && form.amount(label, x, 0.01 * scene_radius) {
+                    *x = x.max(1e-6 * scene_radius);
+                }
+            }
+            (Value::Float(x), _) => _ = form.slider(label, x, least..=most),
+            (Value::Rgb(rgb), Range::Unit) => _ = form.color(label, rgb),
+            (Value::Rgb(rgb), _) => _ = form.radiance(label, rgb),
+            (Value::Bool(is_on), _) => _ = form.toggle(label, is_on),
+            (Value::Alpha(_), _) => {}
+        }
+        field.set_value(value);
+    }
 }

@@ -201,14 +201,14 @@ impl PanelState {
                 section(ui, "Environment", false, |ui| {
                     self.lights.environment(ui, editor)
                 });
-                section(ui, "Lamps", false, |ui| self.lights.lights(ui, editor));
+                section(ui, "Lights", false, |ui| self.lights.lights(ui, editor));
                 model::options(ui, editor);
                 notices::warnings(ui, editor.document.warnings());
             });
             panel(ui, "Picture", Align2::RIGHT_TOP, |ui| {
                 picture::summary(ui, editor, stats, status);
                 section(ui, "Look", true, |ui| picture::look(ui, &mut editor.look));
-                section(ui, "Camera", false, |ui| camera::editor(ui, editor));
+                section(ui, "Camera", false, |ui| camera::controls(ui, editor));
                 section(ui, "Sampling", false, |ui| {
                     picture::sampling(ui, &mut editor.settings)
                 });

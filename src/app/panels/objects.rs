@@ -5,7 +5,7 @@ use super::gizmo::{Gizmo, Tool};
 use super::{material, section};
 use crate::app::command::Command;
 use crate::app::editor::Editor;
-use crate::scene::Scene;
+use crate::scene::{InstanceId, Result, Scene};
 use egui::{Button, ScrollArea, Ui};
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
@@ -16,12 +16,12 @@ const ROWS: f32 = 7.0;
 pub struct Objects {
     filter: String,
     /// The selection that the list last scrolled to.
-    followed: Option<usize>,
+    followed: Option<InstanceId>,
 }
 
 impl Objects {
     pub fn list(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        let instances = &editor.document.history.scene().instances;
+        let instances = editor.document.history.scene().instances();
         let hint = format!("Find among {}", instances.len());
         ui.add(
             egui::TextEdit::singleline(&mut self.filter)
@@ -39,6 +39,7 @@ impl Objects {
         if let Some(index) = editor
             .selected
             .filter(|_| self.followed != editor.selected && found.is_none())
+            .and_then(|id| instances.position(id))
         {
             area =
                 area.vertical_scroll_offset(pitch * (index as f32 - 0.5 * (ROWS - 1.0)).max(0.0));
@@ -49,12 +50,13 @@ impl Objects {
             .min_scrolled_height(room)
             .show_rows(ui, height, count, |ui, rows| {
                 for index in rows.map(|row| found.as_ref().map_or(row, |found| found[row])) {
-                    let is_selected = editor.selected == Some(index);
+                    let id = instances.ids()[index];
+                    let is_selected = editor.selected == Some(id);
                     if ui
                         .add(Button::selectable(is_selected, &instances[index].name).truncate())
                         .clicked()
                     {
-                        editor.selected = (!is_selected).then_some(index);
+                        editor.selected = (!is_selected).then_some(id);
                     }
                 }
             });
@@ -64,37 +66,36 @@ impl Objects {
 
 /// The gizmo on the selected object.
 pub fn handles(ui: &Ui, gizmo: &mut Gizmo, editor: &mut Editor) {
-    let Some((index, instance)) = editor.selected.zip(editor.selection()) else {
+    let Some((id, instance)) = editor.selected.zip(editor.selection()) else {
         return gizmo.hide();
     };
-    let pivot = editor.document.extents.pivot(instance);
+    let pivot = editor.document.scene().pivot(instance);
     gizmo.tool = editor.tool;
     if let Some(transform) = gizmo.show(ui, &editor.camera, pivot, instance.transform) {
-        editor
-            .document
-            .history
-            .edit(|scene| scene.instances[index].transform = transform);
+        editor.edit(|scene| scene.edit(id, |it| it.transform = transform));
     }
 }
 
 pub fn selection(ui: &mut Ui, editor: &mut Editor) {
-    let Some(index) = editor.selected else {
+    let Some(id) = editor.selected.filter(|_| editor.selection().is_some()) else {
         ui.weak("Click a surface to edit it.");
         return;
     };
-    section(ui, "Material", true, |ui| surface(ui, editor, index));
-    section(ui, "Place", true, |ui| place(ui, editor, index));
+    section(ui, "Material", true, |ui| surface(ui, editor, id));
+    section(ui, "Place", true, |ui| place(ui, editor, id));
 }
 
-fn surface(ui: &mut Ui, editor: &mut Editor, object: usize) {
-    let history = &mut editor.document.history;
-    let scene = history.scene().clone();
-    let index = scene.instances[object].material;
-    let (mut chosen, mut edited) = (index, scene.materials[index].clone());
+fn surface(ui: &mut Ui, editor: &mut Editor, object: InstanceId) {
+    let scene = editor.document.history.scene().clone();
+    let (id, materials) = (scene[object].material, scene.materials());
+    let (mut chosen, mut edited) = (
+        materials.position(id).unwrap_or_default(),
+        scene[id].clone(),
+    );
     let users = scene
-        .instances
+        .instances()
         .iter()
-        .filter(|i| i.material == index)
+        .filter(|it| it.material == id)
         .count();
     ui.horizontal(|ui| {
         let list = egui::ComboBox::from_id_salt("material")
@@ -102,8 +103,8 @@ fn surface(ui: &mut Ui, editor: &mut Editor, object: usize) {
             .truncate();
         ui.scope(|ui| {
             ui.set_max_width(150.0);
-            list.show_index(ui, &mut chosen, scene.materials.len(), |i| {
-                scene.materials[i].name.clone()
+            list.show_index(ui, &mut chosen, materials.len(), |i| {
+                materials[i].name.clone()
             });
         });
         let own = ui.add_enabled(users > 1, Button::new("Own copy"));
@@ -111,30 +112,30 @@ fn surface(ui: &mut Ui, editor: &mut Editor, object: usize) {
             .on_hover_text(format!("{users} objects share this material"))
             .clicked()
         {
-            history.edit(|scene| separate(scene, object));
+            editor.edit(|scene| separate(scene, object));
         }
     });
-    if chosen != index {
-        history.edit(|scene| scene.instances[object].material = chosen);
+    if materials.ids()[chosen] != id {
+        editor.edit(|scene| scene.edit(object, |it| it.material = materials.ids()[chosen]));
     }
-    if material::editor(ui, &mut edited, editor.document.radius) {
-        history.edit(|scene| scene.materials[index] = edited);
+    if material::controls(ui, &mut edited, editor.document.radius) {
+        editor.edit(|scene| scene.set(id, edited));
     }
 }
 
 /// Gives an object a copy of its material, under a name that no other has.
-fn separate(scene: &mut Scene, object: usize) {
-    let mut copy = scene.materials[scene.instances[object].material].clone();
+fn separate(scene: &mut Scene, object: InstanceId) -> Result<()> {
+    let mut copy = scene[scene[object].material].clone();
     let mut names = (2..).map(|number| format!("{} {number}", copy.name));
-    let is_free = |name: &String| scene.materials.iter().all(|m| m.name != *name);
+    let is_free = |name: &String| scene.materials().iter().all(|m| m.name != *name);
     copy.name = names.find(is_free).unwrap_or_default();
-    scene.instances[object].material = scene.materials.len();
-    scene.materials.push(copy);
+    let copy = scene.add(copy)?;
+    scene.edit(object, |it| it.material = copy)
 }
 
-fn place(ui: &mut Ui, editor: &mut Editor, index: usize) {
-    let instance = &editor.document.scene().instances[index];
-    let (old, pivot) = (instance.transform, editor.document.extents.pivot(instance));
+fn place(ui: &mut Ui, editor: &mut Editor, id: InstanceId) {
+    let instance = &editor.document.scene()[id];
+    let (old, pivot) = (instance.transform, editor.document.scene().pivot(instance));
     let (mut scale, rotation, _) = old.to_scale_rotation_translation();
     let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
     // Adding zero keeps "-0.0" off the screen.
@@ -160,10 +161,7 @@ fn place(ui: &mut Ui, editor: &mut Editor, index: usize) {
         let local = old.inverse().transform_point3(pivot);
         new.translation = (middle - new.transform_vector3(local)).into();
         if new.inverse().is_finite() {
-            editor
-                .document
-                .history
-                .edit(|scene| scene.instances[index].transform = new);
+            editor.edit(|scene| scene.edit(id, |it| it.transform = new));
         }
     }
     ui.horizontal(|ui| {

@@ -77,7 +77,7 @@ impl Subject {
     fn load(&self, args: &SceneArgs, aspect: f32) -> Result<(String, Scene)> {
         Ok(match self {
             Self::Cornell => ("cornell".into(), args.load(None, aspect)?.scene),
-            Self::Generated((name, .., make), count) => (format!("{name}={count}"), make(*count)),
+            Self::Generated((name, .., make), count) => (format!("{name}={count}"), make(*count)?),
             Self::File(path) => (
                 path.display().to_string(),
                 args.load(Some(path), aspect)?.scene,
@@ -202,7 +202,7 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
         size,
         triangles: scene.triangles(),
         distinct_triangles: info::distinct_triangles(&scene).iter().sum(),
-        instances: scene.instances.len(),
+        instances: scene.instances().len(),
         load_seconds,
         first_image_seconds,
         spp: renderer.traced(),

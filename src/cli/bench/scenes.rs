@@ -1,13 +1,12 @@
 //! Generated scenes, each of which has one thing that can be scaled.
 
-use crate::scene::{Camera, Environment, Instance, Material, Mesh, Scene, Shape};
+use crate::scene::{Camera, Environment, Instance, Material, Mesh, Result, Scene, Shape};
 use glam::{Affine3A, Quat, Vec3};
 use rayon::prelude::*;
 use std::f32::consts::{PI, TAU};
-use std::sync::Arc;
 
 /// A name, the default count, the largest, and the scene with about that count.
-pub type Recipe = (&'static str, u32, u32, fn(u32) -> Scene);
+pub type Recipe = (&'static str, u32, u32, fn(u32) -> Result<Scene>);
 
 pub const RECIPES: [Recipe; 3] = [
     ("triangles", 1_000_000, 100_000_000, triangles),
@@ -21,88 +20,71 @@ const METAL: usize = 2;
 const SKY: Vec3 = Vec3::new(0.8, 0.9, 1.1);
 
 /// One mesh of distinct triangles.
-fn triangles(count: u32) -> Scene {
-    let mut scene = stage(SKY);
+fn triangles(count: u32) -> Result<Scene> {
     let place =
         Affine3A::from_translation(0.55 * Vec3::Y) * Affine3A::from_scale(Vec3::splat(0.45));
-    add(&mut scene, &rock(count), CLAY, place);
-    scene
+    with_copies(floor()?, rock(count), &[CLAY], [place])
 }
 
 /// A field of copies of one mesh of a thousand triangles.
-fn instances(count: u32) -> Scene {
-    let (mut scene, shape) = (stage(SKY), rock(1000));
-    for (index, place) in field(count, 0.0).enumerate() {
-        add(&mut scene, &shape, [CLAY, GREY, METAL][index % 3], place);
-    }
-    scene
+fn instances(count: u32) -> Result<Scene> {
+    with_copies(
+        floor()?,
+        rock(1000),
+        &[CLAY, GREY, METAL],
+        field(count, 0.0),
+    )
 }
 
 /// Small square lights of a few colours, over rocks in the dark.
-fn lights(count: u32) -> Scene {
-    let mut scene = instances(100);
-    scene.environment = Environment::default();
-    let first = scene.materials.len();
-    let colors = [
-        Vec3::new(9.0, 4.0, 1.0),
-        Vec3::new(1.0, 4.0, 9.0),
-        Vec3::splat(5.0),
-    ];
-    scene.materials.extend(colors.map(|color| Material {
-        emission: (8.0 * color).into(),
-        ..Material::default()
-    }));
-    let facing_down = Mesh::quad(Vec3::ZERO, 0.5 * Vec3::X, 0.5 * Vec3::Z);
-    let shape = Shape::Mesh(Arc::new(facing_down));
-    for (index, place) in field(count, 0.35).enumerate() {
-        add(&mut scene, &shape, first + index % colors.len(), place);
+fn lights(count: u32) -> Result<Scene> {
+    let mut scene = instances(100)?;
+    scene.set_environment(Environment::default())?;
+    let first = scene.materials().len();
+    for color in [[9.0, 4.0, 1.0], [1.0, 4.0, 9.0], [5.0; 3]] {
+        scene.add(Material {
+            emission: (8.0 * Vec3::from(color)).into(),
+            ..Material::default()
+        })?;
     }
-    scene
+    let facing_down = Mesh::quad(Vec3::ZERO, 0.5 * Vec3::X, 0.5 * Vec3::Z);
+    with_copies(
+        scene,
+        facing_down,
+        &[first, first + 1, first + 2],
+        field(count, 0.35),
+    )
 }
 
 /// A floor under a plain sky.
-fn stage(sky: Vec3) -> Scene {
-    let clay = Material {
-        base_color: Vec3::new(0.7, 0.35, 0.2).into(),
-        ..Material::default()
-    };
-    let metal = Material {
-        metallic: 1.0.into(),
-        roughness: 0.3.into(),
-        ..Material::default()
-    };
-    let mut scene = Scene {
-        materials: vec![Material::default(), clay, metal],
-        environment: Environment {
-            color: sky,
-            ..Environment::default()
-        },
-        camera: Camera {
-            eye: Vec3::new(0.5, 1.3, 1.7),
-            target: 0.35 * Vec3::Y,
-            ..Camera::default()
-        },
-        exposure: Some(0.0),
-        ..Scene::default()
-    };
+fn floor() -> Result<Scene> {
+    let mut scene = Scene::new();
+    scene.add(Material::default())?;
+    scene.add(Material::diffuse(Vec3::new(0.7, 0.35, 0.2)))?;
+    scene.add(Material::metal(Vec3::splat(0.73), 0.3))?;
+    scene.set_environment(Environment::constant(SKY))?;
+    scene.set_camera(Camera::look_at(Vec3::new(0.5, 1.3, 1.7), 0.35 * Vec3::Y))?;
+    scene.set_exposure(Some(0.0))?;
     let floor = Mesh::quad(Vec3::new(-8.0, 0.0, 8.0), 16.0 * Vec3::X, -16.0 * Vec3::Z);
-    add(
-        &mut scene,
-        &Shape::Mesh(Arc::new(floor)),
-        GREY,
-        Affine3A::IDENTITY,
-    );
-    scene
+    with_copies(scene, floor, &[GREY], [Affine3A::IDENTITY])
 }
 
-fn add(scene: &mut Scene, shape: &Shape, material: usize, transform: Affine3A) {
-    let name = scene.instances.len().to_string();
-    scene.instances.push(Instance {
-        name,
-        shape: shape.clone(),
-        material,
-        transform,
-    });
+/// Adds a mesh at each place. The copies take these of the scene's materials in turn.
+fn with_copies(
+    mut scene: Scene,
+    mesh: Mesh,
+    materials: &[usize],
+    places: impl IntoIterator<Item = Affine3A>,
+) -> Result<Scene> {
+    let shape = Shape::Mesh(scene.add(mesh)?);
+    for (place, &material) in places.into_iter().zip(materials.iter().cycle()) {
+        scene.add(Instance::new(
+            shape,
+            scene.materials().ids()[material],
+            place,
+        ))?;
+    }
+    Ok(scene)
 }
 
 /// Places for things of radius 1 on a sunflower's spiral, which fills the same disc at any count.
@@ -119,7 +101,7 @@ fn field(count: u32, height: f32) -> impl Iterator<Item = Affine3A> {
 }
 
 /// A lumpy ball with smooth normals, of at least this many triangles and a radius near 1.
-fn rock(triangles: u32) -> Shape {
+fn rock(triangles: u32) -> Mesh {
     let rows = ((triangles as f32 / 4.0).sqrt().ceil() as u32).max(2);
     let columns = triangles.div_ceil(2 * rows).max(3);
     let surface = |down: f32, around: f32| {
@@ -145,10 +127,10 @@ fn rock(triangles: u32) -> Shape {
         let b = a - a % columns + (a + 1) % columns;
         [[a, a + columns, b], [b, a + columns, b + columns]]
     });
-    Shape::Mesh(Arc::new(Mesh {
+    Mesh {
         positions,
         normals,
         triangles: quads.collect(),
         ..Mesh::default()
-    }))
+    }
 }

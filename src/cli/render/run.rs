@@ -52,7 +52,7 @@ impl<'a> Run<'a> {
             loader.join().map_err(|_| "the scene's loader stopped")??;
 
         values::distinct(&loaded.files, args.outputs())?;
-        let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure, &args.output)?;
+        let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure(), &args.output)?;
         // A CPU has no cores to spare for it.
         if pool.workers[0].info.is_gpu && !Format::of(&args.output)?.holds_radiance() {
             finish.compile_ahead(pool.device()?);
@@ -67,7 +67,7 @@ impl<'a> Run<'a> {
             args,
             pool,
             finish,
-            exposure: loaded.scene.exposure,
+            exposure: loaded.scene.exposure(),
             fingerprint: fingerprint(files, args, matches, &loaded),
             timeline: super::timeline(args, loaded),
             load_seconds,

@@ -1,40 +1,44 @@
 //! What a model file holds, whatever its format.
 
-use crate::scene::{Camera, Instance, Light, Material, Mesh, Shape};
-use std::collections::{HashMap, HashSet};
+use crate::scene::{
+    InlineMaterial, Instance, MaterialId, MeshHandles, Result, Rig, Scene, SharedMesh,
+};
+use glam::Affine3A;
 use std::path::Path;
 use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Model {
-    /// Hidden ones too, since an animation may show them.
-    pub instances: Vec<Instance>,
-    pub materials: Vec<Material>,
-    pub lights: Vec<Light>,
-    pub cameras: Vec<(String, Camera)>,
+    /// With hidden instances too, since an animation may show them.
+    pub scene: Scene,
     pub variants: Vec<String>,
     pub animations: Vec<String>,
     /// Where the model is animated: what poses its instances, lights and cameras, in their order.
-    pub rig: Option<Arc<crate::formats::gltf::Rig>>,
+    pub rig: Option<Arc<dyn Rig>>,
 }
 
 impl Model {
-    /// A model of meshes that stay where they are, each with a name and the index of its material.
+    /// A model of meshes, each with a name, the index of its material and a transform.
     pub fn of_parts(
-        parts: impl IntoIterator<Item = (String, Mesh, usize)>,
-        materials: Vec<Material>,
-    ) -> Self {
-        let instance = |(name, mesh, material)| Instance {
-            name,
-            shape: Shape::Mesh(Arc::new(mesh)),
-            material,
-            transform: glam::Affine3A::IDENTITY,
-        };
-        Self {
-            instances: parts.into_iter().map(instance).collect(),
-            materials,
-            ..Self::default()
+        parts: impl IntoIterator<Item = (String, SharedMesh, usize, Affine3A)>,
+        materials: &[InlineMaterial],
+    ) -> Result<Self> {
+        let (mut scene, mut meshes) = (Scene::new(), MeshHandles::default());
+        let materials = materials.iter().map(|it| scene.add_inline(it));
+        let materials: Vec<MaterialId> = materials.collect::<Result<_>>()?;
+        for (name, mesh, material, transform) in parts {
+            let (shape, material) = (meshes.shape(&mut scene, &mesh), materials[material]);
+            scene.add(Instance {
+                name,
+                shape,
+                material,
+                transform,
+            })?;
         }
+        Ok(Self {
+            scene,
+            ..Self::default()
+        })
     }
 }
 
@@ -51,23 +55,4 @@ pub fn stem(path: &Path) -> String {
 pub struct Choices {
     pub variant: Option<String>,
     pub animation: Option<String>,
-}
-
-/// Numbers the later bearers of a name, so that a scene file can tell them apart.
-pub fn make_unique<'a>(names: impl Iterator<Item = &'a mut String>, unnamed: &str) {
-    let mut taken = HashSet::new();
-    let mut last_number = HashMap::new();
-    for name in names {
-        if name.is_empty() {
-            unnamed.clone_into(name);
-        }
-        if !taken.insert(name.clone()) {
-            let stem = name.clone();
-            let number = last_number.entry(stem.clone()).or_insert(1);
-            while !taken.insert(name.clone()) {
-                *number += 1;
-                *name = format!("{stem} #{number}");
-            }
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use super::container::File;
 use super::nodes::{Local, rotation};
 use super::schema::{self, get};
-use crate::scene::validate;
+use crate::scene::{hermite, validate};
 use crate::scene::error::{Result, bail, pick};
 use glam::{Vec3, Vec4};
 use std::collections::HashSet;
@@ -188,13 +188,3 @@ impl Channel {
     }
 }
 
-/// The weights of a cubic's first value, first slope, last value and last slope.
-pub fn hermite(t: f32) -> [f32; 4] {
-    let s = 1.0 - t;
-    [
-        (1.0 + 2.0 * t) * s * s,
-        t * s * s,
-        (1.0 + 2.0 * s) * t * t,
-        -s * t * t,
-    ]
-}

@@ -1,14 +1,14 @@
 //! Morph targets and skinning.
 
-use crate::scene::validate;
+
 use crate::scene::error::{Result, bail};
-use crate::scene::Mesh;
+use crate::scene::{Mesh, SharedMesh};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::borrow::Cow;
 
 pub struct Deformable {
-    pub mesh: Arc<Mesh>,
+    pub mesh: SharedMesh,
     pub targets: Vec<Target>,
     pub influences: Vec<Influence>,
 }
@@ -35,15 +35,15 @@ pub struct Deformation {
 }
 
 impl Deformable {
-    pub fn deformed(&self, by: &Deformation) -> Result<Arc<Mesh>> {
-        let mut mesh = self.mesh.clone();
+    pub fn deformed(&self, by: &Deformation) -> Result<SharedMesh> {
+        let mut mesh = Cow::Borrowed(&*self.mesh);
         for (target, &weight) in self
             .targets
             .iter()
             .zip(&by.weights)
             .filter(|(_, w)| **w != 0.0)
         {
-            let mesh = Arc::make_mut(&mut mesh);
+            let mesh = mesh.to_mut();
             let shift = |(value, offset): (&mut Vec3, &Vec3)| *value += weight * *offset;
             mesh.positions
                 .iter_mut()
@@ -55,15 +55,15 @@ impl Deformable {
             }
         }
         if !by.joints.is_empty() {
-            self.skin(Arc::make_mut(&mut mesh), &by.joints)?;
+            self.skin(mesh.to_mut(), &by.joints)?;
         }
-        if let Some(changed) = Arc::get_mut(&mut mesh) {
-            validate::mesh(changed)?;
-        }
-        Ok(mesh)
-    }
+        match mesh {
+Cow::Borrowed(_) => Ok(self.mesh.clone()),
+Cow::Owned(changed) => SharedMesh::new(changed),
+}
+}
 
-    fn skin(&self, mesh: &mut Mesh, joints: &[Affine3A]) -> Result<()> {
+fn skin(&self, mesh: &mut Mesh, joints: &[Affine3A]) -> Result<()> {
         let blends = (0..mesh.positions.len())
             .into_par_iter()
             .map(|vertex| self.blend(vertex, joints));

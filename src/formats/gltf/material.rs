@@ -5,7 +5,7 @@ use super::schema::{self, get};
 use crate::scene::error::{Result, bail, fault};
 use crate::formats::common::locate::{find, folder};
 use crate::formats::images;
-use crate::scene::{Alpha, Color, Image, Material, NormalMap, Scalar, Texture, Wrap};
+use crate::scene::{Alpha, Color, Image, InlineMaterial, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
@@ -19,7 +19,7 @@ const BLUE: u8 = 2;
 const ALPHA: u8 = 3;
 
 /// Reads the given materials; `None` is glTF's default one. Only their images are decoded.
-pub fn read(file: &File, wanted: &[Option<usize>]) -> Result<Vec<Material>> {
+pub fn read(file: &File, wanted: &[Option<usize>]) -> Result<Vec<InlineMaterial>> {
     let json = |&index: &Option<usize>| {
         index.map_or(Ok(&Value::Null), |i| {
             get(&file.root.materials, i, "material")
@@ -190,7 +190,7 @@ impl Object<'_> {
     }
 
     /// The pair `<stem>Factor` and `<stem>Texture`.
-    fn scalar(self, stem: &str, default: f32, channel: u8) -> Result<Scalar> {
+    fn scalar(self, stem: &str, default: f32, channel: u8) -> Result<Scalar<Texture>> {
         self.paired(
             &format!("{stem}Factor"),
             default,
@@ -199,29 +199,27 @@ impl Object<'_> {
         )
     }
 
-    fn paired(self, factor: &str, default: f32, texture: &str, channel: u8) -> Result<Scalar> {
+    fn paired(self, factor: &str, default: f32, texture: &str, channel: u8) -> Result<Scalar<Texture>> {
         Ok(Scalar {
             factor: self.value(factor, default)?,
             texture: self.texture(texture, false, channel)?,
         })
     }
 
-    fn color(self, stem: &str, default: Vec3) -> Result<Color> {
+    fn color(self, stem: &str, default: Vec3) -> Result<Color<Texture>> {
         Ok(Color {
             factor: self.value(&format!("{stem}Factor"), default)?,
             texture: self.texture(&format!("{stem}Texture"), true, RED)?,
         })
     }
 
-    fn normal(self, key: &str) -> Result<Option<NormalMap>> {
-        let scale = self.child(key).value("scale", 1.0)?;
-        Ok(self
-            .texture(key, false, RED)?
-            .map(|texture| NormalMap { texture, scale }))
-    }
+    fn normal(self, key: &str) -> Result<Scalar<Texture>> {
+let (scale, texture) = (self.child(key).value("scale", 1.0)?, self.texture(key, false, RED)?);
+Ok(Scalar { factor: if texture.is_some() { scale } else { 1.0 }, texture })
+}
 }
 
-fn material(json: Object) -> Result<Material> {
+fn material(json: Object) -> Result<InlineMaterial> {
     let extension = |name: &str| {
         json.child("extensions")
             .child(&format!("KHR_materials_{name}"))
@@ -254,7 +252,7 @@ fn material(json: Object) -> Result<Material> {
         "BLEND" => Alpha::Blend,
         other => bail!("unknown alphaMode {other:?}; expected OPAQUE, MASK or BLEND"),
     };
-    let mut material = Material {
+    let mut material = InlineMaterial {
         name: json.value("name", String::new())?,
         base_color: Color {
             factor: factor.truncate(),
@@ -275,7 +273,7 @@ fn material(json: Object) -> Result<Material> {
         alpha,
         double_sided: json.value("doubleSided", false)?,
         unlit: extension("unlit").exists(),
-        shadow_catcher: false,
+        
         ior: extension("ior").value("ior", 1.5)?,
         specular: specular.scalar("specular", 1.0, ALPHA)?,
         specular_color: specular.color("specularColor", Vec3::ONE)?,
@@ -299,6 +297,7 @@ fn material(json: Object) -> Result<Material> {
             GREEN,
         )?,
         iridescence_least_thickness: film.value("iridescenceThicknessMinimum", 100.0)?,
+..InlineMaterial::default()
     };
     material.emission.factor *= extension("emissive_strength").value("emissiveStrength", 1.0f32)?;
     // Without its mask, a factor meant for a few texels would set the whole surface aglow.

@@ -14,19 +14,18 @@ mod rig;
 mod schema;
 mod selection;
 
-pub use channel::hermite;
-pub use rig::Rig;
+
 
 use crate::formats::common::context::ReadContext;
 use crate::scene::error::{Result, bail};
 use crate::formats::common::input::{Input, text};
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model};
-use crate::scene::{Instance, Shape};
+use crate::scene::NamedCamera;
 use container::File;
 use glam::Affine3A;
 use rayon::prelude::*;
-use rig::NodePrimitive;
+use rig::{NodePrimitive, NodeRig};
 use schema::{Primitive, Root, get};
 use selection::{SelectedPart, Selection};
 use std::path::Path;
@@ -94,7 +93,7 @@ pub fn read(
         },
         || material::read(&file, &selection.materials),
     );
-    let mut rig = Rig {
+    let mut rig = NodeRig {
         tree,
         geometry: geometry?,
         parts: parts(&file, &selection.parts)?,
@@ -118,29 +117,20 @@ pub fn read(
     let pose = rig.rest()?;
     let labels = rig.parts.iter().zip(&selection.parts);
     let labels = labels.flat_map(|(part, label)| std::iter::repeat_n(label, part.copies.len()));
-    let instance = |((mesh, transform), part): (_, &SelectedPart)| Instance {
-        name: part.name.to_owned(),
-        shape: Shape::Mesh(mesh),
-        material: part.material,
-        transform,
-    };
-    Ok(Model {
-        instances: pose
-            .instances
-            .into_iter()
-            .zip(labels)
-            .map(instance)
-            .collect(),
-        materials: materials?,
-        lights: pose.lights,
-        variants: selection::variants(root)
-            .into_iter()
-            .map(Into::into)
-            .collect(),
-        animations: channel::names(&file),
-        cameras: camera_names.into_iter().zip(pose.cameras).collect(),
-        rig: (!rig.channels.is_empty()).then(|| Arc::new(rig)),
-    })
+    let part = |((mesh, transform), part): (_, &SelectedPart)| (part.name.to_owned(), mesh, part.material, transform);
+let mut scene = Model::of_parts(pose.instances.into_iter().zip(labels).map(part), &materials?)?.scene;
+for light in pose.lights {
+scene.add(light)?;
+}
+for (name, camera) in camera_names.into_iter().zip(pose.cameras) {
+scene.add(NamedCamera { name, camera })?;
+}
+Ok(Model {
+scene,
+variants: selection::variants(root).into_iter().map(Into::into).collect(),
+animations: channel::names(&file),
+rig: (!rig.channels.is_empty()).then(|| Arc::new(rig) as _),
+})
 }
 
 fn check_extensions(root: &Root, path: &Path, context: &ReadContext) -> Result<()> {
@@ -189,7 +179,7 @@ fn joints(file: &File, skin: &schema::Skin) -> Result<Vec<(usize, Affine3A)>> {
 }
 
 /// Returns the cameras' names. They are in the file's order of cameras, not of nodes.
-fn hang_lights_and_cameras(root: &Root, shown: &[usize], rig: &mut Rig) -> Result<Vec<String>> {
+fn hang_lights_and_cameras(root: &Root, shown: &[usize], rig: &mut NodeRig) -> Result<Vec<String>> {
     let mut cameras = Vec::new();
     for &index in shown {
         let node = &root.nodes[index];

@@ -8,8 +8,8 @@ use super::schema::{Attributes, Primitive, Root, get};
 use crate::scene::error::{Result, bail, fault};
 use crate::scene::validate;
 use crate::formats::common::limits;
-use crate::scene::Mesh;
-use std::sync::Arc;
+use crate::scene::{Mesh, SharedMesh};
+
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -203,7 +203,7 @@ pub fn read(file: &File, primitive: &Primitive) -> Result<Deformable> {
         draco: None,
         only: None,
     };
-    let mut mesh = Mesh {
+    let mesh = SharedMesh::new(Mesh {
         triangles: vertices.triangles()?,
         positions: vertices.attribute("POSITION")?,
         normals: vertices.attribute("NORMAL")?,
@@ -213,8 +213,7 @@ pub fn read(file: &File, primitive: &Primitive) -> Result<Deformable> {
             vertices.attribute("TEXCOORD_1")?,
         ],
         colors: vertices.attribute("COLOR_0")?,
-    };
-    validate::mesh(&mut mesh)?;
+    })?;
     let target = |target: &Attributes| {
         Ok(Target {
             positions: vertices.stored(target, "POSITION")?,
@@ -238,6 +237,6 @@ pub fn read(file: &File, primitive: &Primitive) -> Result<Deformable> {
             .map(target)
             .collect::<Result<_>>()?,
         influences: sets.map(influence).collect::<Result<_>>()?,
-        mesh: Arc::new(mesh),
+        mesh,
     })
 }

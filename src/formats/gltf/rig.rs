@@ -5,15 +5,15 @@ use super::deform::{Deformable, Deformation};
 use super::nodes::{Local, NodeTree};
 use crate::scene::error::Result;
 use crate::scene::placement::place_light;
-use crate::scene::{Camera, Light, Mesh, Projection};
+use crate::scene::{Camera, Light, Pose, Projection, Rig, SharedMesh};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
 
 /// A mesh, and what gave it its shape.
-type Deformed = (Deformation, Arc<Mesh>);
+type Deformed = (Deformation, SharedMesh);
 
-pub struct Rig {
+pub struct NodeRig {
     pub(super) tree: NodeTree,
     pub(super) geometry: Vec<Deformable>,
     pub(super) parts: Vec<NodePrimitive>,
@@ -34,31 +34,23 @@ pub(super) struct NodePrimitive {
     pub copies: Arc<[Affine3A]>,
 }
 
-pub struct Pose {
-    pub instances: Vec<(Arc<Mesh>, Affine3A)>,
-    pub lights: Vec<Light>,
-    pub cameras: Vec<Camera>,
+impl Rig for NodeRig {
+fn duration(&self) -> f32 {
+self.channels.iter().map(Channel::end).fold(0.0, f32::max)
 }
 
-impl Rig {
-    pub fn duration(&self) -> f32 {
-        self.channels.iter().map(Channel::end).fold(0.0, f32::max)
-    }
+fn pose(&self, seconds: f32) -> Result<Pose> {
+Ok(self.posed(Some(seconds))?.0)
+}
 
-    /// The pose at a moment; without one, that of the nodes as the file lists them.
-    pub fn pose(&self, seconds: Option<f32>) -> Result<Pose> {
-        Ok(self.posed(seconds)?.0)
-    }
+fn camera(&self, index: usize, seconds: f32) -> Camera {
+let (node, lens) = self.cameras[index];
+camera(&self.tree.transforms(&self.locals(Some(seconds)))[node], lens)
+}
+}
 
-    pub fn camera(&self, index: usize, seconds: f32) -> Camera {
-        let (node, lens) = self.cameras[index];
-        camera(
-            &self.tree.transforms(&self.locals(Some(seconds)))[node],
-            lens,
-        )
-    }
-
-    fn locals(&self, seconds: Option<f32>) -> Vec<Local> {
+impl NodeRig {
+fn locals(&self, seconds: Option<f32>) -> Vec<Local> {
         let mut locals = self.tree.rest.clone();
         if let Some(seconds) = seconds {
             self.channels
@@ -68,7 +60,7 @@ impl Rig {
         locals
     }
 
-    /// The pose at rest, which is remembered.
+    /// The pose of the nodes as the file lists them, which is remembered.
     pub(super) fn rest(&mut self) -> Result<Pose> {
         let (pose, meshes) = self.posed(None)?;
         self.resting = meshes;

@@ -6,7 +6,7 @@ use crate::formats::common::context::ReadContext;
 use crate::scene::error::Result;
 use crate::formats::common::locate::{find, folder};
 use crate::formats::images;
-use crate::scene::{Alpha, Color, Image, Material, NormalMap, Scalar, Texture, Wrap};
+use crate::scene::{Alpha, Color, Image, InlineMaterial, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -22,7 +22,7 @@ pub fn read(
     libraries: &[&str],
     model: &Path,
     context: &ReadContext,
-) -> Result<Vec<Option<Material>>> {
+) -> Result<Vec<Option<InlineMaterial>>> {
     let (entries, is_complete) = library::read(libraries, model, context)?;
     let exact: HashMap<_, _> = entries.iter().rev().map(|e| (e.name.as_str(), e)).collect();
     let loose: HashMap<_, _> = entries
@@ -156,7 +156,7 @@ impl Phong<'_> {
     }
 
     /// A map multiplies its colour. Exporters write black, or nothing, for a colour that it replaces.
-    fn mapped(&self, keyword: &str, usual: Vec3) -> Color {
+    fn mapped(&self, keyword: &str, usual: Vec3) -> Color<Texture> {
         let map = format!("map_{keyword}");
         let (color, texture) = (self.color(keyword), self.texture(&map));
         let factor = match color.filter(|&color| color != Vec3::ZERO) {
@@ -172,27 +172,24 @@ impl Phong<'_> {
     }
 
     /// A value of the PBR extension. Its map replaces it.
-    fn physical(&self, keyword: &str) -> Option<Scalar> {
+    fn physical(&self, keyword: &str) -> Option<Scalar<Texture>> {
         let texture = self.texture(&format!("map_{keyword}"));
         let factor = texture.as_ref().map(|_| 1.0).or(self.number(keyword))?;
         Some(Scalar { factor, texture })
     }
 
-    fn material(&self) -> Material {
-        let plain = Material::default();
+    fn material(&self) -> InlineMaterial {
+        let plain = InlineMaterial::default();
         let relief = ["norm", "map_kn", "map_bump", "bump"]
             .iter()
             .find_map(|k| self.map(k));
         // `Tr 1` alone comes from exporters that take it for opacity.
         let clear = self.number("tr").filter(|&clear| clear < 1.0);
-        let mut m = Material {
+        let mut m = InlineMaterial {
             name: self.entry.name.clone(),
             base_color: self.mapped("kd", plain.base_color.factor),
             emission: self.mapped("ke", Vec3::ZERO),
-            normal: relief.map(|(map, texture)| NormalMap {
-                texture,
-                scale: map.bump,
-            }),
+            normal: relief.map_or(1.0.into(), |(map, texture)| Scalar { factor: map.bump, texture: Some(texture) }),
             opacity: Scalar {
                 factor: self
                     .number("d")
@@ -234,7 +231,7 @@ impl Phong<'_> {
     }
 
     /// Undoes what Blender's exporter does to its Principled BSDF.
-    fn as_blender_means(&self, m: &mut Material) {
+    fn as_blender_means(&self, m: &mut InlineMaterial) {
         let exponent = self.number("ns").unwrap_or(250.0);
         m.roughness = match self.texture("map_ns") {
             None => (1.0 - (exponent / 1000.0).sqrt()).into(),
@@ -251,7 +248,7 @@ impl Phong<'_> {
         m.solid = m.transmission.factor > 0.0;
     }
 
-    fn by_illumination_model(&self, m: &mut Material) {
+    fn by_illumination_model(&self, m: &mut InlineMaterial) {
         let model = self.number("illum").map_or(2, |model| model as u32);
         let mut highlight = self.mapped("ks", Vec3::ZERO);
         if model < 2 {

@@ -3,9 +3,9 @@
 use super::parse::{Chunk, Corner, NONE};
 use crate::scene::error::Result;
 use crate::geometry::{triangulate, vertex_colors};
-use crate::scene::validate;
+
 use crate::formats::common::limits;
-use crate::scene::Mesh;
+use crate::scene::{Mesh, SharedMesh};
 use foldhash::fast::RandomState;
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -63,7 +63,7 @@ impl Vertices {
         all
     }
 
-    pub fn mesh(&self, faces: &[Face]) -> Result<Mesh> {
+    pub fn mesh(&self, faces: &[Face]) -> Result<SharedMesh> {
         let any = |list: usize| {
             let has = |face: &Face| face.corners.iter().any(|corner| corner[list] != NONE);
             faces.par_iter().any(has)
@@ -79,12 +79,10 @@ impl Vertices {
         let batch = |faces| self.batch(faces, has_uvs, has_normals.then_some(&smoothed));
         let batches: Vec<_> = faces.par_chunks(BATCH).map(batch).collect();
         limits::VERTICES.check(batches.iter().map(|b| b.positions.len()).sum::<usize>())?;
-        let mut mesh = batches.into_iter().reduce(joined).unwrap_or_default();
-        validate::mesh(&mut mesh)?;
-        Ok(mesh)
-    }
+        SharedMesh::new(batches.into_iter().reduce(joined).unwrap_or_default())
+}
 
-    /// The mesh has normals if `smoothed` is given.
+/// The mesh has normals if `smoothed` is given.
     fn batch(&self, faces: &[Face], has_uvs: bool, smoothed: Option<&Smoothed>) -> Mesh {
         let mut mesh = Mesh::default();
         let mut known = HashMap::with_capacity_and_hasher(faces.len(), RandomState::default());

@@ -52,7 +52,7 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
     let (meshes, materials) = (meshes?, materials?);
     let finish = |(material, name): (Option<_>, &&str)| {
         material.unwrap_or_else(|| {
-            let mut neutral = crate::scene::Material {
+            let mut neutral = crate::scene::InlineMaterial {
                 name: (*name).into(),
                 ..Default::default()
             };
@@ -69,10 +69,9 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         (
             name.map_or_else(|| stem(path), Into::into),
             mesh,
-            part.material,
-        )
+            part.material, glam::Affine3A::IDENTITY)
     });
-    Ok(Model::of_parts(parts, materials.collect()))
+    Model::of_parts(parts, &materials.collect::<Vec<_>>())
 }
 
 struct FaceGroup<'a> {
@@ -126,7 +125,7 @@ impl<'a> Layout<'a> {
                     Some(StateChange::Object(name)) if by_group => (object, group) = (name, ""),
                     Some(StateChange::Group(name)) if name == "default" => group = "",
                     Some(StateChange::Group(name)) if by_group => group = name,
-                    Some(StateChange::Material(name)) => material = name,
+                    Some(StateChange::InlineMaterial(name)) => material = name,
                     Some(StateChange::Smoothing(number)) => smoothing = *number,
                     Some(StateChange::Library(names)) => layout.libraries.push(names),
                     Some(StateChange::Skipped(what)) => {

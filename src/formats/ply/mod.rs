@@ -12,7 +12,7 @@ use crate::formats::common::words::unpadded;
 use crate::formats::common::census;
 use crate::scene::validate;
 use crate::formats::common::limits;
-use crate::scene::{Material, Mesh, Texture};
+use crate::scene::{InlineMaterial, Mesh, SharedMesh, Texture};
 use body::{Binary, Numbers, Row, Text, rows};
 use glam::{Vec2, Vec3, Vec4};
 use header::{Element, Encoding, Header, Kind};
@@ -48,8 +48,8 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         }
     };
     let mut mesh = contents.mesh()?;
-    validate::mesh(&mut mesh)?;
-    let mut material = Material::default();
+    
+    let mut material = InlineMaterial::default();
     match &header.textures[..] {
         [name] if !mesh.uvs[0].is_empty() => {
             let image = context.texture(path, name)?;
@@ -65,7 +65,7 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
     if material.base_color.texture.is_some() || !mesh.colors.is_empty() {
         material.base_color.factor = Vec3::ONE;
     }
-    Ok(Model::of_parts([(stem(path), mesh, 0)], vec![material]))
+    Model::of_parts([(stem(path), SharedMesh::new(mesh)?, 0, glam::Affine3A::IDENTITY)], &[material])
 }
 
 /// In bytes, or for text in words. Those may be too few: a small file and lines near a comment are not counted.

@@ -6,6 +6,7 @@ use super::values::{Number, Reflectance, Rules, Text, UvSet, Valid};
 use crate::formats::common::bump;
 use crate::formats::ron::read::Assembly;
 use crate::scene::error::Result;
+use crate::scene::parameter::Usage;
 use crate::scene::{self, Image, Texels, Texture};
 use glam::{Affine2, Vec2};
 use serde::de::{self, MapAccess, Visitor};
@@ -60,43 +61,31 @@ pub struct ImageSource {
     pub bump: Option<(Number, Channel)>,
 }
 
-/// What a texture is for, which decides its defaults.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Color,
-    Data,
-    Opacity,
-    /// Red and green are a direction, and blue the strength.
-    Brushing,
-}
-
 /// An empty file name stands for no texture.
 #[derive(Clone, PartialEq)]
 pub struct Map(pub Box<Settings>);
 
-impl Role {
-    fn plain(self, picture: &ImageSource, image: Arc<Image>) -> Texture {
-        let channel = match self {
-            Self::Opacity if image.has_alpha() => 3,
-            Self::Brushing => 2,
-            _ => 0,
-        };
-        let plain = match self {
-            Self::Color => Texture::of_color(image),
-            _ => Texture::new(image, false),
-        };
-        Texture {
-            channel,
-            nearest: picture.checker.is_some(),
-            ..plain
-        }
+fn plain(usage: Usage, picture: &ImageSource, image: Arc<Image>) -> Texture {
+    let channel = match usage {
+        Usage::Opacity if image.has_alpha() => 3,
+        Usage::Anisotropy => 2,
+        _ => 0,
+    };
+    let plain = match usage {
+        Usage::Color => Texture::of_color(image),
+        _ => Texture::new(image, false),
+    };
+    Texture {
+        channel,
+        nearest: picture.checker.is_some(),
+        ..plain
     }
 }
 
 impl Map {
     pub fn read(
         &self,
-        role: Role,
+        usage: Usage,
         source: &SourceText,
         assembly: &mut Assembly,
     ) -> Result<Option<Texture>> {
@@ -127,7 +116,7 @@ impl Map {
                 image
             }
         };
-        let plain = role.plain(&picture, image);
+        let plain = plain(usage, &picture, image);
         let pair =
             |pair: Option<[Number; 2]>, usual| pair.map_or(usual, |[u, v]| Vec2::new(u.0, v.0));
         let angle = -map.rotation.map_or(0.0, f32::from).to_radians();
@@ -196,11 +185,16 @@ impl Map {
     }
 
     /// The settings that give a texture. `file` is the picture's path as the scene file needs it.
-    pub fn write(texture: &Texture, role: Role, picture: &ImageSource, file: Option<Text>) -> Self {
+    pub fn write(
+        texture: &Texture,
+        usage: Usage,
+        picture: &ImageSource,
+        file: Option<Text>,
+    ) -> Self {
         fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
             (value != usual).then_some(value)
         }
-        let plain = role.plain(picture, texture.image.clone());
+        let plain = plain(usage, picture, texture.image.clone());
         let (scale, angle, offset) = texture.transform.to_scale_angle_translation();
         let pair = |v: Vec2| v.to_array().map(Number);
         let wrap = |wrap| {

@@ -1,5 +1,6 @@
 //! claro's own scene format, which is RON.
 
+mod fields;
 pub mod map;
 pub mod material;
 pub mod read;
@@ -10,7 +11,7 @@ mod transform;
 pub mod values;
 
 pub use map::ImageSource;
-pub use material::{material, textures};
+pub use material::material;
 pub use values::Text;
 
 use crate::formats::common::locate::folder;

@@ -46,11 +46,8 @@ macro_rules! checked {
 
 checked! { f32, f32:
     Number, "a finite number within ±1e12", |x| x.abs() <= MAGNITUDE;
-    Unit, "a number from 0 to 1", |x| (0.0..=1.0).contains(&x);
     Amount, "a number from 0 to 1e12", |x| (0.0..=MAGNITUDE).contains(&x);
     Length, "a number above 0, up to 1e12", |x| x > 0.0 && x <= MAGNITUDE;
-    Distance, "a number above 0, or inf", |x| x > 0.0;
-    Index, "an index of refraction of at least 1", |x| x == 0.0 || (1.0..=MAGNITUDE).contains(&x);
     Fov, "degrees above 0 and below 180", |x| x > 0.0 && x < 180.0;
     Acute, "degrees from 0 to 90", |x| (0.0..=90.0).contains(&x);
     Stops, "stops from -64 to 64", |x| x.abs() <= 64.0;

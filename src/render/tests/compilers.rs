@@ -1,8 +1,8 @@
 //! The kernels are portable OpenCL C: clang takes them without a warning, for other vendors' targets too.
 
-use crate::pack::Features;
 use crate::render::post;
 use crate::render::source::{self, Dialect, Variant};
+use crate::scene::Features;
 use std::process::Command;
 
 fn clang(text: &str, options: &str) {
@@ -53,13 +53,13 @@ fn clang_compiles_every_program_for_each_version_and_target() {
     let programs = |dialect: Dialect| {
         let chain = (post::source(), dialect.options());
         let most = if dialect == Dialect::Cpu {
-            Features::ALL
+            Features::all()
         } else {
-            Features::PLAIN
+            Features::LIGHTS
         };
         let ([one, _], [_, waves]) = (
             tracers(dialect, most, true),
-            tracers(dialect, Features::ALL, true),
+            tracers(dialect, Features::all(), true),
         );
         [one, waves, chain].into_iter()
     };
@@ -95,19 +95,21 @@ fn clang_takes_every_pair_of_features() {
         .collect();
     (0..8).for_each(|round| {
         let on = |feature: usize| round == 7 || codes[feature] >> round & 1 == 1;
-        let features = Features {
-            instances: on(0),
-            spheres: on(1),
-            smooth: on(2),
-            textures: on(3),
-            cutouts: on(4),
-            specular: on(5) || on(6) || on(7),
-            glass: on(6),
-            coats: on(7),
-            lights: on(8),
-            environment_map: on(9),
-            infinite_lights: on(9) || on(10),
-        };
+        let chosen = Features::all()
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| on(*bit));
+        let mut features: Features = chosen.map(|(_, it)| it).collect();
+        features.extend(
+            features
+                .intersects(Features::GLASS | Features::COATS)
+                .then_some(Features::SPECULAR),
+        );
+        features.extend(
+            features
+                .contains(Features::ENVIRONMENT_MAP)
+                .then_some(Features::INFINITE_LIGHTS),
+        );
         for (text, options) in tracers(Dialect::Gpu, features, on(11)) {
             clang(
                 &text,

@@ -3,12 +3,16 @@
 use super::scenes::*;
 use super::*;
 use crate::pack::Packer;
-use glam::Affine3A;
+use crate::scene::{Instance, Material, Mesh, Shape};
 
 fn moved(mut scene: Scene, by: f32) -> Scene {
-    scene.instances[6].transform =
-        Affine3A::from_translation(by * Vec3::X) * scene.instances[6].transform;
+    let moved = |it: &mut Instance| it.transform.translation.x += by;
+    scene.edit(scene.instances().ids()[6], moved).unwrap();
     scene
+}
+
+fn repaint(scene: &mut Scene, material: usize, with: Material) {
+    scene.set(scene.materials().ids()[material], with).unwrap();
 }
 
 #[test]
@@ -27,7 +31,7 @@ fn a_material_builds_no_tree_and_a_move_only_the_top_level() {
     };
     let mut scene = everything();
     assert_eq!(rebuilds(&scene), [true; 5]);
-    scene.materials[0] = metal(0.2);
+    repaint(&mut scene, 0, Material::metal(Vec3::ONE, 0.2));
     assert_eq!(rebuilds(&scene), [false; 5]);
     // The first move gives the object a tree of its own.
     rebuilds(&moved(scene.clone(), 0.1));
@@ -36,7 +40,8 @@ fn a_material_builds_no_tree_and_a_move_only_the_top_level() {
 
 fn an_edited_scene_looks_as_it_would_if_it_were_opened(design: Design) {
     let mut edited = moved(room(), 0.5);
-    (edited.materials[2], edited.materials[5]) = (metal(0.4), glowing(4.0));
+    repaint(&mut edited, 2, Material::metal(Vec3::ONE, 0.4));
+    repaint(&mut edited, 5, Material::emissive(Vec3::splat(4.0)));
     let after_edits = with_renderer(&room(), square(design, 16), |renderer| {
         sample(renderer, 3);
         renderer.set_scene(&moved(room(), 0.2)).unwrap();
@@ -47,11 +52,23 @@ fn an_edited_scene_looks_as_it_would_if_it_were_opened(design: Design) {
     assert!(difference(&after_edits, &render(&edited, square(design, 16), 64)) < 2e-3);
 }
 
+/// Its mesh and its transform are each within the limits, but not together.
+fn too_large() -> Scene {
+    let mut scene = room().transformed(at([0.0; 3], [1e9; 3]));
+    let Shape::Mesh(id) = scene.instances()[6].shape else {
+        unreachable!()
+    };
+    scene
+        .set(id, Mesh::quad(Vec3::ZERO, 1e9 * Vec3::X, 1e9 * Vec3::Y))
+        .unwrap();
+    scene
+}
+
 fn a_refused_edit_keeps_the_last_scene(design: Design) {
     with_renderer(&room(), square(design, 8), |renderer| {
         let before = sample(renderer, 4);
-        assert!(renderer.set_scene(&moved(room(), 1e30)).is_err());
-        renderer.set_camera(&room().camera).unwrap();
+        assert!(renderer.set_scene(&too_large()).is_err());
+        renderer.set_camera(&room().camera()).unwrap();
         assert_eq!(sample(renderer, 4).sums, before.sums);
     });
 }

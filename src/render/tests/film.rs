@@ -3,11 +3,10 @@
 use super::scenes::*;
 use super::*;
 use crate::render::Region;
-use crate::scene::Shape;
+use crate::scene::Environment;
 
 fn sums_stay_exact_over_millions_of_samples(design: Design) {
-    let mut scene = facing(1.0);
-    scene.environment.color = Vec3::splat(0.1);
+    let scene = facing(1.0).under(Environment::constant(Vec3::splat(0.1)));
     let film = with_renderer(&scene, square(design, 1), |renderer| {
         let mut film = sample(renderer, 1);
         // A float alone could not add 0.1 to this.
@@ -104,12 +103,11 @@ fn a_specialised_program_agrees_with_the_general_one(design: Design) {
 }
 
 fn the_clamp_caps_samples_and_those_that_overflow_are_counted(design: Design) {
-    let mut scene = facing(1.0);
-    scene.environment.color = Vec3::new(3e38, 1.5e38, 0.0);
+    let scene = facing(1.0).under(Environment::constant(Vec3::new(3e38, 1.5e38, 0.0)));
     let film = with_renderer(&scene, square(design, 2), |renderer| sample(renderer, 3));
     assert_eq!((film.dropped, mean(&film.picture())), (12, Vec3::ZERO));
 
-    scene.environment.color = Vec3::new(80.0, 40.0, 0.0);
+    let scene = scene.under(Environment::constant(Vec3::new(80.0, 40.0, 0.0)));
     let clamp = Some(10.0);
     let picture = render(
         &scene,
@@ -123,8 +121,9 @@ fn the_clamp_caps_samples_and_those_that_overflow_are_counted(design: Design) {
 }
 
 fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error(design: Design) {
-    let mut scene = facing(4.0).with(Shape::Sphere, at([1.0, 1.0, 0.0], [0.9; 3]), matte(0.8));
-    scene.environment = patchy_sky();
+    let scene = facing(4.0)
+        .with(SPHERE, at([1.0, 1.0, 0.0], [0.9; 3]), matte(0.8))
+        .under(patchy_sky());
     let noise = Some(0.02);
     let (film, error) = with_renderer(
         &scene,

@@ -14,9 +14,9 @@ fn deep(design: Design, side: u32) -> Settings {
 }
 
 /// The brightness of a ball in the furnace, as its share of white.
-fn in_furnace(design: Design, material: Material) -> Vec3 {
+fn in_furnace(design: Design, material: InlineMaterial) -> Vec3 {
     let picture = render(
-        &furnace(2.0).with(Shape::Sphere, Affine3A::IDENTITY, material),
+        &furnace(2.0).with(SPHERE, Affine3A::IDENTITY, material),
         deep(design, 16),
         64,
     );
@@ -66,14 +66,14 @@ fn no_material_gains_energy_or_loses_much(design: Design) {
 fn a_steep_normal_map_makes_no_black_rim(design: Design) {
     let texture = Texture::new(image([1, 1], |_| Vec3::new(0.85, 0.5, 0.85)), false);
     let material = Material {
-        normal: Some(NormalMap {
-            texture,
-            scale: 1.0,
-        }),
+        normal: Textured {
+            factor: 1.0,
+            texture: Some(texture),
+        },
         ..metal(0.0)
     };
     let picture = render(
-        &furnace(2.0).with(Shape::Sphere, Affine3A::IDENTITY, material),
+        &furnace(2.0).with(SPHERE, Affine3A::IDENTITY, material),
         deep(design, 32),
         4,
     );
@@ -86,7 +86,7 @@ fn a_steep_normal_map_makes_no_black_rim(design: Design) {
 }
 
 fn a_coarse_smooth_mesh_has_the_shadow_edge_of_a_ball(design: Design) {
-    let [mesh, ball] = [shape(globe(8)), Shape::Sphere].map(|shape| {
+    let [mesh, ball] = [Some(globe(8)), SPHERE].map(|shape| {
         let sun = LightKind::Directional {
             direction: Vec3::new(-1.0, -0.2, -0.1),
         };
@@ -106,7 +106,7 @@ fn bounces_in_a_glowing_room_sum_as_a_geometric_series(design: Design) {
         double_sided: true,
         ..glowing(1.0)
     };
-    for shape in [shape(Mesh::cube()), Shape::Sphere] {
+    for shape in [Some(Mesh::cube()), SPHERE] {
         let scene = Scene::default().with(shape, at([0.0; 3], [4.0, 3.0, 5.0]), walls.clone());
         for max_bounces in [0, 1, 2, 30] {
             let settings = Settings {
@@ -153,7 +153,7 @@ fn each_kind_of_light_gives_its_irradiance(design: Design) {
             3.0 * slant,
         ),
         (
-            wall().with(Shape::Sphere, at(position.into(), [0.5; 3]), glowing(2.0)),
+            wall().with(SPHERE, at(position.into(), [0.5; 3]), glowing(2.0)),
             2.0 * PI * slant / 16.0,
         ),
         (
@@ -175,8 +175,8 @@ fn liquid_in_glass_reflects_by_the_ratio_of_the_indices(design: Design) {
     let reflected = |eta: f32| ((eta - 1.0) / (eta + 1.0)).powi(2);
     for inner in [1.5, 1.2, 2.4] {
         let scene = facing(0.1)
-            .with(shape(Mesh::cube()), at([0.0; 3], [2.0; 3]), glass(0.0, 1.5))
-            .with(shape(Mesh::cube()), Affine3A::IDENTITY, glass(0.0, inner))
+            .with(Some(Mesh::cube()), at([0.0; 3], [2.0; 3]), glass(0.0, 1.5))
+            .with(Some(Mesh::cube()), Affine3A::IDENTITY, glass(0.0, inner))
             .with_quad([-1., -1., -3.], [2., 0., 0.], [0., 2., 0.], glowing(1.0));
         // Stokes's pile of plates: r / (1 - r) adds up over the faces.
         let odds: f32 = [1.5, inner / 1.5]
@@ -199,7 +199,7 @@ fn a_solid_absorbs_by_its_thickness(design: Design) {
         attenuation_distance: 1.0,
         ..glass(0.0, 1.0)
     };
-    let scene = furnace(0.1).with(shape(Mesh::cube()), at([0.0; 3], [2.0; 3]), tinted);
+    let scene = furnace(0.1).with(Some(Mesh::cube()), at([0.0; 3], [2.0; 3]), tinted);
     assert_near(
         mean(&render(&scene, deep(design, 4), 4)),
         0.25,

@@ -102,7 +102,7 @@ fn with_renderer<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Re
     renderer.set_look(Default::default()).unwrap();
     renderer.set_settings(settings).unwrap();
     renderer.set_scene(scene).unwrap();
-    renderer.set_camera(&scene.camera).unwrap();
+    renderer.set_camera(&scene.camera()).unwrap();
     // Another test may have moved the camera, which varies the seed.
     renderer.moves = 0;
     work(renderer)

@@ -2,10 +2,11 @@
 
 use super::DEVICE;
 use crate::device::{Arg, Program, Value};
-use crate::pack::{self, Features, Packer};
+use crate::pack::{self, Packer};
 use crate::render::device_scene::DeviceScene;
 use crate::render::records;
 use crate::render::source::{self, Dialect, Variant};
+use crate::scene::Features;
 use crate::scene::Scene;
 use glam::Vec4;
 use std::sync::OnceLock;
@@ -24,7 +25,7 @@ impl Probe {
         static PROGRAMS: [OnceLock<Program>; 3] = [const { OnceLock::new() }; 3];
         let variant = Variant {
             dialect,
-            features: Features::ALL,
+            features: Features::all(),
             aovs: false,
             stack: Variant::USUAL_STACK,
             waves: false,

@@ -4,7 +4,7 @@ use super::probe::Probe;
 use super::scenes::*;
 use super::*;
 use crate::render::source::Dialect;
-use crate::scene::{Mesh, Shape};
+use crate::scene::Mesh;
 use glam::{Affine3A, Quat, Vec4};
 
 /// The device's own, and the portable one for GPUs.
@@ -26,9 +26,9 @@ fn clutter(dice: &mut Dice) -> Scene {
             ]);
             mesh.triangles.push([3 * i, 3 * i + 1, 3 * i + 2]);
         }
-        for shape in [shape(mesh), Shape::Sphere] {
+        for shape in [Some(mesh), SPHERE] {
             let scale = (0.2 + dice.three())
-                * if shape.mesh().is_some() { 1.0 } else { 0.3 }
+                * if shape.is_some() { 1.0 } else { 0.3 }
                 * (dice.roll() - 0.5).signum();
             let turn = Quat::from_scaled_axis(3.0 * dice.direction());
             scene = scene.with(
@@ -44,13 +44,13 @@ fn clutter(dice: &mut Dice) -> Scene {
 /// The distance to the nearest hit, from every primitive in double precision.
 fn by_brute_force(scene: &Scene, origin: Vec3, direction: Vec3) -> f64 {
     let mut all = Vec::new();
-    for instance in &scene.instances {
+    for instance in scene.instances().iter() {
         let inward = instance.transform.as_daffine3().inverse();
         let (o, d) = (
             inward.transform_point3(origin.into()),
             inward.transform_vector3(direction.into()),
         );
-        let Some(mesh) = instance.shape.mesh() else {
+        let Some(mesh) = scene.mesh_of(instance) else {
             let half_chord = (o.dot(d).powi(2) - d.dot(d) * (o.dot(o) - 1.0)).sqrt();
             all.extend([-half_chord, half_chord].map(|side| (side - o.dot(d)) / d.dot(d)));
             continue;
@@ -134,20 +134,22 @@ fn rays_aimed_at_edges_and_corners_do_not_pass_between_triangles() {
 }
 
 /// An unevenly scaled sphere is behind an instance node.
-fn convex_shapes() -> [(Shape, Affine3A); 4] {
+fn convex_shapes() -> [(Option<Mesh>, Affine3A); 4] {
     [
-        (shape(Mesh::cube()), at([0.0; 3], [2.0; 3])),
+        (Some(Mesh::cube()), at([0.0; 3], [2.0; 3])),
         (faceted(globe(6)), at([0.0; 3], [1.0, -1.2, 1.0])),
-        (Shape::Sphere, Affine3A::IDENTITY),
-        (Shape::Sphere, at([0.0; 3], [1.0, 0.8, 1.3])),
+        (SPHERE, Affine3A::IDENTITY),
+        (SPHERE, at([0.0; 3], [1.0, 0.8, 1.3])),
     ]
 }
 
 fn no_light_leaks_into_a_closed_shape_at_any_scale_or_distance(design: Design) {
     for place in places() {
         for (shape, transform) in convex_shapes() {
-            let mut scene = Scene::default().with(shape, transform, matte(1.0));
-            (scene.environment.color, scene.camera.eye) = (Vec3::ONE, 0.5 * Vec3::Z);
+            let scene = Scene::default()
+                .with(shape, transform, matte(1.0))
+                .under(white())
+                .seen_from(0.5 * Vec3::Z);
             let picture = render(&scene.transformed(place), square(design, 16), 8);
             assert_eq!(mean(&picture), Vec3::ZERO, "{place} of {transform}");
         }
@@ -161,8 +163,10 @@ fn a_convex_shape_never_shadows_itself_at_any_scale_or_distance(design: Design) 
     };
     for place in places() {
         for (shape, transform) in convex_shapes() {
-            let mut scene = Scene::default().with(shape, transform, matte(1.0));
-            (scene.environment.color, scene.camera.eye) = (Vec3::ONE, Vec3::new(1.0, 1.5, 2.5));
+            let scene = Scene::default()
+                .with(shape, transform, matte(1.0))
+                .under(white())
+                .seen_from(Vec3::new(1.0, 1.5, 2.5));
             let picture = render(&scene.transformed(place), settings.clone(), 8);
             assert_near(mean(&picture), 1.0, 2e-5, (place, transform));
         }

@@ -3,7 +3,7 @@
 use super::probe::Probe;
 use super::scenes::*;
 use super::*;
-use crate::scene::{LightKind, Mesh, Shape};
+use crate::scene::{LightKind, Mesh};
 use glam::{Affine3A, Vec4};
 
 const SAMPLES: usize = 60_000;
@@ -72,8 +72,8 @@ fn integral(probe: &Probe, kernel: &str, given: Vec4) -> Vec<f64> {
     expected
 }
 
-fn lobe_probe(material: crate::scene::Material) -> Probe {
-    Probe::new(&Scene::default().with(Shape::Sphere, Affine3A::IDENTITY, material))
+fn lobe_probe(material: crate::scene::InlineMaterial) -> Probe {
+    Probe::new(&Scene::default().with(SPHERE, Affine3A::IDENTITY, material))
 }
 
 #[test]
@@ -118,32 +118,25 @@ fn every_light_with_a_size_is_sampled_with_its_density() {
         triangles: vec![[0, 1, 2]],
         ..Mesh::default()
     };
-    let with_sky = |scene| Scene {
-        environment: patchy_sky(),
-        ..scene
-    };
+    let with_sky = |scene: Scene| scene.under(patchy_sky());
     let lights = [
         ("quad", quad()),
         (
             "triangle",
-            alone(shape(triangle), Affine3A::IDENTITY, two_sided.clone()),
+            alone(Some(triangle), Affine3A::IDENTITY, two_sided.clone()),
         ),
         (
             "sphere",
-            alone(Shape::Sphere, at([1.0, 0.5, 1.0], [1.1; 3]), glowing(1.0)),
+            alone(SPHERE, at([1.0, 0.5, 1.0], [1.1; 3]), glowing(1.0)),
         ),
         (
             "egg",
-            alone(
-                Shape::Sphere,
-                at([1.0, 0.5, 1.0], [0.6, -1.8, 1.0]),
-                glowing(1.0),
-            ),
+            alone(SPHERE, at([1.0, 0.5, 1.0], [0.6, -1.8, 1.0]), glowing(1.0)),
         ),
         (
             "dome",
             alone(
-                Shape::Sphere,
+                SPHERE,
                 at([0.3, 0.0, 0.2], [1.0, 2.0, 1.0]),
                 two_sided.clone(),
             ),

@@ -6,14 +6,29 @@ use glam::{Affine3A, Quat, Vec3};
 use std::sync::Arc;
 
 impl Scene {
-    pub(super) fn with(mut self, shape: Shape, transform: Affine3A, material: Material) -> Self {
-        self.instances.push(Instance {
-            name: String::new(),
-            shape,
-            material: self.materials.len(),
-            transform,
-        });
-        self.materials.push(material);
+    pub(super) fn with(
+        mut self,
+        mesh: Option<Mesh>,
+        transform: Affine3A,
+        material: InlineMaterial,
+    ) -> Self {
+        let shape = mesh.map_or(Shape::Sphere, |it| Shape::Mesh(self.add(it).unwrap()));
+        let material = self.add_inline(&material).unwrap();
+        self.add(Instance::new(shape, material, transform)).unwrap();
+        self
+    }
+
+    pub(super) fn under(mut self, environment: Environment) -> Self {
+        self.set_environment(environment).unwrap();
+        self
+    }
+
+    pub(super) fn seen_from(mut self, eye: Vec3) -> Self {
+        self.set_camera(Camera {
+            eye,
+            ..self.camera()
+        })
+        .unwrap();
         self
     }
 
@@ -22,35 +37,33 @@ impl Scene {
         corner: [f32; 3],
         u: [f32; 3],
         v: [f32; 3],
-        material: Material,
+        material: InlineMaterial,
     ) -> Self {
         let quad = Mesh::quad(corner.into(), u.into(), v.into());
-        self.with(shape(quad), Affine3A::IDENTITY, material)
+        self.with(Some(quad), Affine3A::IDENTITY, material)
     }
 
     pub(super) fn with_light(mut self, kind: LightKind, intensity: f32) -> Self {
-        self.lights.push(Light {
-            name: String::new(),
-            kind,
-            intensity: Vec3::splat(intensity),
-        });
+        self.add(Light::new(kind, Vec3::splat(intensity))).unwrap();
         self
     }
 
     /// The same objects and camera, somewhere else.
     pub(super) fn transformed(mut self, by: Affine3A) -> Self {
-        for instance in &mut self.instances {
-            instance.transform = by * instance.transform;
+        for id in self.instances().ids().to_vec() {
+            self.edit(id, |it| it.transform = by * it.transform)
+                .unwrap();
         }
-        self.camera.eye = by.transform_point3(self.camera.eye);
-        self.camera.target = by.transform_point3(self.camera.target);
-        self.camera.up = by.transform_vector3(self.camera.up);
+        self.set_camera(placement::place_camera(&self.camera(), &by))
+            .unwrap();
         self
     }
 }
 
-pub fn shape(mesh: Mesh) -> Shape {
-    Shape::Mesh(Arc::new(mesh))
+pub const SPHERE: Option<Mesh> = None;
+
+pub fn white() -> Environment {
+    Environment::constant(Vec3::ONE)
 }
 
 pub fn at(place: [f32; 3], scale: impl Into<Vec3>) -> Affine3A {
@@ -78,21 +91,21 @@ pub fn places() -> impl Iterator<Item = Affine3A> {
     .into_iter()
 }
 
-pub fn matte(albedo: f32) -> Material {
+pub fn matte(albedo: f32) -> InlineMaterial {
     Material {
         base_color: Vec3::splat(albedo).into(),
         ..Material::default()
     }
 }
 
-pub fn glowing(radiance: f32) -> Material {
+pub fn glowing(radiance: f32) -> InlineMaterial {
     Material {
         emission: Vec3::splat(radiance).into(),
         ..matte(0.0)
     }
 }
 
-pub fn plastic(roughness: f32) -> Material {
+pub fn plastic(roughness: f32) -> InlineMaterial {
     Material {
         specular: 1.0.into(),
         roughness: roughness.into(),
@@ -100,14 +113,14 @@ pub fn plastic(roughness: f32) -> Material {
     }
 }
 
-pub fn metal(roughness: f32) -> Material {
+pub fn metal(roughness: f32) -> InlineMaterial {
     Material {
         metallic: 1.0.into(),
         ..plastic(roughness)
     }
 }
 
-pub fn glass(roughness: f32, ior: f32) -> Material {
+pub fn glass(roughness: f32, ior: f32) -> InlineMaterial {
     Material {
         transmission: 1.0.into(),
         solid: true,
@@ -117,17 +130,18 @@ pub fn glass(roughness: f32, ior: f32) -> Material {
 }
 
 /// A white material for each lobe, and one with all of them.
-pub fn of_every_lobe(roughness: f32) -> Vec<(&'static str, Material)> {
-    let changed = |mut material: Material, change: &dyn Fn(&mut Material)| {
+pub fn of_every_lobe(roughness: f32) -> Vec<(&'static str, InlineMaterial)> {
+    let changed = |mut material: InlineMaterial, change: &dyn Fn(&mut InlineMaterial)| {
         change(&mut material);
         material
     };
-    let coat =
-        |m: &mut Material| (m.clearcoat.factor, m.clearcoat_roughness.factor) = (1.0, roughness);
-    let sheen = |m: &mut Material| {
+    let coat = |m: &mut InlineMaterial| {
+        (m.clearcoat.factor, m.clearcoat_roughness.factor) = (1.0, roughness)
+    };
+    let sheen = |m: &mut InlineMaterial| {
         (m.sheen_color.factor, m.sheen_roughness.factor) = (Vec3::ONE, roughness)
     };
-    let all = |m: &mut Material| {
+    let all = |m: &mut InlineMaterial| {
         coat(m);
         sheen(m);
         (
@@ -179,8 +193,8 @@ pub fn globe(rings: u32) -> Mesh {
     mesh
 }
 
-pub fn faceted(mesh: Mesh) -> Shape {
-    shape(Mesh {
+pub fn faceted(mesh: Mesh) -> Option<Mesh> {
+    Some(Mesh {
         normals: Vec::new(),
         ..mesh
     })
@@ -210,26 +224,24 @@ pub fn patchy_sky() -> Environment {
 
 /// Nothing but a camera that looks down Z at a square of this side.
 pub fn facing(side: f32) -> Scene {
-    Scene {
-        camera: Camera {
-            eye: 5.0 * Vec3::Z,
-            projection: Projection::Orthographic { height: side },
+    let (mut scene, projection) = (Scene::new(), Projection::Orthographic { height: side });
+    scene
+        .set_camera(Camera {
+            projection,
             ..Camera::default()
-        },
-        ..Scene::default()
-    }
+        })
+        .unwrap();
+    scene.seen_from(5.0 * Vec3::Z)
 }
 
 /// The same, with a radiance of 1 from everywhere.
 pub fn furnace(side: f32) -> Scene {
-    let mut scene = facing(side);
-    scene.environment.color = Vec3::ONE;
-    scene
+    facing(side).under(white())
 }
 
 /// An open box with a light and a block.
 pub fn room() -> Scene {
-    let mut scene = Scene::default()
+    Scene::default()
         .with_quad([-1., -1., 1.], [2., 0., 0.], [0., 0., -2.], matte(0.7))
         .with_quad([-1., 1., -1.], [2., 0., 0.], [0., 0., 2.], matte(0.7))
         .with_quad([-1., -1., -1.], [2., 0., 0.], [0., 2., 0.], matte(0.7))
@@ -242,12 +254,11 @@ pub fn room() -> Scene {
             glowing(10.0),
         )
         .with(
-            shape(Mesh::cube()),
+            Some(Mesh::cube()),
             at([-0.3, -0.5, -0.2], [0.6, 1.0, 0.6]),
             matte(0.7),
-        );
-    scene.camera.eye = 3.3 * Vec3::Z;
-    scene
+        )
+        .seen_from(3.3 * Vec3::Z)
 }
 
 /// The room, with something of every feature.
@@ -256,13 +267,12 @@ pub fn everything() -> Scene {
     let mut painted = of_every_lobe(0.4).pop().unwrap().1;
     painted.base_color.texture = Some(Texture::new(image([3, 5], |_| dice.three()), false));
     (painted.alpha, painted.opacity.factor) = (Alpha::Blend, 0.7);
-    let mut scene = room()
-        .with(shape(globe(8)), at([0.5, -0.6, 0.3], [0.35; 3]), painted)
+    room()
+        .with(Some(globe(8)), at([0.5, -0.6, 0.3], [0.35; 3]), painted)
         .with(
-            Shape::Sphere,
+            SPHERE,
             at([0.3, 0.3, -0.3], [0.4, 0.2, 0.3]),
             glass(0.0, 1.5),
-        );
-    scene.environment = patchy_sky();
-    scene
+        )
+        .under(patchy_sky())
 }

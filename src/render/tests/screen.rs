@@ -56,7 +56,7 @@ fn the_denoiser_reuses_the_frames_of_a_moving_camera(design: Design) {
             renderer.set_look(denoised.clone()).unwrap();
             let mut last = Vec::new();
             for left in (0..=frames).rev() {
-                let mut camera = room().camera;
+                let mut camera = room().camera();
                 camera.eye.x += 0.02 * left as f32;
                 renderer.set_camera(&camera).unwrap();
                 last = shown(renderer, spp);
@@ -106,7 +106,7 @@ fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
             ..Look::default()
         };
         for step in [0.0, 0.3] {
-            let (mut camera, aside) = (wall.camera, step * Vec3::X);
+            let (mut camera, aside) = (wall.camera(), step * Vec3::X);
             (camera.eye, camera.target) = (camera.eye + aside, camera.target + aside);
             renderer.set_camera(&camera).unwrap();
             sample(renderer, 1);

@@ -132,6 +132,6 @@ fn only_models_that_light_themselves_go_without_the_studio() {
         let scene = load(Some(&assets().join(name)), &LoadOptions::default())
             .unwrap()
             .scene;
-        assert_eq!(scene.environment.map.is_none(), lights_itself, "{name}");
+        assert_eq!(scene.environment().map.is_none(), lights_itself, "{name}");
     }
 }

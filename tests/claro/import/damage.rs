@@ -8,7 +8,7 @@ use proptest::prelude::*;
 /// What the renderer takes on trust from a scene.
 fn is_sound(scene: &Scene) -> bool {
     let instance = |instance: &Instance| {
-        let mesh = |mesh: &std::sync::Arc<Mesh>| {
+        let mesh = |mesh: &Mesh| {
             let lengths = [
                 mesh.normals.len(),
                 mesh.tangents.len(),
@@ -35,12 +35,16 @@ fn is_sound(scene: &Scene) -> bool {
                     .chain(&mesh.tangents)
                     .all(|v| v.is_finite())
         };
-        instance.material < scene.materials.len()
+        scene.get(instance.material).is_ok()
             && instance.transform.inverse().is_finite()
-            && instance.shape.mesh().is_none_or(mesh)
+            && scene.mesh_of(instance).is_none_or(|it| mesh(it))
     };
-    scene.instances.iter().all(instance)
-        && scene.camera.axes().iter().all(|axis| axis.is_normalized())
+    scene.instances().iter().all(instance)
+        && scene
+            .camera()
+            .axes()
+            .iter()
+            .all(|axis| axis.is_normalized())
 }
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {

@@ -168,18 +168,18 @@ fn buffers_may_be_embedded_beside_the_file_or_in_a_glb() {
             "instances share their mesh"
         );
         assert_eq!(
-            loaded.scene.lights[0].kind,
+            loaded.scene.lights()[0].kind,
             LightKind::Point {
                 position: 5.0 * Vec3::Y
             }
         );
         assert_eq!(
-            loaded.scene.camera.projection,
+            loaded.scene.camera().projection,
             Projection::Perspective {
                 fov: 0.5f32.to_degrees()
             }
         );
-        assert_near(loaded.scene.camera.axes()[2], [0.0, 0.0, -1.0]);
+        assert_near(loaded.scene.camera().axes()[2], [0.0, 0.0, -1.0]);
     }
 }
 
@@ -256,7 +256,7 @@ fn only_the_visible_nodes_of_the_default_scene_are_shown() {
     let scene = gltf.load().scene;
     assert_eq!(names(&scene), ["squashed"]);
     assert_eq!(triangles(&scene), [[Vec3::ZERO, 2.0 * Vec3::X, Vec3::Y]]);
-    assert!(scene.instances[0].transform.inverse().is_finite());
+    assert!(scene.instances()[0].transform.inverse().is_finite());
 }
 
 #[test]
@@ -327,7 +327,7 @@ fn each_kind_of_curve_moves_a_node() {
     let later = animation.scene_at(1.0);
     assert!(
         std::ptr::eq(
-            &**later.instances[0].shape.mesh().unwrap(),
+            &**later.mesh_of(&later.instances()[0]).unwrap(),
             mesh(&loaded, 0)
         ),
         "a move keeps the mesh"

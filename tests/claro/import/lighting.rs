@@ -21,9 +21,12 @@ fn room(folder: &Folder, emission: &str) -> Scene {
 #[test]
 fn a_model_gets_the_studio_unless_its_lights_light_it() {
     let (lit, labelled) = (room(&Folder::new(), "50"), room(&Folder::new(), "0.1"));
-    assert_eq!((lit.environment.map.is_some(), lit.exposure), (false, None));
     assert_eq!(
-        (labelled.environment.map.is_some(), labelled.exposure),
+        (lit.environment().map.is_some(), lit.exposure()),
+        (false, None)
+    );
+    assert_eq!(
+        (labelled.environment().map.is_some(), labelled.exposure()),
         (true, Some(0.0))
     );
 }
@@ -37,7 +40,7 @@ fn a_glowing_picture_is_a_light_only_if_it_is_brighter_than_white() {
         let text = "usemtl floor\nv -1 0 1\nv 1 0 1\nv 0 0 -1\nf 1 2 3\n\
                     usemtl sign\nv -.5 1 .5\nv .5 1 .5\nv 0 1 -.5\nf 6 5 4";
         let loaded = folder.read("a.obj", text, &LoadOptions::default()).unwrap();
-        loaded.scene.environment.map.is_none()
+        loaded.scene.environment().map.is_none()
     };
     let emissions = ["1", "1\nmap_Ke white.png", "3\nmap_Ke white.png"];
     assert_eq!(emissions.map(is_light), [true, false, true]);
@@ -60,7 +63,7 @@ fn a_model_of_any_size_and_place_fills_the_view() {
             .read("a.obj", soup.obj(false), &LoadOptions { aspect, ..unlit() })
             .unwrap()
             .scene
-            .camera;
+            .camera();
         let ([right, up, ahead], Projection::Perspective { fov }) =
             (camera.axes(), camera.projection)
         else {
@@ -86,7 +89,7 @@ fn flags_place_the_camera() {
     let camera = |options| {
         Folder::new()
             .read("a.glb", gltf::Gltf::furnished().glb(), &options)
-            .map(|l| l.scene.camera)
+            .map(|l| l.scene.camera())
     };
     let named = |name: &str| {
         camera(LoadOptions {
@@ -130,13 +133,13 @@ fn the_floor_lies_under_the_model_and_leaves_the_view_alone() {
             .unwrap()
     };
     let (with, without) = (read(true), read(false));
-    let floor = with.scene.instances[1].bounds();
+    let floor = with.scene.bounds_of(&with.scene.instances()[1]);
     assert!(
         (-1e-3..0.0).contains(&floor.max.y) && floor.size().x > 10.0,
         "{floor:?}"
     );
     assert!(material(&with, 1).shadow_catcher);
-    assert_eq!(with.scene.camera, without.scene.camera);
+    assert_eq!(with.scene.camera(), without.scene.camera());
 }
 
 /// The direction and the solid angle of a texel.

@@ -170,7 +170,7 @@ proptest! {
         for (name, bytes) in texts.chain(binaries) {
             let loaded = folder.load(name, &bytes);
             prop_assert_eq!(triangles(&loaded.scene), soup.corners(), "{}", String::from_utf8_lossy(&bytes));
-            prop_assert!(loaded.warnings.is_empty(), "{:?}", loaded.warnings);
+            prop_assert!(loaded.scene.warnings().is_empty(), "{:?}", loaded.scene.warnings());
         }
     }
 

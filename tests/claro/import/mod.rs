@@ -15,7 +15,7 @@ mod scene_file;
 use crate::common::assert_contains;
 use claro::load::LoadOptions;
 use claro::load::Loaded;
-use claro::scene::{Instance, Material, Mesh, Scene};
+use claro::scene::{InlineMaterial, Instance, Mesh, Scene};
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
 use std::path::PathBuf;
@@ -101,28 +101,38 @@ fn png(color: [u8; 4]) -> Vec<u8> {
 }
 
 fn mesh(loaded: &Loaded, instance: usize) -> &Mesh {
-    loaded.scene.instances[instance].shape.mesh().unwrap()
+    loaded
+        .scene
+        .mesh_of(&loaded.scene.instances()[instance])
+        .unwrap()
 }
 
-fn material(loaded: &Loaded, instance: usize) -> &Material {
-    &loaded.scene.materials[loaded.scene.instances[instance].material]
+fn material(loaded: &Loaded, instance: usize) -> InlineMaterial {
+    loaded
+        .scene
+        .inline(loaded.scene.instances()[instance].material)
+}
+
+/// The tightest box around the first instance.
+fn first_bounds(scene: &Scene) -> claro::scene::Bounds {
+    scene.bounds_of(&scene.instances()[0])
 }
 
 fn names(scene: &Scene) -> Vec<&str> {
-    scene.instances.iter().map(|i| i.name.as_str()).collect()
+    scene.instances().iter().map(|i| i.name.as_str()).collect()
 }
 
 /// The corners of every triangle, in the world.
 fn triangles(scene: &Scene) -> Vec<[Vec3; 3]> {
     let placed = |instance: &Instance| {
-        let mesh = instance.shape.mesh().unwrap();
+        let mesh = scene.mesh_of(instance).unwrap();
         let place = |i| {
             mesh.corners(i)
                 .map(|p| instance.transform.transform_point3(p))
         };
         (0..mesh.triangles.len()).map(place).collect::<Vec<_>>()
     };
-    scene.instances.iter().flat_map(placed).collect()
+    scene.instances().iter().flat_map(placed).collect()
 }
 
 #[track_caller]
@@ -141,6 +151,11 @@ fn assert_bounds(scene: &Scene, min: [f32; 3], max: [f32; 3]) {
 
 #[track_caller]
 fn assert_warns(loaded: &Loaded, parts: &[&str]) {
-    assert_eq!(loaded.warnings.len(), 1, "{:?}", loaded.warnings);
-    assert_contains(&loaded.warnings[0], parts);
+    assert_eq!(
+        loaded.scene.warnings().len(),
+        1,
+        "{:?}",
+        loaded.scene.warnings()
+    );
+    assert_contains(&loaded.scene.warnings()[0], parts);
 }

@@ -13,7 +13,7 @@ fn with_library(folder: &Folder, library: &str) -> Loaded {
 }
 
 /// The material that these statements give, beside a few images.
-fn converted(statements: &str) -> Material {
+fn converted(statements: &str) -> InlineMaterial {
     let folder = Folder::new();
     folder.write("Maps/Red Wood.PNG", png([255, 0, 0, 255]));
     folder.write("leaf.png", png([0, 255, 0, 0]));
@@ -28,7 +28,7 @@ fn converted(statements: &str) -> Material {
             .replace(';', "\n")
             .replacen('|', "\nnewmtl Material #1\n", 1),
     );
-    assert_eq!(loaded.warnings, [""; 0]);
+    assert_eq!(loaded.scene.warnings(), [""; 0]);
     material(&loaded, 0).clone()
 }
 
@@ -147,13 +147,14 @@ fn texture_options_are_applied() {
 
 #[test]
 fn a_bump_map_may_hold_heights_or_normals() {
-    let given = converted("|map_Bump blue.png -bm 2").normal.unwrap();
-    assert_eq!((given.scale, given.texture.image.width), (2.0, 2));
-    assert_near(given.texture.image.texel(0).truncate(), [0.502, 0.502, 1.0]);
+    let given = converted("|map_Bump blue.png -bm 2").normal;
+    let image = given.texture.unwrap().image;
+    assert_eq!((given.factor, image.width), (2.0, 2));
+    assert_near(image.texel(0).truncate(), [0.502, 0.502, 1.0]);
     let slope = converted("|bump ramp.png")
         .normal
-        .unwrap()
         .texture
+        .unwrap()
         .image
         .texel(32);
     assert!(
@@ -165,7 +166,7 @@ fn a_bump_map_may_hold_heights_or_normals() {
 #[test]
 fn what_is_missing_gets_a_warning_and_a_stand_in() {
     let folder = Folder::new();
-    let grey = Material::default().base_color;
+    let grey = InlineMaterial::default().base_color;
     let loaded = folder.load(
         "b.obj",
         format!("mtllib gone.mtl\nusemtl wood\n{TRIANGLE_OBJ}"),
@@ -206,7 +207,7 @@ fn libraries_are_found_however_they_are_listed() {
         assert_eq!(
             (
                 material(&loaded, 0).base_color.factor,
-                loaded.warnings.len()
+                loaded.scene.warnings().len()
             ),
             (Vec3::X, 0),
             "{line}"

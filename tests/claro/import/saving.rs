@@ -49,7 +49,7 @@ fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) 
     let again = load(Some(path), &LoadOptions::default()).unwrap_or_else(|e| panic!("{e}\n{text}"));
     let scene = &again.scene;
     assert_eq!(names(scene), names(edited), "{text}");
-    for (got, wanted) in scene.instances.iter().zip(&edited.instances) {
+    for (got, wanted) in scene.instances().iter().zip(edited.instances().iter()) {
         let tolerance = 1e-4
             * Vec3::from(wanted.transform.matrix3.abs() * glam::Vec3A::ONE)
                 .length()
@@ -59,37 +59,34 @@ fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) 
             "{got:?}\n{wanted:?}\n{text}"
         );
         // A material that needs tangents has the vertices numbered anew.
-        let corners = |instance: &Instance| {
-            let mesh = instance.shape.mesh()?;
+        let corners = |scene: &Scene, instance: &Instance| {
+            let mesh = scene.mesh_of(instance)?;
             Some(Vec::from_iter(
                 (0..mesh.triangles.len()).map(|i| mesh.corners(i)),
             ))
         };
-        assert_eq!(corners(got), corners(wanted));
-        let wanted = &edited.materials[wanted.material];
-        let got = Material {
-            name: wanted.name.clone(),
-            ..scene.materials[got.material].clone()
-        };
-        assert_eq!(&got, wanted, "{text}");
+        assert_eq!(corners(scene, got), corners(edited, wanted));
+        let (mut got, wanted) = (scene.inline(got.material), edited.inline(wanted.material));
+        got.name = wanted.name.clone();
+        assert_eq!(got, wanted, "{text}");
     }
-    assert_eq!(scene.lights.len(), edited.lights.len(), "{text}");
+    assert_eq!(scene.lights().len(), edited.lights().len(), "{text}");
     assert!(
         edited
-            .lights
+            .lights()
             .iter()
-            .all(|light| scene.lights.contains(light)),
+            .all(|light| scene.lights().contains(light)),
         "{text}"
     );
     assert_eq!(
-        (&scene.environment, scene.exposure),
-        (&edited.environment, edited.exposure)
+        (&scene.environment(), scene.exposure()),
+        (&edited.environment(), edited.exposure())
     );
     assert_eq!(
-        (scene.camera.eye, scene.camera.projection),
-        (edited.camera.eye, edited.camera.projection)
+        (scene.camera().eye, scene.camera().projection),
+        (edited.camera().eye, edited.camera().projection)
     );
-    assert_near(scene.camera.axes()[2], edited.camera.axes()[2].into());
+    assert_near(scene.camera().axes()[2], edited.camera().axes()[2].into());
     (again, text)
 }
 
@@ -125,51 +122,52 @@ fn edits() -> impl Strategy<Value = Vec<(usize, Edit)>> {
     prop::collection::vec((0..99usize, edit), 0..7)
 }
 
-fn apply(scene: &mut Scene, which: usize, edit: &Edit) {
-    let (index, count) = (which % scene.instances.len(), scene.materials.len());
-    let (is_last, instance) = (scene.instances.len() == 1, &mut scene.instances[index]);
-    let material = &mut scene.materials[instance.material];
+fn apply(scene: &mut Scene, which: usize, edit: &Edit) -> claro::scene::Result<()> {
+    let (object, count) = (
+        scene.instances().ids()[which % scene.instances().len()],
+        scene.materials().len(),
+    );
+    let material = scene[object].material;
     match *edit {
-        Edit::Move(by, turn, scale) => {
+        Edit::Move(by, turn, scale) => scene.edit(object, |it| {
             let turn = Quat::from_scaled_axis(turn.into());
-            instance.transform =
-                Affine3A::from_scale_rotation_translation(scale.into(), turn, by.into())
-                    * instance.transform;
-        }
-        Edit::Remove if is_last => {}
-        Edit::Remove => drop(scene.instances.remove(index)),
-        Edit::Recolor(color, roughness) => {
-            (material.base_color.factor, material.roughness.factor) = (color.into(), roughness)
-        }
-        Edit::Veil(opacity) => {
-            (material.opacity.factor, material.alpha) =
-                (opacity, [Alpha::Opaque, Alpha::Blend][which % 2])
-        }
-        Edit::Assign(other) => instance.material = other % count,
-        Edit::Copy => {
-            let copy = Material {
-                name: format!("copy {count}"),
-                ior: 1.7,
-                ..material.clone()
-            };
-            instance.material = count;
-            scene.materials.push(copy);
-        }
-        Edit::DropTexture => material.base_color.texture = None,
-        Edit::DimLight => scene
-            .lights
-            .iter_mut()
-            .skip(which % 3)
-            .take(1)
-            .for_each(|light| light.intensity.x *= 0.5),
-        Edit::AddLight(color) => scene.lights.push(Light {
-            name: "new".into(),
-            kind: LightKind::Directional { direction: Vec3::X },
-            intensity: color.into(),
+            it.transform = Affine3A::from_scale_rotation_translation(scale.into(), turn, by.into())
+                * it.transform;
         }),
+        Edit::Remove if scene.instances().len() == 1 => Ok(()),
+        Edit::Remove => scene.remove(object),
+        Edit::Recolor(color, roughness) => scene.edit(material, |it| {
+            (it.base_color.factor, it.roughness.factor) = (color.into(), roughness)
+        }),
+        Edit::Veil(opacity) => scene.edit(material, |it| {
+            (it.opacity.factor, it.alpha) = (opacity, [Alpha::Opaque, Alpha::Blend][which % 2])
+        }),
+        Edit::Assign(other) => {
+            let other = scene.materials().ids()[other % count];
+            scene.edit(object, |it| it.material = other)
+        }
+        Edit::Copy => {
+            let mut copy = scene[material].clone();
+            (copy.name, copy.ior) = (format!("copy {count}"), 1.7);
+            let copy = scene.add(copy)?;
+            scene.edit(object, |it| it.material = copy)
+        }
+        Edit::DropTexture => scene.edit(material, |it| it.base_color.texture = None),
+        Edit::DimLight => match scene.lights().ids().get(which % 3) {
+            Some(&light) => scene.edit(light, |it| it.intensity.x *= 0.5),
+            None => Ok(()),
+        },
+        Edit::AddLight(color) => scene
+            .add(Light::new(
+                LightKind::Directional { direction: Vec3::X },
+                color.into(),
+            ))
+            .map(drop),
         Edit::Look(eye) => {
-            (scene.camera.eye, scene.camera.projection) =
-                (eye.into(), Projection::Orthographic { height: 3.0 })
+            let mut camera = scene.camera();
+            (camera.eye, camera.projection) =
+                (eye.into(), Projection::Orthographic { height: 3.0 });
+            scene.set_camera(camera)
         }
     }
 }
@@ -186,7 +184,7 @@ proptest! {
         let mut loaded = load(Some(&folder.path(name)), &options).unwrap();
         for (edits, name) in [(first, "elsewhere/saved.ron"), (second, "room.ron")] {
             let mut edited = loaded.scene.clone();
-            edits.iter().for_each(|(which, edit)| apply(&mut edited, *which, edit));
+            edits.iter().for_each(|(which, edit)| apply(&mut edited, *which, edit).unwrap());
             loaded = round_trip(&folder.path(name), &loaded, &edited).0;
         }
     }
@@ -197,9 +195,15 @@ fn the_file_refers_to_the_model_and_says_only_what_changed() {
     let folder = furnished_folder();
     let loaded = folder.load("models/chair.glb", gltf::Gltf::furnished().glb());
     let mut edited = loaded.scene.clone();
-    edited.materials[0].roughness.factor = 0.25;
-    edited.instances[1].transform =
-        Affine3A::from_rotation_y(30f32.to_radians()) * edited.instances[1].transform;
+    edited
+        .edit(edited.materials().ids()[0], |it| it.roughness.factor = 0.25)
+        .unwrap();
+    let turn = Affine3A::from_rotation_y(30f32.to_radians());
+    edited
+        .edit(edited.instances().ids()[1], |it| {
+            it.transform = turn * it.transform
+        })
+        .unwrap();
     let (again, text) = round_trip(&folder.path("elsewhere/chair.ron"), &loaded, &edited);
     assert_contains(
         &text,
@@ -210,9 +214,7 @@ fn the_file_refers_to_the_model_and_says_only_what_changed() {
         ],
     );
     assert_near(
-        again.animation.unwrap().scene_at(1.0).instances[0]
-            .bounds()
-            .min,
+        first_bounds(&again.animation.unwrap().scene_at(1.0)).min,
         [0.0, 2.0, 0.0],
     );
 }
@@ -222,14 +224,19 @@ fn what_was_not_edited_keeps_its_groups_and_repeats() {
     let folder = furnished_folder();
     let loaded = load(Some(&folder.path("room.ron")), &LoadOptions::default()).unwrap();
     let mut edited = loaded.scene.clone();
-    edited.instances[0].transform.translation.y = 1.0;
+    edited
+        .edit(edited.instances().ids()[0], |it| {
+            it.transform.translation.y = 1.0
+        })
+        .unwrap();
     let text = round_trip(&folder.path("room.ron"), &loaded, &edited).1;
     let mut lifted = edited.clone();
-    let right = lifted
-        .instances
-        .iter_mut()
-        .find(|i| i.name == "right/first");
-    right.unwrap().transform.translation.y += 1.0;
+    let right = names(&lifted).iter().position(|it| *it == "right/first");
+    lifted
+        .edit(lifted.instances().ids()[right.unwrap()], |it| {
+            it.transform.translation.y += 1.0
+        })
+        .unwrap();
     let mirrored = round_trip(&folder.path("lifted.ron"), &loaded, &lifted).1;
     assert_contains(&mirrored, &[r#"name: "right", scale: -2.0)"#]);
     assert_contains(
@@ -253,12 +260,10 @@ fn each_kind_of_environment_is_saved_by_its_name() {
         "sky:20,50,4".parse().unwrap(),
         EnvironmentSource::File(map),
     ] {
-        let mut edited = Scene {
-            exposure: None,
-            ..loaded.scene.clone()
-        };
-        edited.environment = environment(&lighting).unwrap();
-        (edited.environment.rotation, edited.environment.color) = (45.0, Vec3::splat(2.0));
+        let (mut edited, mut light) = (loaded.scene.clone(), environment(&lighting).unwrap());
+        (light.rotation, light.color) = (45.0, Vec3::splat(2.0));
+        edited.set_environment(light).unwrap();
+        edited.set_exposure(None).unwrap();
         round_trip(&folder.path("saved.ron"), &loaded, &edited);
     }
 }
@@ -276,6 +281,6 @@ fn what_would_not_open_again_is_not_saved() {
     assert_contains(&refusal("scan.obj", &loaded.scene), &["scan.obj", ".ron"]);
     assert_contains(&refusal("gone/a.ron", &loaded.scene), &["a.ron", "folder"]);
     let mut wild = loaded.scene.clone();
-    wild.instances[0].transform.translation.x = f32::NAN;
-    assert_contains(&refusal("a.ron", &wild), &["a.ron", "NaN"]);
+    wild.set_exposure(Some(100.0)).unwrap();
+    assert_contains(&refusal("a.ron", &wild), &["a.ron", "stops", "100"]);
 }

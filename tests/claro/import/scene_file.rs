@@ -14,12 +14,12 @@ fn the_cornell_box_has_red_on_the_left_and_green_on_the_right() {
         .unwrap()
         .scene;
     let color_towards = |side: Vec3| {
-        let reach = |i: &&Instance| (1e3 * i.bounds().center().dot(side)) as i32;
-        scene.materials[scene.instances.iter().max_by_key(reach).unwrap().material]
+        let reach = |i: &&Instance| (1e3 * scene.bounds_of(i).center().dot(side)) as i32;
+        scene[scene.instances().iter().max_by_key(reach).unwrap().material]
             .name
             .as_str()
     };
-    let right = scene.camera.axes()[0];
+    let right = scene.camera().axes()[0];
     assert_eq!(
         [color_towards(-right), color_towards(right)],
         ["red", "green"]
@@ -38,7 +38,7 @@ fn the_shipped_scenes_and_the_manuals_examples_load() {
     assert!(files.len() >= 4);
     for path in files {
         let loaded = claro::load::load(Some(&path), &LoadOptions::default()).unwrap();
-        assert_eq!(loaded.warnings, [""; 0]);
+        assert_eq!(loaded.scene.warnings(), [""; 0]);
     }
     let folder = Folder::new();
     folder.write(
@@ -86,7 +86,10 @@ fn a_repeat_applies_its_step_again_and_again() {
     );
     let scene = Folder::new().load("a.ron", text).scene;
     assert_eq!(names(&scene), ["sphere", "sphere #2", "sphere #3"]);
-    assert_near(scene.instances[2].bounds().center(), [-3.0, 2.0, 0.0]);
+    assert_near(
+        scene.bounds_of(&scene.instances()[2]).center(),
+        [-3.0, 2.0, 0.0],
+    );
 }
 
 #[test]
@@ -100,14 +103,15 @@ fn materials_start_from_their_kind() {
         "glass": Glass(ior: 1.33, alpha: Mask(0.5)),
     },"##,
     );
-    let [leaf, light, glass, _] = &folder.load("a.ron", text).scene.materials[..] else {
+    let scene = folder.load("a.ron", text).scene;
+    let [leaf, light, glass, _] = &scene.materials()[..] else {
         panic!()
     };
     assert_eq!(
         (leaf.base_color.factor, leaf.alpha),
         (Vec3::ONE, Alpha::Blend)
     );
-    assert_eq!(leaf.opacity.texture.as_ref().unwrap().channel, 3);
+    assert_eq!(scene[leaf.opacity.texture.unwrap()].channel, 3);
     assert_near(light.emission.factor, [10.0, 2.1586, 0.0]);
     assert_eq!(
         (glass.solid, glass.ior, glass.alpha),
@@ -130,13 +134,13 @@ fn a_models_parts_can_be_moved_hidden_and_repainted() {
     let loaded = folder.load("a.ron", text);
     assert_eq!(names(&loaded.scene), ["a/first", "a/second", "b/second"]);
     assert_eq!(
-        [0, 1, 2].map(|i| material(&loaded, i).name.as_str()),
+        [0, 1, 2].map(|i| material(&loaded, i).name),
         ["gold", "dull", "paint"]
     );
     assert!(material(&loaded, 1).base_color.texture.is_some());
-    assert_eq!((loaded.scene.lights.len(), loaded.files.len()), (1, 2));
+    assert_eq!((loaded.scene.lights().len(), loaded.files.len()), (1, 2));
     let later = loaded.animation.unwrap().scene_at(1.0);
-    assert_near(later.instances[0].bounds().min, [0.0, 4.0, 2.0]);
+    assert_near(first_bounds(&later).min, [0.0, 4.0, 2.0]);
 }
 
 #[test]
@@ -148,7 +152,7 @@ fn the_camera_passes_through_its_keys() {
     let loaded = Folder::new().load("a.ron", text);
     let animation = loaded.animation.unwrap();
     assert_eq!(
-        (animation.duration(), loaded.scene.camera),
+        (animation.duration(), loaded.scene.camera()),
         (2.0, animation.camera_at(0.0))
     );
     assert_near(animation.camera_at(0.5).eye, [1.0, 0.0, 4.0]);

@@ -190,7 +190,7 @@ fn a_move_with_the_gizmo_is_never_lost() {
         let rescued = format!("scene-unsaved-{number}.ron");
         assert_contains(&window.ends_with(status), &[&rescued]);
         let loaded = claro::load::load(Some(&desktop.path(&rescued)), &Default::default());
-        let place = loaded.unwrap().scene.instances[0].transform.translation;
+        let place = loaded.unwrap().scene.instances()[0].transform.translation;
         // Sixty pixels of 360, where the view is 12 tan(20°) high.
         assert!(place.abs_diff_eq(0.728 * glam::Vec3A::Y, 0.01), "{place}");
     }

@@ -5,7 +5,7 @@ mod models;
 mod origin;
 mod shapes;
 
-pub use origin::{Inherited, InstanceOrigin, Origin, Placement, Rigged};
+pub use origin::{Inherited, InstanceOrigin, Origin, Placement};
 
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::limits;
@@ -13,7 +13,10 @@ use crate::formats::common::model::Model;
 use crate::formats::images;
 use crate::formats::ron::{self, SourceText, Text, schema};
 use crate::scene::error::{Result, pick, unknown};
-use crate::scene::{Camera, Environment, EnvironmentSource, Instance, Material, Scene, Shape};
+use crate::scene::{
+    Environment, EnvironmentSource, Instance, Material, MaterialId, MeshHandles, Rigged, Scene,
+    Shape,
+};
 use glam::Affine3A;
 
 use std::collections::HashMap;
@@ -26,7 +29,7 @@ pub struct Assembly<'a> {
     /// Hidden instances too, since an animation may show them.
     pub scene: Scene,
     pub environment: Option<Environment>,
-    pub cameras: Vec<(String, Camera)>,
+
     pub variants: Vec<String>,
     pub animations: Vec<String>,
     pub rigs: Vec<Rigged>,
@@ -34,7 +37,12 @@ pub struct Assembly<'a> {
     pub context: &'a ReadContext,
     /// In the order of `origin.models`.
     models: Vec<Arc<Model>>,
-    named: HashMap<String, usize>,
+    named: HashMap<String, MaterialId>,
+    /// From a model and one of its materials, or from none, to the scene's material.
+    adopted: HashMap<Option<(usize, MaterialId)>, MaterialId>,
+    meshes: MeshHandles,
+    /// The mesh of all boxes.
+    cube: Option<Shape>,
     /// A shape that is repeated is made once. The key is its address in the file's tree.
     made: HashMap<usize, (Arc<schema::Shape>, Made)>,
 }
@@ -51,7 +59,7 @@ impl<'a> Assembly<'a> {
         Self {
             scene: Scene::default(),
             environment: None,
-            cameras: Vec::new(),
+
             variants: Vec::new(),
             animations: Vec::new(),
             rigs: Vec::new(),
@@ -62,6 +70,9 @@ impl<'a> Assembly<'a> {
             context,
             models: Vec::new(),
             named: HashMap::new(),
+            adopted: HashMap::new(),
+            meshes: MeshHandles::default(),
+            cube: None,
             made: HashMap::new(),
         }
     }
@@ -93,12 +104,15 @@ impl<'a> Assembly<'a> {
         models?;
         for (name, material) in file.materials.iter().flat_map(|all| &all.0) {
             let material = ron::material(name, material, source, self)?;
-            self.named
-                .insert(name.text.clone(), self.scene.materials.len());
-            self.scene.materials.push(material);
+            let id = self
+                .scene
+                .add_inline(&material)
+                .map_err(|e| source.at(name, e))?;
+            self.named.insert(name.text.clone(), id);
         }
-        let lights = file.lamps.iter().flatten().map(lights::light);
-        self.scene.lights.extend(lights);
+        for light in file.lamps.iter().flatten() {
+            self.scene.add(lights::light(light))?;
+        }
         for (top, object) in objects.iter().enumerate() {
             let inherited = Inherited {
                 top: Some(top),
@@ -116,47 +130,54 @@ impl<'a> Assembly<'a> {
 
     /// The index of the camera with this name or number.
     pub fn camera_named(&self, name: &str) -> Result<usize> {
-        let names: Vec<_> = self.cameras.iter().map(|(name, _)| name.as_str()).collect();
+        let names: Vec<_> = self
+            .scene
+            .cameras()
+            .iter()
+            .map(|it| it.name.as_str())
+            .collect();
         pick("camera", name, &names)
     }
 
     /// A shadow catcher: the unit square about the origin, with this transform.
-    pub fn add_floor(&mut self, transform: Affine3A) {
-        let inherited = Inherited {
-            transform,
-            material: Some(self.scene.materials.len()),
-            name: Some("floor".into()),
-            top: None,
-        };
-        self.scene.materials.push(Material {
+    pub fn add_floor(&mut self, transform: Affine3A) -> Result<()> {
+        let material = Material {
             name: "floor".into(),
             shadow_catcher: true,
             ..Material::default()
-        });
-        let written = Arc::new(schema::Shape::Quad(Default::default()));
-        let tile = shapes::quad(&schema::Quad::default());
-        self.add_shape(written, tile, Affine3A::IDENTITY, inherited);
+        };
+        let inherited = Inherited {
+            transform,
+            material: Some(self.scene.add(material)?),
+            name: Some("floor".into()),
+            top: None,
+        };
+        let written = schema::Shape::Quad(Default::default());
+        let (shape, size) = self.make_shape(&written)?;
+        self.add_shape(Arc::new(written), shape, size, inherited)
     }
 
-    fn material(&self, name: &Text, source: &SourceText) -> Result<usize> {
-        let known = self.scene.materials[..self.named.len()].iter();
+    fn material(&self, name: &Text, source: &SourceText) -> Result<MaterialId> {
+        let known = self.scene.materials()[..self.named.len()].iter();
         let known = known.map(|material| material.name.as_str());
         let missing = || source.at(name, unknown("material", &name.text, known));
         self.named.get(&name.text).copied().ok_or_else(missing)
     }
 
     /// A model's material joins the scene only if it is used.
-    fn adopt(&mut self, which: Option<(usize, usize)>) -> usize {
-        *self.origin.adopted.entry(which).or_insert_with(|| {
-            self.scene.materials.push(match which {
-                Some((model, material)) => self.models[model].materials[material].clone(),
+    fn adopt(&mut self, which: Option<(usize, MaterialId)>) -> Result<MaterialId> {
+        if !self.adopted.contains_key(&which) {
+            let material = match which {
+                Some((model, material)) => self.models[model].scene.inline(material),
                 None => Material {
                     name: "default".into(),
                     ..Material::default()
                 },
-            });
-            self.scene.materials.len() - 1
-        })
+            };
+            self.adopted
+                .insert(which, self.scene.add_inline(&material)?);
+        }
+        Ok(self.adopted[&which])
     }
 
     fn add_object(
@@ -192,7 +213,7 @@ impl<'a> Assembly<'a> {
             }
             match self.make(&object.shape, source)? {
                 (written, Made::Shape(shape, size)) => {
-                    self.add_shape(written, shape, size, inherited.clone())
+                    self.add_shape(written, shape, size, inherited.clone())?
                 }
                 (written, Made::Model(index)) => {
                     self.add_model(written, index, inherited.clone(), source)?
@@ -211,12 +232,25 @@ impl<'a> Assembly<'a> {
         if !self.made.contains_key(&key) {
             let made = match written {
                 schema::Shape::Model(wanted) => Made::Model(self.checked_model(wanted, source)?),
-                _ => shapes::make(written, self.context)
+                _ => self
+                    .make_shape(written)
                     .map(|(shape, size)| Made::Shape(shape, size))?,
             };
             self.made.insert(key, (Arc::new(written.clone()), made));
         }
         Ok(self.made[&key].clone())
+    }
+
+    fn make_shape(&mut self, written: &schema::Shape) -> Result<(Shape, Affine3A)> {
+        let is_box = matches!(written, schema::Shape::Box(_));
+        let (mesh, size) = shapes::make(written, self.context)?;
+        let shape = match (mesh, self.cube.filter(|_| is_box)) {
+            (None, _) => Shape::Sphere,
+            (_, Some(cube)) => cube,
+            (Some(mesh), None) => Shape::Mesh(self.scene.add(mesh)?),
+        };
+        self.cube = self.cube.or(is_box.then_some(shape));
+        Ok((shape, size))
     }
 
     fn add_shape(
@@ -225,9 +259,9 @@ impl<'a> Assembly<'a> {
         shape: Shape,
         size: Affine3A,
         inherited: Inherited,
-    ) {
-        let material = inherited.material.unwrap_or_else(|| self.adopt(None));
-        self.scene.instances.push(Instance {
+    ) -> Result<()> {
+        let material = inherited.material.map_or_else(|| self.adopt(None), Ok)?;
+        self.scene.add(Instance {
             name: inherited
                 .name
                 .as_deref()
@@ -236,7 +270,7 @@ impl<'a> Assembly<'a> {
             shape,
             material,
             transform: inherited.transform * size,
-        });
+        })?;
         self.origin.instances.push(InstanceOrigin {
             placement: self.origin.placements.len(),
             part: 0,
@@ -248,5 +282,6 @@ impl<'a> Assembly<'a> {
             model: None,
             lights: 0..0,
         });
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Models in a scene: each file is read once, and placed as often as it is named.
 
 use super::origin::ModelOrigin;
-use super::{Assembly, Inherited, InstanceOrigin, Placement, Rigged};
+use super::{Assembly, Inherited, InstanceOrigin, Placement};
 use crate::formats::common::model::{Choices, Model};
 use crate::formats::read_model;
 use crate::formats::ron::{SourceText, Text, schema};
@@ -10,7 +10,7 @@ use crate::scene::placement::{place_camera, place_light};
 
 use crate::formats::Up;
 use crate::formats::common::limits;
-use crate::scene::Instance;
+use crate::scene::{Instance, NamedCamera, Rigged, Shape};
 use glam::Affine3A;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
@@ -54,7 +54,9 @@ impl Assembly<'_> {
         let mut sizes = HashMap::new();
         for (wanted, model) in distinct.into_iter().zip(models) {
             let (model, (path, choices)) = (model?, key(wanted));
-            let size = model.instances.len() + model.lights.len() + model.cameras.len();
+            let size = model.scene.instances().len()
+                + model.scene.lights().len()
+                + model.scene.cameras().len();
             sizes.insert(key(wanted), size);
             self.keep(path, choices, model);
         }
@@ -72,11 +74,15 @@ impl Assembly<'_> {
     }
 
     fn keep(&mut self, path: PathBuf, choices: Choices, model: Model) -> usize {
-        let parts = model.instances.iter().map(|i| (i.name.clone(), i.material));
+        let (scene, materials) = (&model.scene, model.scene.materials());
+        let parts = scene
+            .instances()
+            .iter()
+            .filter_map(|it| Some((it.name.clone(), materials.position(it.material)?)));
         self.origin.models.push(ModelOrigin {
             path,
             choices,
-            materials: model.materials.clone(),
+            materials: materials.ids().iter().map(|id| scene.inline(*id)).collect(),
             parts: parts.collect(),
         });
         self.variants.extend_from_slice(&model.variants);
@@ -100,9 +106,9 @@ impl Assembly<'_> {
         source.expect(
             "part",
             parts,
-            model.instances.iter().map(|i| i.name.as_str()),
+            model.scene.instances().iter().map(|i| i.name.as_str()),
         )?;
-        let known = model.materials.iter().map(|m| m.name.as_str());
+        let known = model.scene.materials().iter().map(|m| m.name.as_str());
         source.expect("material of the model", names(&wanted.materials), known)?;
         Ok(index)
     }
@@ -117,24 +123,22 @@ impl Assembly<'_> {
         let schema::Shape::Model(wanted) = &*written else {
             return Ok(());
         };
-        let first = self.scene.instances.len();
+        let first = self.scene.instances().len();
         self.add_parts(wanted, index, &inherited, source)?;
         let model = &self.models[index];
         let upright = wanted.up.unwrap_or_default().upright();
         let transform = inherited.transform * upright;
-        let (first_light, first_camera) = (self.scene.lights.len(), self.cameras.len());
+        let (first_light, first_camera) = (self.scene.lights().len(), self.scene.cameras().len());
         if wanted.lamps.unwrap_or(wanted.only.is_none()) {
-            let lights = model
-                .lights
-                .iter()
-                .map(|light| place_light(light, &transform));
-            self.scene.lights.extend(lights);
+            for light in model.scene.lights().iter() {
+                self.scene.add(place_light(light, &transform))?;
+            }
         }
-        for (name, camera) in &model.cameras {
-            self.cameras
-                .push((name.clone(), place_camera(camera, &transform)));
+        for NamedCamera { name, camera } in model.scene.cameras().iter() {
+            self.scene
+                .add(NamedCamera::new(name, place_camera(camera, &transform)))?;
         }
-        let lights = first_light..self.scene.lights.len();
+        let lights = first_light..self.scene.lights().len();
         if let Some(rig) = model.rig.clone() {
             let instances = self.origin.instances[first..].iter();
             self.rigs.push(Rigged {
@@ -145,7 +149,7 @@ impl Assembly<'_> {
                     .map(|p| (p.part, inherited.transform * p.moved * upright))
                     .collect(),
                 lights: lights.clone(),
-                cameras: first_camera..self.cameras.len(),
+                cameras: first_camera..self.scene.cameras().len(),
             });
         }
         self.origin.placements.push(Placement {
@@ -174,7 +178,7 @@ impl Assembly<'_> {
         let only = wanted.only.as_ref();
         let only: Option<HashSet<_>> =
             only.map(|only| only.iter().map(|name| &name.text).collect());
-        for (part, instance) in model.instances.iter().enumerate() {
+        for (part, instance) in model.scene.instances().iter().enumerate() {
             let edit = edits.get(&instance.name);
             if edit.is_some_and(|edit| edit.hidden == Some(true))
                 || only
@@ -185,19 +189,22 @@ impl Assembly<'_> {
             }
             let own = edit.and_then(|edit| edit.material.as_ref());
             let own = own.map(|name| self.material(name, source)).transpose()?;
-            let swapped = swaps.get(&model.materials[instance.material].name).copied();
+            let swapped = swaps.get(&model.scene[instance.material].name).copied();
             let material = own.or(swapped).or(inherited.material);
-            let material = material.unwrap_or_else(|| self.adopt(Some((index, instance.material))));
+            let material =
+                material.map_or_else(|| self.adopt(Some((index, instance.material))), Ok)?;
+            let mesh = model.scene.mesh_of(instance);
+            let shape = mesh.map_or(Shape::Sphere, |it| self.meshes.shape(&mut self.scene, it));
             let moved = edit.map_or(Affine3A::IDENTITY, |edit| edit.transform());
-            self.scene.instances.push(Instance {
+            self.scene.add(Instance {
                 name: match &inherited.name {
                     Some(name) => format!("{name}/{}", instance.name),
                     None => instance.name.clone(),
                 },
-                shape: instance.shape.clone(),
+                shape,
                 material,
                 transform: inherited.transform * moved * upright * instance.transform,
-            });
+            })?;
             self.origin.instances.push(InstanceOrigin {
                 placement: self.origin.placements.len(),
                 part,

@@ -3,9 +3,9 @@
 use crate::formats::common::model::Choices;
 use crate::formats::ron::{ImageSource, schema};
 use crate::scene::placement::is_hidden;
-use crate::scene::{Camera, Image, Material, Scene};
+use crate::scene::{Camera, Image, InlineMaterial, MaterialId, Scene};
 use glam::Affine3A;
-use std::collections::HashMap;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,8 +18,6 @@ pub struct Origin {
     pub placements: Vec<Placement>,
     /// One for each of the scene's instances.
     pub instances: Vec<InstanceOrigin>,
-    /// From a model and one of its materials, or from none, to the scene's material.
-    pub adopted: HashMap<Option<(usize, usize)>, usize>,
     /// The images that the scene file asked for.
     pub images: Vec<(ImageSource, Arc<Image>)>,
     pub camera_name: Option<String>,
@@ -30,8 +28,8 @@ pub struct Origin {
 pub struct ModelOrigin {
     pub path: PathBuf,
     pub choices: Choices,
-    pub materials: Vec<Material>,
-    /// Each part's name and material.
+    pub materials: Vec<InlineMaterial>,
+    /// Each part's name, and the position of its material.
     pub parts: Vec<(String, usize)>,
 }
 
@@ -39,7 +37,7 @@ pub struct ModelOrigin {
 #[derive(Clone, Default)]
 pub struct Inherited {
     pub transform: Affine3A,
-    pub material: Option<usize>,
+    pub material: Option<MaterialId>,
     pub name: Option<Arc<str>>,
     /// The object at the file's top level that it belongs to.
     pub top: Option<usize>,
@@ -63,19 +61,8 @@ pub struct InstanceOrigin {
 
 impl Origin {
     pub fn keep_shown(&mut self, scene: &Scene) {
-        let mut instances = scene.instances.iter();
+        let mut instances = scene.instances().iter();
         self.instances
-            .retain(|_| instances.next().is_some_and(|i| !is_hidden(i)));
+            .retain(|_| instances.next().is_some_and(|i| !is_hidden(scene, i)));
     }
-}
-
-/// An animated model, and the places of its instances, lights and cameras in the scene's lists.
-pub struct Rigged {
-    pub rig: Arc<crate::formats::gltf::Rig>,
-    pub transform: Affine3A,
-    pub first: usize,
-    /// For each instance from `first` on: the model's part, and what takes that to the world.
-    pub parts: Vec<(usize, Affine3A)>,
-    pub lights: Range<usize>,
-    pub cameras: Range<usize>,
 }

@@ -6,24 +6,25 @@ use crate::formats::ron::schema::{Lathe, Mesh as Inline, Quad, Shape as Written}
 use crate::formats::ron::values::Rules;
 use crate::geometry::{lathe, rounded};
 use crate::scene::error::Result;
-use crate::scene::validate;
-use crate::scene::{Mesh, Shape};
-use glam::{Affine3A, Vec2, Vec3};
-use std::sync::{Arc, LazyLock};
 
-/// A shape, and the transform that gives it its size. Models and groups are not for this.
-pub fn make(written: &Written, context: &ReadContext) -> Result<(Shape, Affine3A)> {
-    static CUBE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cube()));
-    let mut mesh = match written {
+use crate::scene::Mesh;
+use glam::{Affine3A, Vec2, Vec3};
+
+/// A shape's mesh, which a sphere lacks, and the transform that gives it its size.
+pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, Affine3A)> {
+    let mesh = match written {
         Written::Sphere(sphere) => {
             let radius = sphere.radius.map_or(1.0, f32::from);
-            return Ok((Shape::Sphere, Affine3A::from_scale(Vec3::splat(radius))));
+            return Ok((None, Affine3A::from_scale(Vec3::splat(radius))));
         }
         Written::Box(cuboid) => {
             let size = cuboid.size.map_or(Vec3::ONE, Vec3::from);
-            return Ok((Shape::Mesh(CUBE.clone()), Affine3A::from_scale(size)));
+            return Ok((Some(Mesh::cube()), Affine3A::from_scale(size)));
         }
-        Written::Quad(sides) => return Ok((quad(sides), Affine3A::IDENTITY)),
+        Written::Quad(quad) => {
+            let [u, v] = sides(quad);
+            Mesh::quad(quad.corner.map_or(-0.5 * (u + v), Vec3::from), u, v)
+        }
         Written::Lathe(turned) => {
             let (segments, rounds) = (
                 turned.segments.map_or(96, u32::from),
@@ -59,8 +60,7 @@ pub fn make(written: &Written, context: &ReadContext) -> Result<(Shape, Affine3A
         },
         Written::Model(_) | Written::Group(_) => Mesh::default(),
     };
-    validate::mesh(&mut mesh)?;
-    Ok((Shape::Mesh(Arc::new(mesh)), Affine3A::IDENTITY))
+    Ok((Some(mesh), Affine3A::IDENTITY))
 }
 
 /// By default a floor tile: of side 1, about the origin, facing up.
@@ -69,15 +69,6 @@ fn sides(quad: &Quad) -> [Vec3; 2] {
         quad.u.map_or(Vec3::X, Vec3::from),
         quad.v.map_or(Vec3::NEG_Z, Vec3::from),
     ]
-}
-
-pub fn quad(quad: &Quad) -> Shape {
-    let [u, v] = sides(quad);
-    Shape::Mesh(Arc::new(Mesh::quad(
-        quad.corner.map_or(-0.5 * (u + v), Vec3::from),
-        u,
-        v,
-    )))
 }
 
 impl Rules for Quad {

@@ -52,10 +52,10 @@ pub struct Lights {
 
 impl Lights {
     pub fn new(loaded: &Original, edited: &Scene) -> Self {
-        let (mut own, mut taken_from) = (edited.lights.clone(), HashSet::new());
+        let (mut own, mut taken_from) = (edited.lights().to_vec(), HashSet::new());
         // From the back, where a scene's list has the lights of its last model.
         for (index, placement) in loaded.origin.placements.iter().enumerate().rev() {
-            let lights = &loaded.scene.lights[placement.lights.clone()];
+            let lights = &loaded.scene.lights()[placement.lights.clone()];
             if !lights.is_empty() {
                 match own.windows(lights.len()).rposition(|run| run == lights) {
                     Some(at) => drop(own.drain(at..at + lights.len())),

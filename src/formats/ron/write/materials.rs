@@ -2,18 +2,20 @@
 
 use super::Original;
 use super::paths::Paths;
-use crate::formats::common::model::make_unique;
+
 use crate::formats::ron::Text;
-use crate::formats::ron::map::{Map, Role};
-use crate::formats::ron::material::{Fields, Material as Written, PRESETS};
+use crate::formats::ron::fields::Fields;
+use crate::formats::ron::map::Map;
+use crate::formats::ron::material::{Material as Written, PRESETS};
 use crate::scene::error::{Result, fault};
-use crate::scene::{Material, Scene, Texture};
+use crate::scene::parameter::Usage;
+use crate::scene::{MaterialId, Scene, Texture, make_unique};
 use std::collections::HashMap;
 
-/// Indices are those of the edited scene.
+/// Its lists are in the order of the edited scene's materials.
 pub struct Materials<'a> {
     loaded: &'a Original<'a>,
-    edited: &'a [Material],
+    edited: &'a Scene,
     names: Vec<String>,
     /// The loaded material of the same name, and whether it is still the same.
     before: Vec<Option<(usize, bool)>>,
@@ -25,13 +27,19 @@ pub struct Materials<'a> {
 
 impl<'a> Materials<'a> {
     pub fn new(loaded: &'a Original, edited: &'a Scene) -> Self {
-        let mut names: Vec<_> = edited.materials.iter().map(|m| m.name.clone()).collect();
+        let mut names: Vec<_> = edited.materials().iter().map(|m| m.name.clone()).collect();
         make_unique(names.iter_mut(), "material");
-        let old = &loaded.scene.materials;
+        let old = loaded.scene.materials();
         let places: HashMap<_, _> = old.iter().enumerate().map(|(i, m)| (&m.name, i)).collect();
-        let compare =
-            |(name, new): (&String, &Material)| places.get(name).map(|&i| (i, old[i] == *new));
-        let before: Vec<_> = names.iter().zip(&edited.materials).map(compare).collect();
+        let compare = |(name, new): (&String, &MaterialId)| {
+            let is_same = |i: usize| loaded.scene.inline(old.ids()[i]) == edited.inline(*new);
+            places.get(name).map(|&i| (i, is_same(i)))
+        };
+        let before: Vec<_> = names
+            .iter()
+            .zip(edited.materials().ids())
+            .map(compare)
+            .collect();
         let written = loaded
             .origin
             .file
@@ -40,7 +48,7 @@ impl<'a> Materials<'a> {
         let written = written.map_or(&[][..], |all| &all.0);
         Self {
             loaded,
-            edited: &edited.materials,
+            edited,
             is_listed: before
                 .iter()
                 .map(|b| b.is_some_and(|(i, _)| i < written.len()))
@@ -52,21 +60,24 @@ impl<'a> Materials<'a> {
     }
 
     /// The name of a material, which the file will then define.
-    pub fn name(&mut self, index: usize) -> Text {
+    pub fn name(&mut self, id: MaterialId) -> Text {
+        let index = position(self.edited, id);
         self.is_listed[index] = true;
         self.names[index].as_str().into()
     }
 
     /// Whether an object that had the loaded material `old` still has it.
-    pub fn is_same(&self, index: usize, old: usize) -> bool {
-        self.before[index].is_some_and(|(before, _)| before == old)
+    pub fn is_same(&self, id: MaterialId, old: MaterialId) -> bool {
+        let before = self.before[position(self.edited, id)];
+        before.is_some_and(|(before, _)| before == position(self.loaded.scene, old))
     }
 
     /// Whether what gave an object the material `old` gives it this one in the new file too.
-    pub fn follows(&self, index: usize, old: usize) -> bool {
-        match old < self.written.len() {
-            true => self.is_same(index, old),
-            false => self.before[index] == Some((old, true)) && !self.is_listed[index],
+    pub fn follows(&self, id: MaterialId, old: MaterialId) -> bool {
+        let (index, before) = (position(self.edited, id), position(self.loaded.scene, old));
+        match before < self.written.len() {
+            true => self.is_same(id, old),
+            false => self.before[index] == Some((before, true)) && !self.is_listed[index],
         }
     }
 
@@ -89,8 +100,9 @@ impl<'a> Materials<'a> {
     }
 
     fn shortest(&self, index: usize, paths: &Paths) -> Result<Written> {
-        let (wanted, name, origin) = (&self.edited[index], &self.names[index], &self.loaded.origin);
-        let describe = |texture: &Texture, role: Role| {
+        let wanted = &self.edited.inline(self.edited.materials().ids()[index]);
+        let (name, origin) = (&self.names[index], &self.loaded.origin);
+        let describe = |texture: &Texture, usage: Usage| {
             let (picture, _) = origin
                 .images
                 .iter()
@@ -101,7 +113,7 @@ impl<'a> Materials<'a> {
                 .map(|file| paths.to(file))
                 .transpose()
                 .ok()?;
-            Some(Map::write(texture, role, picture, file))
+            Some(Map::write(texture, usage, picture, file))
         };
         let presets = PRESETS.iter().filter_map(|preset| {
             let start = preset(Fields::default())
@@ -129,4 +141,11 @@ impl<'a> Materials<'a> {
         let unnamed = || fault!("material {name:?} has a texture that came from no file");
         best.map(|(_, written)| written).ok_or_else(unnamed)
     }
+}
+
+fn position(scene: &Scene, id: MaterialId) -> usize {
+    scene
+        .materials()
+        .position(id)
+        .expect("an instance's material is in its scene")
 }

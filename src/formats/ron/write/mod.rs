@@ -23,7 +23,6 @@ use std::path::Path;
 pub struct Original<'a> {
     pub scene: &'a Scene,
     pub origin: &'a Origin,
-    pub has_cameras: bool,
 }
 
 /// The text of a scene file that, stored at `path`, gives `edited`.
@@ -56,10 +55,10 @@ fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::
     let materials = materials.describe(paths)?;
     Ok(schema::Scene {
         version: Version(1),
-        camera: Some(Valid(camera(loaded, &edited.camera))),
-        environment: Some(lights::environment(&edited.environment, paths)?),
-        exposure: edited.exposure.filter(|&stops| stops != 0.0).map(Stops),
-        auto_exposure: edited.exposure.is_none().then_some(true),
+        camera: Some(Valid(camera(loaded, &edited.camera()))),
+        environment: Some(lights::environment(edited.environment(), paths)?),
+        exposure: edited.exposure().filter(|&stops| stops != 0.0).map(Stops),
+        auto_exposure: edited.exposure().is_none().then_some(true),
         materials: (!materials.is_empty()).then_some(schema::Named(materials)),
         lamps: (!lights.own.is_empty()).then_some(lights.own),
         objects: Some(objects),
@@ -71,7 +70,7 @@ fn camera(loaded: &Original, camera: &Camera) -> schema::Camera {
     if let Some(name) = origin
         .camera_name
         .as_ref()
-        .filter(|_| *camera == loaded.scene.camera)
+        .filter(|_| *camera == loaded.scene.camera())
     {
         // By its name it follows the model's animation.
         return schema::Camera {

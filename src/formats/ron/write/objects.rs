@@ -48,9 +48,9 @@ pub fn describe(
     paths: &Paths,
 ) -> Result<Vec<Object>> {
     let origin = &loaded.origin;
-    let mut left: HashMap<_, _> = edited.instances.iter().map(|i| (&i.name, i)).collect();
+    let mut left: HashMap<_, _> = edited.instances().iter().map(|i| (&i.name, i)).collect();
     let mut edits: Vec<Vec<InstanceEdit>> = origin.placements.iter().map(|_| Vec::new()).collect();
-    for (old, part_origin) in loaded.scene.instances.iter().zip(&origin.instances) {
+    for (old, part_origin) in loaded.scene.instances().iter().zip(&origin.instances) {
         let new = left.remove(&old.name);
         if let Some(new) = new.filter(|new| !materials.is_same(new.material, old.material)) {
             // Listed before anything is written, so that its other users share the same entry.
@@ -163,7 +163,7 @@ fn model_object(
     }
     let (contents, inherited) = (&loaded.origin.models[model], &placement.inherited);
     // Without lights or cameras to keep, a model stands and falls with its parts.
-    let is_bare = placement.lights.is_empty() && !loaded.has_cameras;
+    let is_bare = placement.lights.is_empty() && loaded.scene.cameras().is_empty();
     if is_bare && !edits.is_empty() && edits.iter().all(|edit| edit.new.is_none()) {
         return None;
     }
@@ -202,7 +202,7 @@ fn model_object(
         name: inherited.name.as_deref().map(Into::into),
         material: inherited
             .material
-            .map(|i| loaded.scene.materials[i].name.as_str().into()),
+            .map(|i| loaded.scene[i].name.as_str().into()),
         ..Object::default()
     };
     object.place(&transform);

@@ -1,27 +1,21 @@
-//! Geometry, in its own space.
+//! Triangle meshes.
 
-use super::Bounds;
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use super::{Bounds, Result, validate};
+use glam::{Vec2, Vec3, Vec4};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-
-#[derive(Clone, Debug)]
-pub enum Shape {
-    /// Instances that hold the same allocation share its memory on the device.
-    Mesh(Arc<Mesh>),
-    /// The exact sphere of radius 1 about the origin.
-    Sphere,
-}
 
 /// Indexed triangles, anticlockwise from the front.
 ///
 /// Each attribute is empty, or has a finite value for every position, and each index is in range.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Mesh {
     pub positions: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     /// Without them the mesh is flat-shaded.
     pub normals: Vec<Vec3>,
-    /// As in glTF: W is the sign of the bitangent. Without them, each triangle's come from its UVs.
+    /// W is the sign of the bitangent. Without them, each triangle's come from its UVs.
     pub tangents: Vec<Vec4>,
     /// Two sets of texture coordinates, with (0, 0) at an image's top left.
     pub uvs: [Vec<Vec2>; 2],
@@ -29,33 +23,64 @@ pub struct Mesh {
     pub colors: Vec<Vec4>,
 }
 
-impl Shape {
-    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
-        match self {
-            Self::Mesh(mesh) => Some(mesh),
-            Self::Sphere => None,
-        }
+/// A mesh that has been validated. Clones share it, and it equals only its clones.
+#[derive(Clone, Debug)]
+pub struct SharedMesh(Arc<(Mesh, Bounds)>);
+
+impl SharedMesh {
+    pub fn new(mut mesh: Mesh) -> Result<Self> {
+        validate::mesh(&mut mesh).map(|()| Self::derived(mesh))
     }
 
-    /// The tightest box around the transformed shape. Vertices that no triangle uses do not count.
-    pub fn bounds(&self, transform: &Affine3A) -> Bounds {
-        match self {
-            Self::Mesh(mesh) => {
-                let used = mesh.triangles.as_flattened().iter();
-                let points = used.map(|&i| mesh.positions[i as usize]);
-                Bounds::around(points.map(|p| transform.transform_point3(p)))
-            }
-            Self::Sphere => {
-                let rows = transform.matrix3.transpose();
-                let reach = Vec3::from([0, 1, 2].map(|i| rows.col(i).length()));
-                let center = Vec3::from(transform.translation);
-                Bounds::around([center - reach, center + reach])
-            }
-        }
+    /// For a mesh that is valid by the way that it was made from another.
+    pub(crate) fn derived(mesh: Mesh) -> Self {
+        let bounds = Bounds::around(mesh.used_positions());
+        Self(Arc::new((mesh, bounds)))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.0.1
+    }
+}
+
+impl std::ops::Deref for SharedMesh {
+    type Target = Mesh;
+
+    fn deref(&self) -> &Mesh {
+        &self.0.0
+    }
+}
+
+impl std::borrow::Borrow<Mesh> for SharedMesh {
+    fn borrow(&self) -> &Mesh {
+        self
+    }
+}
+
+impl Eq for SharedMesh {}
+
+impl PartialEq for SharedMesh {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Hash for SharedMesh {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
     }
 }
 
 impl Mesh {
+    /// A flat-shaded mesh. Set its other fields for more.
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self {
+            positions,
+            triangles,
+            ..Self::default()
+        }
+    }
+
     /// The parallelogram on `u` and `v`, facing along `u x v`, with an image upright on it.
     pub fn quad(corner: Vec3, u: Vec3, v: Vec3) -> Self {
         let mut mesh = Self::default();
@@ -83,7 +108,7 @@ impl Mesh {
     }
 
     /// A mesh of copies of these vertices, without triangles.
-    pub fn gather(&self, vertices: &[u32]) -> Self {
+    pub(crate) fn gather(&self, vertices: &[u32]) -> Self {
         fn pick<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
             let picked = vertices.iter().filter_map(|&i| values.get(i as usize));
             picked.copied().collect()
@@ -96,6 +121,12 @@ impl Mesh {
             uvs: self.uvs.each_ref().map(|uvs| pick(uvs, vertices)),
             colors: pick(&self.colors, vertices),
         }
+    }
+
+    /// The position of each corner of each triangle.
+    pub(super) fn used_positions(&self) -> impl Iterator<Item = Vec3> {
+        let used = self.triangles.as_flattened().iter();
+        used.map(|&i| self.positions[i as usize])
     }
 
     /// The positions of a triangle's corners.

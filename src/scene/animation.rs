@@ -1,0 +1,88 @@
+//! A scene at any moment.
+
+use super::placement::{place_camera, place_light, resolve_singular};
+use super::{Camera, CameraTrack, Light, MeshHandles, Result, Scene, SharedMesh, validate};
+use glam::Affine3A;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// What moves a model's instances, lights and cameras. A reader of animated files implements it.
+pub trait Rig: Send + Sync {
+    /// The time of the last keyframe, in seconds.
+    fn duration(&self) -> f32;
+    /// Meshes that are not deformed anew are the same in every pose.
+    fn pose(&self, seconds: f32) -> Result<Pose>;
+    /// One camera, without posing any mesh.
+    fn camera(&self, index: usize, seconds: f32) -> Camera;
+}
+
+/// Each in the model's order.
+pub struct Pose {
+    pub instances: Vec<(SharedMesh, Affine3A)>,
+    pub lights: Vec<Light>,
+    pub cameras: Vec<Camera>,
+}
+
+/// An animated model, and the places of its instances, lights and cameras in the scene's lists.
+pub struct Rigged {
+    pub rig: Arc<dyn Rig>,
+    pub transform: Affine3A,
+    pub first: usize,
+    /// For each instance from `first` on: the model's part, and what takes that to the world.
+    pub parts: Vec<(usize, Affine3A)>,
+    pub lights: Range<usize>,
+    pub cameras: Range<usize>,
+}
+
+/// The motion of a scene's objects, lights and camera.
+pub struct Animation {
+    /// With its hidden instances, since a rig may show them.
+    pub rest: Scene,
+    pub rigs: Vec<Rigged>,
+    pub track: CameraTrack,
+}
+
+impl Animation {
+    /// The time of the last keyframe, in seconds. After it, everything holds still.
+    pub fn duration(&self) -> f32 {
+        let ends = self.rigs.iter().map(|rigged| rigged.rig.duration());
+        ends.chain(self.track.keys.last().map(|key| key.0))
+            .fold(0.0, f32::max)
+    }
+
+    /// The camera at a moment. No mesh is posed for it.
+    pub fn camera_at(&self, seconds: f32) -> Camera {
+        let carried = self.track.carried.and_then(|index| {
+            let rigged = self.rigs.iter().find(|it| it.cameras.contains(&index))?;
+            let camera = rigged.rig.camera(index - rigged.cameras.start, seconds);
+            Some(place_camera(&camera, &rigged.transform))
+        });
+        Some(self.track.at(seconds, carried))
+            .filter(|it| validate::camera(it).is_ok())
+            .unwrap_or(self.track.still)
+    }
+
+    /// The scene at a moment. Whatever the keyframes throw beyond the range of numbers is refused
+    /// by the builder, and so stays at rest.
+    pub fn scene_at(&self, seconds: f32) -> Scene {
+        let (mut scene, mut meshes) = (self.rest.clone(), MeshHandles::default());
+        for rigged in &self.rigs {
+            let Ok(pose) = rigged.rig.pose(seconds) else {
+                continue;
+            };
+            let instances = &self.rest.instances().ids()[rigged.first..];
+            for (&id, (part, placed)) in instances.iter().zip(&rigged.parts) {
+                let (mesh, transform) = &pose.instances[*part];
+                let posed = (meshes.shape(&mut scene, mesh), *placed * *transform);
+                let _ = scene.edit(id, |it| (it.shape, it.transform) = posed);
+            }
+            let lights = &self.rest.lights().ids()[rigged.lights.clone()];
+            for (&id, posed) in lights.iter().zip(&pose.lights) {
+                let _ = scene.set(id, place_light(posed, &rigged.transform));
+            }
+        }
+        let _ = scene.set_camera(self.camera_at(seconds));
+        let _ = resolve_singular(&mut scene);
+        scene
+    }
+}
