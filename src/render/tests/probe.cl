@@ -19,7 +19,7 @@ PROBE(meet) {
         ANSWER(0) = (float4)(surface_at(&scene, hit, QUESTION(0).xyz, QUESTION(1).xyz).point, (float)instance_of(&scene, hit));
 }
 
-PROBE(sample) {
+PROBE(sample_bsdf) {
     const Scene scene = SCENE;
     Surface s;
     s.instance = scene.instances;

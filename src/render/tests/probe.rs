@@ -46,7 +46,7 @@ impl Probe {
     ///
     /// - `meet`: an origin with its reach, and a direction; the point with its instance, or -1.
     ///   `given.x` asks for any hit.
-    /// - `scatter`: three numbers, and a direction; a sampled direction, and the value and density
+    /// - `sample_bsdf`: three numbers, and a direction; a sampled direction, and the value and density
     ///   of the one given. `given` is the view, and the ratio of the indices.
     /// - `illuminate`: the same, for the lights at the origin. `given` is the normal there.
     pub fn ask(&self, kernel: &str, given: Vec4, questions: &[[Vec4; 2]]) -> Vec<[Vec4; 2]> {

@@ -77,7 +77,7 @@ fn lobe_probe(material: crate::scene::InlineMaterial) -> Probe {
 }
 
 #[test]
-fn every_lobe_is_sampled_with_its_density() {
+fn every_lobe_is_sampled_with_its_pdf() {
     // Head on and grazing, from outside a solid and from inside.
     let views = [(0.5, 0.9, 1.5), (0.9, 0.25, 1.5), (0.7, 0.75, 1.0 / 1.5)];
     for (name, material) in of_every_lobe(0.6) {
@@ -85,8 +85,8 @@ fn every_lobe_is_sampled_with_its_density() {
         for (aside, up, eta) in views {
             let given = Vec3::new(aside, 0.3 * aside, up).normalize().extend(eta);
             let score = score(
-                &histogram(&draw(&probe, "scatter", given)),
-                &integral(&probe, "scatter", given),
+                &histogram(&draw(&probe, "sample_bsdf", given)),
+                &integral(&probe, "sample_bsdf", given),
             );
             assert!(score < SUSPICIOUS, "{name} from {given} scores {score}");
         }
@@ -94,14 +94,19 @@ fn every_lobe_is_sampled_with_its_density() {
 }
 
 #[test]
-fn a_density_that_is_a_little_off_is_caught() {
+fn a_pdf_that_is_a_little_off_is_caught() {
     let given = Vec4::new(0.6, 0.0, 0.8, 1.5);
-    let seen = histogram(&draw(&lobe_probe(metal(0.6)), "scatter", given));
-    assert!(score(&seen, &integral(&lobe_probe(metal(0.63)), "scatter", given)) > SUSPICIOUS);
+    let seen = histogram(&draw(&lobe_probe(metal(0.6)), "sample_bsdf", given));
+    assert!(
+        score(
+            &seen,
+            &integral(&lobe_probe(metal(0.63)), "sample_bsdf", given)
+        ) > SUSPICIOUS
+    );
 }
 
 #[test]
-fn every_light_with_a_size_is_sampled_with_its_density() {
+fn every_light_with_a_size_is_sampled_with_its_pdf() {
     let quad =
         || Scene::default().with_quad([-1., -1., 0.7], [0., 2., 0.5], [2., 0., 0.], glowing(1.0));
     let alone = |shape, transform, material| Scene::default().with(shape, transform, material);
