@@ -29,6 +29,7 @@
 #endif
 
 FN float3 splat(float x) { return (float3)(x, x, x); }
+FN float either(bool condition, float yes, float no) { return condition ? yes : no; }
 FN float square(float x) { return x * x; }
 FN float reciprocal(float x) { return native_recip(x); }
 FN float ratio(float a, float b) { return native_divide(a, b); }

@@ -1,33 +1,8 @@
-// The scene as the device holds it. `DeviceScene::arguments` on the host follows the same order.
-
-#define SCENE_TABLES(TABLE)        \
-    TABLE(Node, nodes)             \
-    TABLE(Primitive, primitives)   \
-    TABLE(uint, attributes)        \
-    TABLE(Instance, instances)     \
-    TABLE(Material, materials)     \
-    TABLE(Texture, textures)       \
-    TABLE(uint, texels)            \
-    TABLE(Light, lights)             \
-    TABLE(LightNode, light_nodes)    \
-    TABLE(uint, light_of_primitive) \
-    TABLE(float4, environment_texels)      \
-    TABLE(CdfEntry, environment_cdf)       \
-    TABLE(float2, albedos)         \
-    TABLE(uint4, sequence)
-
-#define AS_FIELD(type, name) global const type *restrict name;
-#define AS_PARAMETER(type, name) global const type *restrict name,
-#define AS_VALUE(type, name) name,
+// The scene as the device holds it. `SceneArguments` in `render/device_scene.rs` lists its tables.
 
 typedef struct {
-    SCENE_TABLES(AS_FIELD)
-    LightParams light_params;
+    SCENE_FIELDS
 } Scene;
-
-// A kernel takes `SCENE_PARAMETERS`, and gathers them with `const Scene scene = SCENE;`.
-#define SCENE_PARAMETERS SCENE_TABLES(AS_PARAMETER) LightParams light_params
-#define SCENE {SCENE_TABLES(AS_VALUE) light_params}
 
 // A 3x3 matrix is the XYZ of three rows; W is left for a translation.
 FN float3 transform_vector(global const float4 *rows, float3 v) {

@@ -1,14 +1,15 @@
 //! The public API: a thin, stable face on the modules, which are free to change.
 
 use crate::device::{self, Device};
-use crate::output::{self, Format};
-use crate::render::{self, Look, Settings};
-use crate::scene;
+use crate::formats::common::context::{ReadContext, guarded};
+use crate::load::{self, LoadOptions};
+use crate::output::{self, PictureWriter};
+use crate::post::{Aov, Look};
+use crate::render::{Aovs, Picture, Settings};
+use crate::scene::{self, Environment, EnvironmentSource, Scene, Texture};
+use crate::session::{Progress, Request, Session};
+use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::Duration;
-
-/// The longest that the device is kept to itself.
-const LAUNCH: Duration = Duration::from_millis(100);
 
 /// Why something failed, in words that name the file or the device and say what to do.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +20,12 @@ type Result<T> = std::result::Result<T, Error>;
 
 fn error(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
     Error(cause.into())
+}
+
+impl From<scene::Error> for Error {
+    fn from(cause: scene::Error) -> Self {
+        error(cause)
+    }
 }
 
 /// What to render, and on what. Start from [`Options::new`], and change the fields.
@@ -33,6 +40,10 @@ pub struct Options {
     pub seed: u64,
     /// An index or part of a name from `claro devices`. `None` is the fastest GPU.
     pub device: Option<String>,
+    /// Keep the layers that [`Renderer::aov`] reads.
+    pub aovs: bool,
+    /// Leave the environment out of the picture. It still lights the scene.
+    pub transparent: bool,
 }
 
 impl Options {
@@ -46,6 +57,8 @@ impl Options {
             max_bounces,
             seed,
             device: None,
+            aovs: false,
+            transparent: false,
         }
     }
 
@@ -53,13 +66,6 @@ impl Options {
         output::check_size(self.size.map(u64::from)).map_err(error)?;
         Ok(self.size)
     }
-}
-
-/// Shapes, materials, lights and a camera. It is cheap to clone.
-#[derive(Clone)]
-pub struct Scene {
-    scene: scene::Scene,
-    warnings: Vec<String>,
 }
 
 impl Scene {
@@ -74,73 +80,94 @@ impl Scene {
         Self::read(None, options)
     }
 
-    /// What was left out or replaced in reading it, such as a missing texture.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
     fn read(path: Option<&Path>, options: &Options) -> Result<Self> {
         let [width, height] = options.checked_size()?;
-        let options = crate::load::LoadOptions {
+        let options = LoadOptions {
             aspect: width as f32 / height as f32,
             ..Default::default()
         };
-        let crate::load::Loaded { scene, .. } = crate::load::load(path, &options).map_err(error)?;
-        Ok(Self {
-            warnings: scene.warnings().to_vec(),
-            scene,
-        })
+        Ok(load::load(path, &options)?.scene)
+    }
+}
+
+impl Texture {
+    /// Reads an image file, as colour. Clear [`Self::srgb`] for data, such as normals.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let image = guarded(|| ReadContext::default().image(path));
+        Ok(Self::of_color(image.map_err(|cause| cause.in_file(path))?))
+    }
+}
+
+impl Environment {
+    /// Reads a map, or bakes the studio or a sky.
+    pub fn new(source: &EnvironmentSource) -> Result<Self> {
+        Ok(crate::defaults::environment(source)?)
     }
 }
 
 /// A picture that sharpens as samples are added. It may be read at any time.
-pub struct Renderer {
-    renderer: render::Renderer,
-    device: Device,
-    look: Look,
-}
+pub struct Renderer(Session);
 
 impl Renderer {
     /// Opens the device and sends it the scene.
     pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
         let &Options {
-            max_bounces, seed, ..
-        } = options;
-        let settings = Settings {
-            size: options.checked_size()?,
             max_bounces,
             seed,
+            aovs,
+            transparent,
+            ..
+        } = options;
+        let size = options.checked_size()?;
+        let settings = Settings {
+            size,
+            max_bounces,
+            seed,
+            aovs,
+            transparent,
             ..Settings::default()
         };
         let info = device::choose(options.device.as_deref(), None).map_err(error)?;
         let device = Device::open(&info).map_err(error)?;
-        let renderer = render::Renderer::new(&device, &scene.scene, settings).map_err(error)?;
-        let exposure = scene.scene.exposure();
-        let look = Look {
-            exposure: exposure.unwrap_or(0.0),
-            auto_exposure: exposure.is_none(),
-            ..Look::default()
-        };
-        Ok(Self {
-            renderer,
-            device,
-            look,
-        })
+        Session::new(&device, Request::new(scene.clone(), settings))
+            .map(Self)
+            .map_err(error)
+    }
+
+    /// Starts the picture again, of an edited scene or another one. Only what changed is built again.
+    /// After an error the last scene is still there.
+    pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
+        let settings = self.0.request().settings.clone();
+        self.0
+            .update(Request::new(scene.clone(), settings))
+            .map_err(error)
     }
 
     /// Adds this many samples to each pixel, and waits for them. The picture depends only on
     /// their total, not on how it was split among calls.
     pub fn add_samples(&mut self, count: u32) -> Result<()> {
-        let goal = self.samples().saturating_add(count);
-        while self.samples() < goal {
-            self.renderer.advance(LAUNCH, goal, None).map_err(error)?;
-        }
-        self.device.finish().map_err(error)
+        self.add_samples_with(count, |_| ControlFlow::Continue(()))
+            .map(drop)
+    }
+
+    /// The same, and tells `watcher` of the progress some ten times a second. If that breaks, so
+    /// does this. Nothing is lost: the picture keeps the samples so far, and can take more.
+    pub fn add_samples_with(
+        &mut self,
+        count: u32,
+        watcher: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        let flow = self
+            .0
+            .render_with(self.samples().saturating_add(count), watcher)
+            .map_err(error)?;
+        self.0.device().finish().map(|()| flow).map_err(error)
     }
 
     /// The samples that each pixel has.
     pub fn samples(&self) -> u32 {
-        self.renderer.samples()
+        self.0.integrator.samples()
     }
 
     /// The linear Rec. 709 radiance of each pixel, top row first.
@@ -148,24 +175,55 @@ impl Renderer {
         Ok(self.picture()?.pixels)
     }
 
+    /// One layer, top row first, with three numbers or one for each pixel. It needs [`Options::aovs`].
+    pub fn aov(&mut self, aov: Aov) -> Result<Vec<f32>> {
+        let Picture { pixels, aovs, .. } = self.picture()?;
+        let aovs = aovs.ok_or_else(|| error("the renderer keeps no AOVs: set `Options::aovs`"))?;
+        let pairs = || aovs.iter().zip(&pixels);
+        let three = |of: fn(&Aovs, [f32; 3]) -> [f32; 3]| {
+            pairs().flat_map(|(it, color)| of(it, *color)).collect()
+        };
+        let one = |of: fn(&Aovs) -> f32| aovs.iter().map(of).collect();
+        Ok(match aov {
+            Aov::Color => three(|_, color| color),
+            Aov::Albedo => three(|it, _| it.albedo),
+            Aov::Normal => three(|it, _| it.normal),
+            Aov::Direct => three(|it, _| it.direct),
+            Aov::Indirect => three(Aovs::indirect),
+            Aov::Alpha => one(|it| it.alpha),
+            Aov::Depth => one(|it| it.depth),
+            Aov::Id => one(|it| it.id as f32),
+            Aov::Samples => one(|it| it.samples as f32),
+        })
+    }
+
     /// The exposed, tone-mapped sRGB and alpha of each pixel, top row first.
     pub fn pixels(&mut self) -> Result<Vec<[u8; 4]>> {
-        let picture = self.picture()?;
-        render::apply_look(&self.device, &picture, &self.look).map_err(error)
+        self.writer()
+            .pixels(self.0.device(), self.picture()?)
+            .map_err(Error)
     }
 
-    /// Saves [`Self::radiance`] as `.exr` or `.hdr`, or [`Self::pixels`] as `.png` or `.jpg`.
-    /// The file is replaced whole or not at all.
+    /// Saves [`Self::radiance`] as `.exr`, with any AOVs, or as `.hdr`; or [`Self::pixels`] as `.png`
+    /// or `.jpg`. The file is replaced whole or not at all.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, picture) = (path.as_ref(), self.picture()?);
-        if Format::of(path).map_err(error)?.holds_radiance() {
-            return output::write_radiance(path, &picture.into()).map_err(error);
-        }
-        let pixels = render::apply_look(&self.device, &picture, &self.look).map_err(error)?;
-        output::write_pixels(path, picture.size, &pixels).map_err(error)
+        let device = || Ok(self.0.device().clone());
+        self.writer()
+            .save(path.as_ref(), self.picture()?.into(), device)
+            .map_err(Error)
     }
 
-    fn picture(&mut self) -> Result<render::Picture> {
-        Ok(self.renderer.film().map_err(error)?.picture())
+    fn picture(&self) -> Result<Picture> {
+        Ok(self.0.integrator.film().map_err(error)?.picture())
+    }
+
+    fn writer(&self) -> PictureWriter {
+        let exposure = self.0.request().scene.exposure();
+        let look = Look {
+            exposure: exposure.unwrap_or(0.0),
+            auto_exposure: exposure.is_none(),
+            ..Look::default()
+        };
+        PictureWriter { look, oidn: None }
     }
 }

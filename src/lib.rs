@@ -10,10 +10,23 @@
 //! renderer.save("model.png")?;
 //! # Ok::<(), claro::Error>(())
 //! ```
+//!
+//! Or build one with [`Scene::add`], which gives a handle to edit each thing by. `examples/build_scene.rs`
+//! shows how. Without the default features `window` and `cli`, the crate is only the library.
 
 #![deny(unsafe_code)]
 
-pub use api::{Error, Options, Renderer, Scene};
+pub use api::{Error, Options, Renderer};
+/// The vectors and transforms of the API are this version's.
+pub use glam;
+pub use post::Aov;
+pub use scene::Error as SceneError;
+pub use scene::{
+    Alpha, Camera, CameraId, Color, Environment, EnvironmentSource, Id, Instance, InstanceId, Item,
+    Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, NamedCamera, Projection, Scalar,
+    Scene, Shape, Sky, Table, Texture, TextureId, Textured, Wrap,
+};
+pub use session::Progress;
 
 // The modules are listed in the order that data flows through them; each uses only those above it.
 // They are public for the program and its tests, and may change in any release.
@@ -44,19 +57,25 @@ pub mod device;
 pub mod render;
 
 #[doc(hidden)]
+pub mod post;
+
+#[doc(hidden)]
 pub mod output;
 
 #[doc(hidden)]
-pub mod job;
+pub mod session;
 
 mod api;
 
 #[doc(hidden)]
 #[allow(unsafe_code)]
+#[cfg(feature = "window")]
 pub mod display;
 
 #[doc(hidden)]
+#[cfg(feature = "window")]
 pub mod app;
 
 #[doc(hidden)]
+#[cfg(feature = "cli")]
 pub mod cli;

@@ -17,12 +17,31 @@ FN Sum with_sample(Sum sum, float3 radiance) {
 // Four floats of a pixel's AOVs, from this field on.
 #define FOUR(aovs, field) (*(global float4 *)(aovs)->field)
 
-// The share of a shadow catcher's light that other things keep from it.
-FN float caught_shadow(global const Aovs *aovs) {
-    return aovs->unshadowed > 0.0f ? saturate(1.0f - aovs->lit / aovs->unshadowed) : 0.0f;
-}
+FN float shadow_in(global const Aovs *aovs) { return caught_shadow(aovs->lit, aovs->unshadowed); }
 
 // Light that scattered once or never, with what shows through a shadow catcher.
 FN float3 direct_light(global const Aovs *aovs) {
-    return FOUR(aovs, direct).xyz + FOUR(aovs, behind).xyz * (1.0f - caught_shadow(aovs));
+    return FOUR(aovs, direct).xyz + FOUR(aovs, behind).xyz * (1.0f - shadow_in(aovs));
+}
+
+// A pixel, from all its partial sums.
+typedef struct {
+    float3 mean;
+    // Of one sample's luminance.
+    float variance;
+    uint samples;
+} Estimate;
+
+FN Estimate estimate(global const Sum *sums, uint pixels, uint partials) {
+    float4 total = 0.0f;
+    uint samples = 0;
+    for (uint partial = 0; partial < partials; partial++) {
+        Sum sum = sums[partial * pixels];
+        total += (float4)(sum.high.xyz, sum.low.w);
+        samples += samples_in(sum);
+    }
+    total /= (float)max(samples, 1u);
+    float variance = sample_variance(luminance(total.xyz), total.w, (float)samples);
+    Estimate e = {total.xyz, variance, samples};
+    return e;
 }

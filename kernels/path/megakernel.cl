@@ -19,8 +19,8 @@ FN bool next_item(const LaunchParams *params, global uint *items_taken, global c
 // Keeps Intel's compiler from spreading work-items over vector lanes, which takes it minutes.
 __attribute__((vec_type_hint(float8)))
 #endif
-kernel void trace(LAUNCH_PARAMETERS, global uint *items_taken) {
-    const Scene scene = SCENE;
+kernel void trace(LAUNCH_PARAMETERS, SCENE_PARAMETERS, global uint *items_taken) {
+    const Scene scene = {SCENE_VALUES};
     PixelSample work = {(uint2)(NONE), 0};
     Path path;
     AovState aov_state = {0, 0.0f};

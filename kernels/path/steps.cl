@@ -1,10 +1,5 @@
 // The steps of a sample, from the camera to the film. `trace.cl` and `waves.cl` arrange them in two ways.
 
-// What every kernel of a launch is given. `Launch::arguments` on the host follows the same order.
-#define LAUNCH_PARAMETERS                                                                                               \
-    write_only image2d_t screen, global Sum *restrict sums, global Aovs *restrict aovs, global uint *restrict counters, \
-        global const uint *restrict blocks, global const float *restrict filter, LaunchParams params, SCENE_PARAMETERS
-
 // Adds to a counter of two words.
 FN void count(global uint *counter, uint more) {
     if (more > 0 && atomic_add(counter, more) > ~more) atomic_inc(counter + 1);

@@ -12,7 +12,7 @@
 
 // `rays` and `lengths` are this bounce's, and `next_rays` and `next_lengths` the next one's.
 #define WAVE_PARAMETERS                                                                                               \
-    LAUNCH_PARAMETERS, global Queued *restrict rays, global Queued *restrict next_rays, global uint *restrict lengths, \
+    LAUNCH_PARAMETERS, SCENE_PARAMETERS, global Queued *restrict rays, global Queued *restrict next_rays, global uint *restrict lengths, \
         global uint *restrict next_lengths, global Queued *restrict shadows, global float4 *restrict shadow_lights,   \
         global uint4 *restrict hits, global Carried *restrict carried, global Extra *restrict extras,                \
         global float4 *restrict radiances
@@ -70,7 +70,7 @@ FN Path taken_out(Queued ray, uint sample, Carried kept, Extra extra) {
 }
 
 kernel void wave_begin(WAVE_PARAMETERS) {
-    const Scene scene = SCENE;
+    const Scene scene = {SCENE_VALUES};
     uint id = get_global_id(0);
     if (id >= (params.end_item - params.first_item) * params.samples_per_item) return;
     PixelSample work = pixel_sample_at(&params, blocks, id);
@@ -95,7 +95,7 @@ FN bool traversal_step(const Scene *scene, Traversal *traversal, bool traversing
 // Finds the paths' hits, and then adds the light of the shadow rays that nothing stops.
 // Lanes fetch a ray whenever enough of them have finished theirs (Aila and Laine 2009).
 kernel void wave_walk(WAVE_PARAMETERS) {
-    const Scene scene = SCENE;
+    const Scene scene = {SCENE_VALUES};
     const uint paths = lengths[QUEUE_RAYS], all = paths + lengths[QUEUE_SHADOWS];
     if (get_global_id(0) == 0) {
         next_lengths[QUEUE_RAYS] = next_lengths[QUEUE_SHADOWS] = next_lengths[QUEUE_TAKEN] = 0;
@@ -138,7 +138,7 @@ kernel void wave_walk(WAVE_PARAMETERS) {
 }
 
 kernel void wave_shade(WAVE_PARAMETERS) {
-    const Scene scene = SCENE;
+    const Scene scene = {SCENE_VALUES};
     uint index = get_global_id(0);
     if (index >= lengths[QUEUE_RAYS]) return;
     Queued ray = rays[index];

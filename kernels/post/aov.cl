@@ -5,7 +5,7 @@ POST_KERNEL(show_aov) {
     global const Aovs *own = aovs + index_of(HERE, SIZE);
     uint tint = hash(own->id);
     float3 color = splat((float)own->samples / max(params.most_samples, 1u));
-    if (params.aov == AOV_ALPHA) color = splat(own->alpha + own->coverage * caught_shadow(own));
+    if (params.aov == AOV_ALPHA) color = splat(own->alpha + own->coverage * shadow_in(own));
     if (params.aov == AOV_ALBEDO) color = to_srgb(FOUR(own, albedo).xyz);
     if (params.aov == AOV_NORMAL) color = 0.5f + 0.5f * FOUR(own, normal).xyz;
     // Near is white, and the plane of focus is half way to black.

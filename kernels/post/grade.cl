@@ -13,7 +13,7 @@ POST_KERNEL(grade_color) {
     float alpha = 1.0f;
     if (params.flags & POST_AOVS) {
         global const Aovs *own = aovs + index_of(HERE, SIZE);
-        if (own->samples > 0) alpha = saturate(own->alpha + own->coverage * caught_shadow(own));
+        if (own->samples > 0) alpha = saturate(own->alpha + own->coverage * shadow_in(own));
         float3 direct = direct_light(own);
         color = params.aov == AOV_DIRECT ? direct : params.aov == AOV_INDIRECT ? color - direct : color;
     }

@@ -1,4 +1,4 @@
-// Automatic exposure, as `Picture::auto_exposure` on the host. It leaves its gain at the start of `scratch`.
+// Automatic exposure. Pure black does not count. It leaves its gain at the start of `scratch`.
 
 // Cells are metered whole, because single pixels are mostly black while there are few samples.
 POST_KERNEL(meter_cells) {

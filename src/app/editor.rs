@@ -3,12 +3,14 @@
 use super::command::{Command, Leave};
 use super::document::{Document, DocumentEvent};
 use super::panels::{AOVS, Tool};
-use super::tracer::Request;
 use super::{EditorOptions, motion, names};
 use crate::output::Format;
-use crate::render::{Aov, Look, Pick, Settings};
+use crate::post::{Aov, Look};
+use crate::render::Settings;
 use crate::scene::EnvironmentSource;
 use crate::scene::{self, Camera, Instance, InstanceId, Scene};
+use crate::session::Pick;
+use crate::session::Request;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -83,7 +85,7 @@ impl Editor {
         let (scene, settings) = (self.document.history.scene().clone(), self.settings.clone());
         Some(Request {
             scene,
-            camera: self.camera,
+            shutter: [self.camera; 2],
             settings,
             look,
         })
@@ -162,10 +164,7 @@ impl Editor {
     /// A click on the picture selects what is there, or focuses on it.
     pub fn click(&mut self, hit: Option<Pick>, focuses: bool) {
         if !(std::mem::take(&mut self.picks_focus) || focuses) {
-            let ids = self.document.scene().instances().ids();
-            self.selected = hit
-                .filter(|_| self.shows_panels)
-                .and_then(|hit| ids.get(hit.instance).copied());
+            self.selected = hit.filter(|_| self.shows_panels).map(|hit| hit.instance);
         } else if let Some(hit) = hit {
             let depth = motion::depth(&self.camera, hit.point);
             self.camera.target = self.camera.eye + depth * self.camera.axes()[2];

@@ -1,13 +1,14 @@
 //! Work on a finished picture that is too slow for a frame: saving it, and the final denoiser.
 
 use super::editor::Editor;
-use super::tracer::Request;
 use super::viewport::{FrameProgress, Viewport};
 use super::waker::{BackgroundTask, Waker};
 use super::{Result, names};
-use crate::device::Device;
-use crate::output::{self, Format};
-use crate::render::{self, Look, Oidn, Picture};
+use crate::session::Request;
+
+use crate::output::{Format, PictureWriter};
+
+use crate::post::Oidn;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,10 +25,9 @@ pub struct Exporter {
 }
 
 impl Exporter {
-    pub fn new(oidn: Option<Oidn>, waker: &Waker) -> Self {
-        let denoiser = oidn.map(Arc::new);
+    pub fn new(oidn: Option<Arc<Oidn>>, waker: &Waker) -> Self {
         Self {
-            denoiser,
+            denoiser: oidn,
             saving: None,
             denoising: None,
             sent: None,
@@ -69,64 +69,39 @@ impl Exporter {
             _ => {}
         }
         let device = viewport.link.device.clone();
-        let Some(renderer) = viewport.renderer().filter(|_| progress.whole) else {
+        let Some(session) = viewport.session().filter(|_| progress.whole) else {
             return Ok(());
         };
-        let denoiser = self.denoiser.clone().filter(|_| request.look.denoise);
-        let print = Print {
-            device,
+        let oidn = self.denoiser.clone().filter(|_| request.look.denoise);
+        let writer = PictureWriter {
             look: request.look.clone(),
-            denoiser,
+            oidn,
         };
         if let Some(format) = editor.wanted_picture.take_if(|_| self.saving.is_none()) {
             let extension = if format == Format::Exr { "exr" } else { "png" };
             let path = names::unused(Path::new(""), editor.document.path(), "picture", extension);
-            let (film, spp, print) = (renderer.film()?, progress.spp, print.clone());
+            let (film, spp, device) = (session.integrator.film()?, progress.spp, device.clone());
+            // An EXR holds the light as it was traced, and neither file has the selection's outline.
+            let mut writer = if format == Format::Exr {
+                PictureWriter::default()
+            } else {
+                writer.clone()
+            };
+            writer.look.selected = None;
             self.saving = Some(self.waker.spawn(move || {
-                print.save(film.picture(), &path)?;
+                writer.save(&path, film.picture().into(), || Ok(device))?;
                 Ok(format!("saved {} with {spp} samples", path.display()))
             }));
         }
-        if print.denoiser.is_some()
-            && progress.done
-            && self.sent.is_none()
-            && self.denoising.is_none()
+        if writer.oidn.is_some() && progress.done && self.sent.is_none() && self.denoising.is_none()
         {
-            let film = renderer.film()?;
+            let film = session.integrator.film()?;
             self.sent = Some((request.clone(), progress.spp));
-            self.denoising = Some(self.waker.spawn(move || print.apply_look(film.picture())));
+            self.denoising = Some(
+                self.waker
+                    .spawn(move || writer.pixels(&device, film.picture())),
+            );
         }
         Ok(())
-    }
-}
-
-/// How a picture is to be finished.
-#[derive(Clone)]
-struct Print {
-    device: Device,
-    look: Look,
-    denoiser: Option<Arc<Oidn>>,
-}
-
-impl Print {
-    fn apply_look(mut self, mut picture: Picture) -> Outcome<Vec<[u8; 4]>> {
-        if let Some(oidn) = &self.denoiser {
-            oidn.denoise(&mut picture)?;
-            self.look.denoise = false;
-        }
-        Ok(render::apply_look(&self.device, &picture, &self.look)?)
-    }
-
-    /// An EXR holds the light as it was traced.
-    fn save(mut self, picture: Picture, path: &Path) -> Outcome<()> {
-        if Format::of(path)?.holds_radiance() {
-            return Ok(output::write_radiance(path, &picture.into())?);
-        }
-        self.look.selected = None;
-        Ok(output::write_pixels(
-            path,
-            picture.size,
-            &self.apply_look(picture)?,
-        )?)
     }
 }

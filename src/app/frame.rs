@@ -1,4 +1,4 @@
-//! The open window: it passes input to the session, and draws each frame.
+//! The open window: it passes input to the editor, and draws each frame.
 
 use super::command::{Command, Leave};
 use super::controls::{Controls, InputContext};
@@ -36,7 +36,7 @@ pub struct App {
     stats: FrameStats,
     options: RunOptions,
     waker: Waker,
-    /// A click that waits for the renderer, and whether it focuses.
+    /// A click that waits for the session, and whether it focuses.
     click: Option<(Vec2, bool)>,
     last_input: Option<Instant>,
     /// When the last frame began and ended, if this one follows it at once.
@@ -239,12 +239,12 @@ impl App {
         }
         if let Some(progress) = &progress {
             self.exporter.frame(editor, viewport, &request, progress)?;
-            if let Some(renderer) = viewport.renderer()
+            if let Some(session) = viewport.session()
                 && progress.whole
                 && self.panels.plots_noise()
                 && self.stats.wants_noise()
             {
-                self.stats.add_noise(renderer.noise()?);
+                self.stats.add_noise(session.integrator.noise()?);
             }
         }
         Ok(progress)

@@ -3,6 +3,7 @@
 //! Each frame, [`frame`] turns input into changes of the [`editor`], which says what picture is
 //! wanted, and the [`viewport`] traces towards that picture.
 
+mod async_session;
 mod command;
 mod controls;
 mod document;
@@ -17,7 +18,6 @@ mod pace;
 mod panels;
 mod rebase;
 mod stats;
-mod tracer;
 mod viewport;
 mod waker;
 mod watch;
@@ -27,8 +27,10 @@ pub use event_loop::run;
 use crate::device;
 use crate::display;
 use crate::output;
-use crate::render::{self, Look, Oidn, Settings};
+use crate::post::{Look, Oidn};
+use crate::render::{self, Settings};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How the window starts. The user can change all of it there.
@@ -55,7 +57,7 @@ pub struct RunOptions {
     pub orbit: bool,
     pub screenshot: bool,
     /// Takes over from the fast denoiser once a picture is finished.
-    pub oidn: Option<Oidn>,
+    pub oidn: Option<Arc<Oidn>>,
 }
 
 /// How things stood when the window closed. What was never reached is `None`.

@@ -1,11 +1,11 @@
 //! One frame of the picture: choosing its size, tracing for as long as fits, and painting the canvas.
 
+use super::async_session::AsyncSession;
 use super::pace::{Activity, FRAME, FramePacer};
-use super::tracer::{Ready, Request, Tracer};
 use super::waker::Waker;
 use super::{Error, Result};
 use crate::display::{Canvas, Link, Screen};
-use crate::render::{Pick, Renderer};
+use crate::session::{Pick, Request, Session};
 use glam::{UVec2, Vec2};
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ const WORTH_SHOWING: f64 = 0.1;
 pub struct Viewport {
     // The canvas goes first: it waits for the kernels that write it.
     pub canvas: Option<Canvas>,
-    tracer: Tracer,
+    session: AsyncSession,
     pub link: Link,
     /// What the device could not take, and why. It is tried again once that has changed.
     pub refused: Option<(Request, String)>,
@@ -59,7 +59,7 @@ impl Viewport {
     pub fn new(link: Link, waker: &Waker) -> Self {
         Self {
             canvas: None,
-            tracer: Tracer::new(&link.device, waker),
+            session: AsyncSession::new(&link.device, waker),
             link,
             refused: None,
             pace: FramePacer::default(),
@@ -74,12 +74,12 @@ impl Viewport {
         }
     }
 
-    /// Whether another thread is preparing the renderer.
+    /// Whether another thread is preparing the session.
     pub fn is_away(&self) -> bool {
-        self.tracer.is_away()
+        self.session.is_away()
     }
 
-    /// Works towards `goal` samples of a shot. `None` while there is no renderer for it.
+    /// Works towards `goal` samples of a shot. `None` while there is no session for it.
     pub fn frame(
         &mut self,
         screen: &Screen,
@@ -100,7 +100,7 @@ impl Viewport {
             (false, true) => Activity::Attentive,
             (false, false) => Activity::Watching,
         };
-        let followed = self.tracer.follow(&request).map_err(Error::from);
+        let followed = self.session.follow(&request).map_err(Error::from);
         let mut progress = match followed.and_then(|()| self.trace(screen, goal, activity)) {
             Ok(Some(progress)) => progress,
             Err(error) if self.shown.is_some() && !error.is_fatal() => {
@@ -134,7 +134,7 @@ impl Viewport {
         let before = self.wanted.replace(wanted.clone());
         let is_new = !before.as_ref().is_some_and(|it| it.same_samples(wanted));
         let is_edit =
-            before.is_some_and(|it| it.camera == wanted.camera && it.settings == wanted.settings);
+            before.is_some_and(|it| it.shutter == wanted.shutter && it.settings == wanted.settings);
         let full = wanted.settings.size;
         if is_new || (self.shown.is_none() && self.size == full) {
             self.changed = None;
@@ -158,13 +158,15 @@ impl Viewport {
         goal: u32,
         activity: Activity,
     ) -> Result<Option<FrameProgress>> {
-        let Some(Ready { renderer, request }) = self.tracer.ready() else {
+        let Some(session) = self.session.ready() else {
             return Ok(None);
         };
+        let request = &session.request().clone();
         let is_first = self.cost.is_none();
         let size = request.settings.size;
         let pixels = area(size);
-        self.cost = renderer
+        self.cost = session
+            .integrator
             .seconds_per_sample()
             .map(|pass| pass / pixels)
             .or(self.cost);
@@ -178,30 +180,35 @@ impl Viewport {
             },
             pass,
         );
-        let until = renderer.samples().saturating_add(passes).min(goal);
-        let finished = |renderer: &Renderer| renderer.samples() >= goal || renderer.is_converged();
-        let before = renderer.traced();
+        let until = session
+            .integrator
+            .samples()
+            .saturating_add(passes)
+            .min(goal);
+        let before = session.integrator.traced();
         // A finished picture is the one that would be saved, with nothing of earlier frames in it.
         if until == goal {
-            renderer.forget();
+            session.forget();
         }
 
         let continues = self.shown.as_ref().is_some_and(|s| s.same_picture(request));
-        let keeps_up = continues && pass <= time.as_secs_f64() && !finished(renderer);
+        let keeps_up = continues && pass <= time.as_secs_f64() && !session.has_reached(goal);
         if let Some(canvas) = self.canvas.as_mut().filter(|_| keeps_up) {
-            canvas.paint(|image| renderer.advance(time, until, Some(image)))??;
-            self.painted = renderer.traced();
+            canvas.paint(|image| session.advance(time, until, Some(image)))??;
+            self.painted = session.integrator.traced();
         } else {
-            let had = renderer.samples();
-            if !finished(renderer) {
-                renderer.advance(time, until, None)?;
+            let had = session.integrator.samples();
+            if !session.has_reached(goal) {
+                session.advance(time, until, None)?;
             }
-            let gained = renderer.traced() - self.painted;
-            let is_due = match (continues, finished(renderer)) {
+            let gained = session.integrator.traced() - self.painted;
+            let is_due = match (continues, session.has_reached(goal)) {
                 // The last picture stays up until this one has a sample in every pixel.
-                (false, _) => renderer.samples() > 0,
+                (false, _) => session.integrator.samples() > 0,
                 (true, true) => gained > 0.0,
-                (true, false) => renderer.samples() > had && gained > WORTH_SHOWING * self.painted,
+                (true, false) => {
+                    session.integrator.samples() > had && gained > WORTH_SHOWING * self.painted
+                }
             };
             if is_due {
                 self.canvas.take_if(|canvas| canvas.size() != size);
@@ -209,18 +216,18 @@ impl Viewport {
                     Some(canvas) => canvas,
                     none => none.insert(self.link.canvas(screen, size)?),
                 };
-                canvas.paint(|image| renderer.present(image))??;
-                (self.shown, self.painted) = (Some(request.clone()), renderer.traced());
+                canvas.paint(|image| session.present(image))??;
+                (self.shown, self.painted) = (Some(request.clone()), session.integrator.traced());
                 self.is_judged &= continues;
-            } else if renderer.traced() > before {
+            } else if session.integrator.traced() > before {
                 self.link.device.finish()?;
             }
         }
         Ok(Some(FrameProgress {
-            spp: renderer.samples(),
-            samples: (renderer.traced() - before) * pixels,
+            spp: session.integrator.samples(),
+            samples: (session.integrator.traced() - before) * pixels,
             moving: activity == Activity::Moving,
-            done: finished(renderer),
+            done: session.has_reached(goal),
             ..FrameProgress::default()
         }))
     }
@@ -236,28 +243,29 @@ impl Viewport {
         }
     }
 
-    /// The renderer, unless it is away.
-    pub fn renderer(&mut self) -> Option<&mut Renderer> {
-        self.tracer.ready().map(|ready| &mut ready.renderer)
+    /// The session, unless it is away.
+    pub fn session(&mut self) -> Option<&mut Session> {
+        self.session.ready()
     }
 
     /// Whether `pick` has its answer for a shot: every pixel has a sample of it, at any size, or
     /// none ever will.
     pub fn can_pick(&mut self, wanted: &Request) -> bool {
-        let is_traced = |Ready { renderer, request }: &mut Ready| {
+        let is_traced = |session: &mut Session| {
+            let request = session.request();
             let mut wanted = wanted.clone();
             wanted.settings.size = request.settings.size;
-            renderer.samples() > 0 && request.same_samples(&wanted)
+            session.integrator.samples() > 0 && request.same_samples(&wanted)
         };
-        self.refused.is_some() || self.tracer.ready().is_some_and(is_traced)
+        self.refused.is_some() || self.session.ready().is_some_and(is_traced)
     }
 
     /// What is seen at a point, given in shares of the window's width and height.
     pub fn pick(&mut self, at: Vec2) -> Result<Option<Pick>> {
-        let Some(Ready { renderer, request }) = self.tracer.ready() else {
+        let Some(session) = self.session.ready() else {
             return Ok(None);
         };
-        Ok(renderer.pick((at * UVec2::from(request.settings.size).as_vec2()).into())?)
+        Ok(session.pick(at * UVec2::from(session.request().settings.size).as_vec2())?)
     }
 }
 

@@ -1,13 +1,16 @@
 //! `claro doctor`: tries each thing that claro needs, and writes a report for a bug report.
 
+use super::Result;
 use super::terminal::print;
-use super::{Result, started};
 use crate::device::{self, Bytes, Device, Info};
+#[cfg(feature = "window")]
 use crate::display::{self, Interop, Link, Route, Screen};
-use crate::render::{self, Look, Oidn, Renderer, Settings};
+use crate::post::{Look, Oidn};
+use crate::render::Settings;
 use crate::scene::{Camera, Environment, Instance, Material, Scene, Shape};
+use crate::session::{Request, Session};
 use glam::{Affine3A, Vec3};
-use std::time::Duration;
+use std::time::Instant;
 
 /// The variables that steer the choice of drivers and displays.
 const VARIABLES: [&str; 7] = [
@@ -52,8 +55,10 @@ pub fn run(args: &Args) -> Result<()> {
     let mut report = Report::default();
     // OpenGL comes first, because some OpenCL drivers look for it when they start.
     log::info!("trying OpenGL and sharing");
-    let window = display::with_hidden_screen(|screen| window(screen, &args.device, &mut report));
-    if let Err(error) = window {
+    #[cfg(feature = "window")]
+    if let Err(error) =
+        display::with_hidden_screen(|screen| window(screen, &args.device, &mut report))
+    {
         report.add(Verdict::Note, format!("Window: {error}"));
     }
     for driver in device::drivers() {
@@ -100,6 +105,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
+#[cfg(feature = "window")]
 fn window(screen: &Screen, wanted: &str, report: &mut Report) {
     report.add(
         Verdict::Ok,
@@ -137,10 +143,10 @@ fn examine(info: &Info, report: &mut Report) {
          {largest} at once; groups of {max_work_group}"
     ));
     log::info!("rendering on {name}");
-    let began = started().elapsed();
+    let began = Instant::now();
     match render_known_scene(info) {
         Ok(()) => {
-            let seconds = (started().elapsed() - began).as_secs_f64();
+            let seconds = began.elapsed().as_secs_f64();
             report.add(
                 Verdict::Ok,
                 format!("Rendering on device {index}: right, in {seconds:.1} s"),
@@ -166,17 +172,15 @@ fn render_known_scene(info: &Info) -> Result<()> {
         size: [SIDE as u32; 2],
         ..Settings::default()
     };
-    let mut renderer = Renderer::new(&device, &scene, settings)?;
-    while renderer.samples() < SPP {
-        renderer.advance(Duration::from_millis(100), SPP, None)?;
-    }
-    let picture = renderer.film()?.picture();
+    let mut session = Session::new(&device, Request::new(scene, settings))?;
+    session.render(SPP)?;
+    let picture = session.integrator.film()?.picture();
     let middle = (SIDE / 2 - 2..SIDE / 2 + 2).map(|i| Vec3::from(picture.pixels[i * SIDE + i]));
     let look = Look {
-        tone_map: render::ToneMap::None,
+        tone_map: crate::post::ToneMap::None,
         ..Look::default()
     };
-    let shown = render::apply_look(&device, &picture, &look)?[0].map(f32::from);
+    let shown = crate::post::apply_look(&device, &picture, &look)?[0].map(f32::from);
     for (what, seen, expected) in [
         ("ball", middle.sum::<Vec3>() / 4.0, sky * ALBEDO),
         ("sky", picture.pixels[0].into(), Vec3::splat(sky)),

@@ -1,7 +1,10 @@
 //! The flags that turn radiance into pixels.
 
 use super::{Result, values};
-use crate::render::{Aov, Look, Oidn, ToneMap};
+use crate::output::{Format, PictureWriter};
+use crate::post::{Aov, Look, Oidn, ToneMap};
+use std::path::Path;
+use std::sync::Arc;
 
 const TONE_MAPS: &[(&str, ToneMap)] = &[
     ("agx", ToneMap::Agx),
@@ -91,10 +94,24 @@ impl LookArgs {
         }
     }
 
+    /// `exposure` is the scene's. It fails now if a denoiser would be missing later.
+    pub fn writer(&self, exposure: Option<f32>, output: &Path) -> Result<PictureWriter> {
+        if self.changes_look() && Format::of(output)?.holds_radiance() {
+            let output = output.display();
+            log::warn!(
+                "{output} holds light as it was traced: of the look, it takes only --denoise"
+            );
+        }
+        Ok(PictureWriter {
+            look: self.look(exposure, false),
+            oidn: self.oidn()?,
+        })
+    }
+
     /// Open Image Denoise, if it was asked for.
-    pub fn oidn(&self) -> Result<Option<Oidn>> {
+    pub fn oidn(&self) -> Result<Option<Arc<Oidn>>> {
         let wanted = self.denoise == Some(Denoise::Oidn);
-        Ok(wanted.then(Oidn::load).transpose()?)
+        Ok(wanted.then(Oidn::load).transpose()?.map(Arc::new))
     }
 
     pub fn denoises(&self) -> bool {

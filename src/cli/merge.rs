@@ -1,7 +1,7 @@
 //! `claro merge`: parts become one picture, or frames one film.
 
 use super::finish::FinishArgs;
-use super::terminal::Bar;
+use super::terminal::Terminal;
 use super::{Result, usage, values};
 use crate::output::{self, Format, Parts, Video};
 use std::path::PathBuf;
@@ -24,11 +24,11 @@ pub struct Args {
     finish: FinishArgs,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, terminal: &Terminal) -> Result<()> {
     values::distinct(&args.parts, [args.output.as_path()])?;
     output::check(&args.output)?;
     if Format::of(&args.output)? == Format::Video {
-        return encode(args);
+        return encode(args, terminal);
     }
     let parts = Parts::open(&args.parts)?;
     let gaps = parts.gaps();
@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn encode(args: &Args) -> Result<()> {
+fn encode(args: &Args, terminal: &Terminal) -> Result<()> {
     if let Some(path) = args
         .parts
         .iter()
@@ -62,7 +62,7 @@ fn encode(args: &Args) -> Result<()> {
     }
     let (size, _) = output::read_pixels(&args.parts[0])?;
     let mut video = Video::start(&args.output, size, args.fps)?;
-    let bar = Bar::new();
+    let bar = terminal.bar();
     for (done, path) in args.parts.iter().enumerate() {
         bar.show(
             done as f64 / args.parts.len() as f64,

@@ -15,12 +15,11 @@ mod scene_args;
 mod shared;
 mod terminal;
 mod values;
+#[cfg(feature = "window")]
 mod view;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::process::ExitCode;
-use std::sync::LazyLock;
-use std::time::Instant;
 
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Result<T> = std::result::Result<T, Error>;
@@ -31,6 +30,7 @@ type Result<T> = std::result::Result<T, Error>;
 struct Cli {
     #[command(subcommand)]
     command: Option<Action>,
+    #[cfg(feature = "window")]
     #[command(flatten)]
     window: view::Args,
 }
@@ -73,28 +73,25 @@ fn usage(message: impl Into<String>) -> Error {
     Exit::Usage(message.into()).into()
 }
 
-/// When the program started.
-fn started() -> Instant {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    *START
-}
-
 /// Runs the process's command line.
 pub fn main() -> ExitCode {
-    if let Some(status) = crate::render::Oidn::serve_if_asked() {
-        return status;
-    }
-    started();
-    terminal::log_to_stderr();
+    let terminal = &terminal::Terminal::open();
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let typed = matches.subcommand().map_or(&matches, |(_, typed)| typed);
     let result = match cli.command {
-        None => crate::device::exit(report(view::run(&cli.window))),
+        #[cfg(feature = "window")]
+        None => crate::device::exit(report(view::run(&cli.window, terminal.started))),
+        #[cfg(not(feature = "window"))]
+        None => Err(usage(
+            "this build has no window. Name a subcommand, such as `claro render`",
+        )),
         // A device that was not needed may still be compiling.
-        Some(Action::Render(args)) => crate::device::exit(report(render::run(&args, typed))),
-        Some(Action::Farm(args)) => farm::run(&args, typed),
-        Some(Action::Merge(args)) => merge::run(&args),
+        Some(Action::Render(args)) => {
+            crate::device::exit(report(render::run(&args, typed, terminal)))
+        }
+        Some(Action::Farm(args)) => farm::run(&args, typed, terminal),
+        Some(Action::Merge(args)) => merge::run(&args, terminal),
         Some(Action::Post(args)) => post::run(&args),
         Some(Action::Info(args)) => info::run(&args),
         Some(Action::Bench(args)) => bench::run(&args),

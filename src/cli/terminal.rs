@@ -3,16 +3,19 @@
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter};
 use std::io::{ErrorKind, Write};
-use std::sync::LazyLock;
-
-/// Messages are printed through this, so that they do not tear a bar.
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+use std::time::Instant;
 
 const STEPS: f64 = 10_000.0;
 
-struct Logger;
+#[derive(Clone)]
+pub struct Terminal {
+    /// When the program started.
+    pub started: Instant,
+    /// Messages are printed through this, so that they do not tear a bar.
+    bars: MultiProgress,
+}
 
-impl log::Log for Logger {
+impl log::Log for Terminal {
     fn enabled(&self, metadata: &log::Metadata) -> bool {
         // Other crates' remarks are of use only in debugging.
         metadata.target().starts_with("claro") || log::max_level() > Level::Info
@@ -23,27 +26,43 @@ impl log::Log for Logger {
             Level::Error => "error: ",
             Level::Warn => "warning: ",
             Level::Info => "",
-            _ => &format!("[{:.3} s] ", super::started().elapsed().as_secs_f64()),
+            _ => &format!("[{:.3} s] ", self.started.elapsed().as_secs_f64()),
         };
         if self.enabled(record.metadata()) {
-            let _ = BARS.suspend(|| writeln!(std::io::stderr(), "{prefix}{}", record.args()));
+            let _ = self
+                .bars
+                .suspend(|| writeln!(std::io::stderr(), "{prefix}{}", record.args()));
         }
     }
 
     fn flush(&self) {}
 }
 
-/// Shows messages down to the level in `CLARO_LOG`, which is `info` by default.
-pub fn log_to_stderr() {
-    let level = std::env::var("CLARO_LOG").ok();
-    let level = level.and_then(|name| name.parse().ok());
-    log::set_max_level(level.unwrap_or(LevelFilter::Info));
-    let _ = log::set_logger(&Logger);
+impl Terminal {
+    /// Shows messages down to the level in `CLARO_LOG`, which is `info` by default.
+    pub fn open() -> Self {
+        let terminal = Self {
+            started: Instant::now(),
+            bars: MultiProgress::new(),
+        };
+        let level = std::env::var("CLARO_LOG").ok();
+        let level = level.and_then(|name| name.parse().ok());
+        log::set_max_level(level.unwrap_or(LevelFilter::Info));
+        let _ = log::set_logger(Box::leak(Box::new(terminal.clone())));
+        terminal
+    }
+
+    pub fn bar(&self) -> Bar {
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {wide_msg}");
+        let bar = ProgressBar::new(STEPS as u64).with_finish(ProgressFinish::AndClear);
+        let bar = bar.with_style(style.expect("the template is valid"));
+        Bar(self.bars.add(bar))
+    }
 }
 
 /// Prints a result. A reader that has seen enough, such as `head`, is no failure.
 pub fn print(text: impl std::fmt::Display) -> super::Result<()> {
-    match BARS.suspend(|| writeln!(std::io::stdout(), "{text}")) {
+    match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(format!("cannot write to the standard output: {error}").into())
         }
@@ -59,13 +78,6 @@ pub fn print_json(value: &impl serde::Serialize) -> super::Result<()> {
 pub struct Bar(ProgressBar);
 
 impl Bar {
-    pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {wide_msg}");
-        let bar = ProgressBar::new(STEPS as u64).with_finish(ProgressFinish::AndClear);
-        let bar = bar.with_style(style.expect("the template is valid"));
-        Self(BARS.add(bar))
-    }
-
     pub fn show(&self, fraction: f64, message: String) {
         if self.0.position() == 0 && fraction == 0.0 {
             // Start-up says nothing about the pace of what follows.

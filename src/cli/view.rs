@@ -1,13 +1,13 @@
 //! `claro [SCENE]`: the window.
 
 use super::shared::{DEFAULT_SIZE, SharedArgs};
-use super::{Result, started, usage, values};
+use super::{Result, usage, values};
 use crate::app::{self, EditorOptions, ExitStats, RunOptions};
 use crate::display::Interop;
 use crate::output::{self, Format};
 use serde_json::json;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// In a smaller window even folded panels would hide much of the picture, so they wait for Tab.
 const SMALLEST_WITH_PANELS: [u32; 2] = [600, 400];
@@ -42,7 +42,7 @@ pub struct Args {
     shared: SharedArgs,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, started: Instant) -> Result<()> {
     let shared = &args.shared;
     let size @ [width, height] = shared.size.unwrap_or(DEFAULT_SIZE);
     if width.max(height) > LONGEST_SIDE {
@@ -88,7 +88,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let report = app::run(options, run_options)?;
     if let Some(path) = &shared.stats {
-        output::write_json(path, &stats(&report))?;
+        output::write_json(path, &stats(&report, started))?;
     }
     if let Some(path) = &args.screenshot {
         let pixels = report
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn stats(report: &ExitStats) -> serde_json::Value {
+fn stats(report: &ExitStats, started: Instant) -> serde_json::Value {
     json!({
         "device": report.device,
         "interop": report.interop,
@@ -109,7 +109,7 @@ fn stats(report: &ExitStats) -> serde_json::Value {
         "frames": report.frames,
         "frames_per_second": report.frames_per_second,
         "samples_per_second": report.samples_per_second,
-        "first_image_seconds": report.first_image.map(|at| (at - started()).as_secs_f64()),
+        "first_image_seconds": report.first_image.map(|at| (at - started).as_secs_f64()),
         "copy_seconds": report.copy_time.as_ref().map(Duration::as_secs_f64),
         "edit_seconds": report.edits.iter().map(Duration::as_secs_f64).collect::<Vec<_>>(),
         "peak_memory_bytes": report.peak_memory,

@@ -24,6 +24,18 @@ impl<T: Pod> Arg for Value<T> {
     }
 }
 
+impl<T: Arg> Arg for &T {
+    fn bytes(&self) -> Vec<u8> {
+        T::bytes(self)
+    }
+}
+
+impl<T: Arg> Arg for std::sync::Arc<T> {
+    fn bytes(&self) -> Vec<u8> {
+        T::bytes(self)
+    }
+}
+
 impl Arg for Handle {
     fn bytes(&self) -> Vec<u8> {
         Value(self.raw() as usize).bytes()

@@ -11,6 +11,7 @@ mod handle;
 mod image;
 mod info;
 mod kernel;
+mod parameters;
 mod program;
 
 pub use buffer::Buffer;
@@ -19,6 +20,8 @@ pub use error::{Bytes, Error, Result};
 pub use image::{Image, PixelFormat};
 pub use info::{Info, drivers, list};
 pub use kernel::{Arg, Event, Kernel, Value};
+pub(crate) use parameters::kernel_arguments;
+pub use parameters::parameter_macros;
 pub use program::Program;
 
 use cl3::command_queue::{self, CL_QUEUE_PROFILING_ENABLE};

@@ -13,6 +13,7 @@ mod safe;
 mod samples;
 mod tiled;
 mod video;
+mod writer;
 
 pub use channels::Content;
 pub use error::{Error, Result};
@@ -26,6 +27,7 @@ pub use safe::{check, replace, write_json};
 pub use samples::Samples;
 pub use tiled::{Tile, TiledFilm, traced};
 pub use video::Video;
+pub use writer::PictureWriter;
 
 /// The length of a file that is to be read. A pipe or a device might never end, and is refused.
 fn ordinary_length(path: &std::path::Path) -> Result<u64> {

@@ -80,7 +80,7 @@ fn sources(
     for (c, name) in COLORS.into_iter().enumerate() {
         all.push((name.into(), Box::new(move |i| pixels[i][c])));
         if let (Some(aovs), Content::Aovs) = (&picture.aovs, content) {
-            let rest = move |i: usize| (pixels[i][c] - aovs[i].direct[c]).max(0.0);
+            let rest = move |i: usize| aovs[i].indirect(pixels[i])[c];
             all.push((format!("indirect.{name}"), Box::new(rest)));
         }
     }

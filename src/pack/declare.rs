@@ -1,4 +1,4 @@
-//! Macros that declare a struct or a constant once, for both Rust and OpenCL C.
+//! Macros that declare a struct, a constant or a formula once, for both Rust and OpenCL C.
 
 use glam::{UVec4, Vec4};
 
@@ -38,11 +38,13 @@ pub struct StructLayout {
     pub fields: Vec<(&'static str, String, usize)>,
 }
 
-impl StructLayout {
-    pub fn typedef(&self) -> String {
-        let fields: String = self.fields.iter().map(|f| format!(" {};", f.1)).collect();
-        format!("typedef struct {{{fields} }} {};\n", self.name)
-    }
+/// The structs in OpenCL C.
+pub fn typedefs(layouts: Vec<StructLayout>) -> String {
+    let typedef = |layout: &StructLayout| {
+        let fields: String = layout.fields.iter().map(|f| format!(" {};", f.1)).collect();
+        format!("typedef struct {{{fields} }} {};\n", layout.name)
+    };
+    layouts.iter().map(typedef).collect()
 }
 
 /// Declares structs, and `layouts()`, which describes them.
@@ -87,4 +89,21 @@ macro_rules! shared_constants {
     };
 }
 
-pub(crate) use {shared_constants, shared_structs};
+/// Declares functions of floats, and `functions()`, which gives them in OpenCL C. A body is one
+/// expression of arithmetic, `min`, `max` and `either`, whose numbers are written as `1f32`.
+macro_rules! shared_functions {
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident),*) = $body:expr;)*) => {
+        $($(#[$doc])* pub fn $name($($argument: f32),*) -> f32 { $body })*
+
+        pub fn functions() -> String {
+            [$(format!(
+                "FN float {}({}) {{ return {}; }}\n",
+                stringify!($name),
+                [$(concat!("float ", stringify!($argument))),*].join(", "),
+                stringify!($body).replace("f32", ".0f"),
+            )),*].concat()
+        }
+    };
+}
+
+pub(crate) use {shared_constants, shared_functions, shared_structs};

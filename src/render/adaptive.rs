@@ -3,8 +3,10 @@
 //! Tiles are judged only at fixed numbers of samples, so the picture does not depend on how its work was split.
 
 use super::Result;
-use super::records::BLOCK;
-use crate::device::{Buffer, Device};
+use super::device_film::DeviceFilm;
+use super::launch::SizedKernel;
+use super::records::{BLOCK, Sum};
+use crate::device::{Buffer, Device, Value, kernel_arguments};
 
 /// Fewer samples miss too much rare light to be judged by.
 const FIRST_JUDGED: u32 = 16;
@@ -12,9 +14,28 @@ const FIRST_JUDGED: u32 = 16;
 /// A block's relative variance of one sample, and its number of samples.
 pub type BlockNoise = [f32; 2];
 
-/// From each block's variance, luminance and samples. An error is relative to the block's luminance,
-/// or in the dark to a tenth of the picture's, which the eye adapts to.
-pub fn relative(measured: &[glam::Vec4]) -> Vec<BlockNoise> {
+kernel_arguments! {
+    struct NoiseArguments<'a> as "NOISE" {
+        noise: &'a Buffer<glam::Vec4> = "global float4 *",
+        sums: &'a Buffer<Sum> = "global const Sum *",
+        size: Value<[u32; 2]> = "uint2",
+        partials: Value<u32> = "uint",
+    }
+}
+
+/// Waits, and measures each block. An error is relative to the block's luminance, or in the dark to
+/// a tenth of the picture's, which the eye adapts to.
+pub fn measure(kernel: &mut SizedKernel, film: &DeviceFilm) -> Result<Vec<BlockNoise>> {
+    let blocks: u32 = film.size.map(|side| side.div_ceil(BLOCK)).iter().product();
+    let noise = &film.sums.device().zeroed(blocks as usize)?;
+    let given = NoiseArguments {
+        noise,
+        sums: &film.sums,
+        size: Value(film.size),
+        partials: Value(film.partials),
+    };
+    kernel.for_each(&given.arguments(), blocks)?;
+    let measured = noise.read()?;
     let typical = (measured
         .iter()
         .map(|block| f64::from(block.y.sqrt()))
@@ -22,10 +43,10 @@ pub fn relative(measured: &[glam::Vec4]) -> Vec<BlockNoise> {
         / measured.len() as f64)
         .powi(2);
     let floor = ((0.1 * typical).powi(2) as f32).max(f32::MIN_POSITIVE);
-    measured
+    Ok(measured
         .iter()
         .map(|block| [block.x / (block.y * block.y + floor), block.z])
-        .collect()
+        .collect())
 }
 
 /// The blocks that are being sampled.

@@ -1,7 +1,7 @@
 //! A scene's tables in a device's memory.
 
 use super::Result;
-use crate::device::{Arg, Buffer, Device, Program, Value};
+use crate::device::{Buffer, Device, Program, Value, kernel_arguments};
 use crate::pack::records::*;
 use crate::pack::{self, Geometry, Tables};
 use crate::scene::Features;
@@ -9,24 +9,30 @@ use bytemuck::Pod;
 use glam::Vec4;
 use std::sync::Arc;
 
-/// Clones share their memory.
-#[derive(Clone)]
+kernel_arguments! {
+    /// Clones share their memory.
+    #[derive(Clone)]
+    struct SceneArguments as "SCENE" {
+        nodes: Arc<Buffer<Node>> = "global const Node *restrict",
+        primitives: Arc<Buffer<Primitive>> = "global const Primitive *restrict",
+        attributes: Arc<Buffer<u32>> = "global const uint *restrict",
+        instances: Arc<Buffer<Instance>> = "global const Instance *restrict",
+        materials: Arc<Buffer<u32>> = "global const Material *restrict",
+        textures: Arc<Buffer<Texture>> = "global const Texture *restrict",
+        texels: Arc<Buffer<[u8; 4]>> = "global const uint *restrict",
+        lights: Arc<Buffer<Light>> = "global const Light *restrict",
+        light_nodes: Arc<Buffer<LightNode>> = "global const LightNode *restrict",
+        light_of_primitive: Arc<Buffer<u32>> = "global const uint *restrict",
+        environment_texels: Arc<Buffer<Vec4>> = "global const float4 *restrict",
+        environment_cdf: Arc<Buffer<CdfEntry>> = "global const CdfEntry *restrict",
+        albedos: Arc<Buffer<[f32; 2]>> = "global const float2 *restrict",
+        sequence: Arc<Buffer<[u16; 8]>> = "global const uint4 *restrict",
+        light_params: Value<LightParams> = "LightParams",
+    }
+}
+
 pub struct DeviceScene {
-    nodes: Arc<Buffer<Node>>,
-    primitives: Arc<Buffer<Primitive>>,
-    attributes: Arc<Buffer<u32>>,
-    instances: Arc<Buffer<Instance>>,
-    materials: Arc<Buffer<u32>>,
-    textures: Arc<Buffer<Texture>>,
-    texels: Arc<Buffer<[u8; 4]>>,
-    lights: Arc<Buffer<Light>>,
-    light_nodes: Arc<Buffer<LightNode>>,
-    light_of_primitive: Arc<Buffer<u32>>,
-    environment_texels: Arc<Buffer<Vec4>>,
-    environment_cdf: Arc<Buffer<CdfEntry>>,
-    albedos: Arc<Buffer<[f32; 2]>>,
-    sequence: Arc<Buffer<[u16; 8]>>,
-    light_params: Value<LightParams>,
+    pub tables: SceneArguments,
     /// The first of each run of albedo slices that has been filled.
     tabulated: Vec<u32>,
 }
@@ -34,7 +40,7 @@ pub struct DeviceScene {
 impl DeviceScene {
     /// With no scene yet.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self {
+        let tables = SceneArguments {
             nodes: upload(device, &[])?,
             primitives: upload(device, &[])?,
             attributes: upload(device, &[])?,
@@ -50,13 +56,16 @@ impl DeviceScene {
             albedos: Arc::new(device.zeroed((ALBEDO_SLICES * ALBEDO_SIDE * ALBEDO_SIDE) as usize)?),
             sequence: upload(device, &pack::sequence::table())?,
             light_params: Value(LightParams::default()),
+        };
+        Ok(Self {
+            tables,
             tabulated: Vec::new(),
         })
     }
 
     /// Takes in what changed. After an error it is as it was.
     pub fn update(&mut self, tables: &Tables) -> Result<()> {
-        let (device, mut next) = (self.nodes.device(), self.clone());
+        let (device, mut next) = (self.tables.nodes.device(), self.tables.clone());
         if tables.trees_changed {
             next.upload_trees(device, tables.geometry)?;
         }
@@ -85,33 +94,7 @@ impl DeviceScene {
         }
         next.light_params = Value(tables.light_params);
         next.nodes.write(0, &tables.geometry.top)?;
-        *self = next;
-        Ok(())
-    }
-
-    fn upload_trees(&mut self, device: &Device, geometry: &Geometry) -> Result<()> {
-        /// Small trees are gathered into writes of about this many primitives.
-        const BATCH: usize = 1 << 16;
-        let [nodes, primitives] = geometry.lengths();
-        self.nodes = Arc::new(device.zeroed(nodes)?);
-        self.primitives = Arc::new(device.zeroed(primitives)?);
-        let trees: Vec<_> = geometry.trees().collect();
-        let small = |tree: &pack::Bvh| tree.primitives.len() < BATCH;
-        for run in trees.chunk_by(|a, b| small(a.0) && small(b.0)) {
-            let [first_node, first_primitive] = run[0].1.map(|first| first as usize);
-            let nodes = run
-                .iter()
-                .flat_map(|(tree, start)| tree.nodes.iter().map(|node| node.moved(*start)));
-            self.nodes.write(first_node, &nodes.collect::<Vec<_>>())?;
-            let primitives: Vec<&[Primitive]> =
-                run.iter().map(|(tree, _)| &tree.primitives[..]).collect();
-            match primitives[..] {
-                [only] => self.primitives.write(first_primitive, only)?,
-                _ => self
-                    .primitives
-                    .write(first_primitive, &primitives.concat())?,
-            }
-        }
+        self.tables = next;
         Ok(())
     }
 
@@ -138,7 +121,7 @@ impl DeviceScene {
                 let mut kernel = program.kernel("tabulate_albedos")?;
                 let group = 1 << kernel.max_group_size().min(64).ilog2();
                 kernel.launch(
-                    &[&*self.albedos, &Value(slices.start)],
+                    &[&*self.tables.albedos, &Value(slices.start)],
                     &[entries],
                     Some(&[group]),
                 )?;
@@ -149,29 +132,36 @@ impl DeviceScene {
     }
 
     pub fn geometry_bytes(&self) -> u64 {
-        (self.nodes.len() * size_of::<Node>() + self.primitives.len() * size_of::<Primitive>())
-            as u64
+        (self.tables.nodes.len() * size_of::<Node>()
+            + self.tables.primitives.len() * size_of::<Primitive>()) as u64
     }
+}
 
-    /// A kernel's `SCENE_PARAMETERS`.
-    pub fn arguments(&self) -> [&dyn Arg; 15] {
-        [
-            &*self.nodes,
-            &*self.primitives,
-            &*self.attributes,
-            &*self.instances,
-            &*self.materials,
-            &*self.textures,
-            &*self.texels,
-            &*self.lights,
-            &*self.light_nodes,
-            &*self.light_of_primitive,
-            &*self.environment_texels,
-            &*self.environment_cdf,
-            &*self.albedos,
-            &*self.sequence,
-            &self.light_params,
-        ]
+impl SceneArguments {
+    fn upload_trees(&mut self, device: &Device, geometry: &Geometry) -> Result<()> {
+        /// Small trees are gathered into writes of about this many primitives.
+        const BATCH: usize = 1 << 16;
+        let [nodes, primitives] = geometry.lengths();
+        self.nodes = Arc::new(device.zeroed(nodes)?);
+        self.primitives = Arc::new(device.zeroed(primitives)?);
+        let trees: Vec<_> = geometry.trees().collect();
+        let small = |tree: &pack::Bvh| tree.primitives.len() < BATCH;
+        for run in trees.chunk_by(|a, b| small(a.0) && small(b.0)) {
+            let [first_node, first_primitive] = run[0].1.map(|first| first as usize);
+            let nodes = run
+                .iter()
+                .flat_map(|(tree, start)| tree.nodes.iter().map(|node| node.moved(*start)));
+            self.nodes.write(first_node, &nodes.collect::<Vec<_>>())?;
+            let primitives: Vec<&[Primitive]> =
+                run.iter().map(|(tree, _)| &tree.primitives[..]).collect();
+            match primitives[..] {
+                [only] => self.primitives.write(first_primitive, only)?,
+                _ => self
+                    .primitives
+                    .write(first_primitive, &primitives.concat())?,
+            }
+        }
+        Ok(())
     }
 }
 

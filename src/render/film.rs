@@ -1,6 +1,7 @@
 //! A render's sums on the host, and the picture that they make.
 
-use super::records::{Aovs, METER_CELLS, METER_KEY, METER_POINTS};
+use super::formulas::caught_shadow;
+use super::records::Aovs;
 use crate::scene::color::luminance;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -58,11 +59,7 @@ impl Film {
         let mut pixels: Vec<[f32; 3]> = self.sums.par_iter().zip(&self.counts).map(mean).collect();
         let mut aovs = self.aovs.clone();
         for (pixel, aovs) in pixels.iter_mut().zip(aovs.iter_mut().flatten()) {
-            let shadow = if aovs.unshadowed > 0.0 {
-                (1.0 - aovs.lit / aovs.unshadowed).clamp(0.0, 1.0)
-            } else {
-                0.0
-            };
+            let shadow = caught_shadow(aovs.lit, aovs.unshadowed);
             let behind = Vec3::from(aovs.behind) * (1.0 - shadow);
             let before = luminance(Vec3::from(*pixel));
             *pixel = (Vec3::from(*pixel) + behind).into();
@@ -96,6 +93,11 @@ impl Aovs {
             .for_each(|(mean, more)| *mean += weight * (*more - *mean));
     }
 
+    /// The light that is not direct, in a pixel of this colour.
+    pub fn indirect(&self, color: [f32; 3]) -> [f32; 3] {
+        [0, 1, 2].map(|c| (color[c] - self.direct[c]).max(0.0))
+    }
+
     fn means(&mut self) -> impl Iterator<Item = &mut f32> {
         let colors = [
             &mut self.albedo,
@@ -111,36 +113,5 @@ impl Aovs {
             &mut self.coverage,
         ];
         colors.into_iter().flatten().chain(numbers)
-    }
-}
-
-impl Picture {
-    /// The stops of exposure that bring it to a middling brightness. Pure black does not count.
-    /// `kernels/post/meter.cl` reads the same.
-    pub fn auto_exposure(&self) -> f32 {
-        let [width, height] = self.size.map(|side| side as usize);
-        let (cells, points) = (METER_CELLS as usize, METER_POINTS as usize);
-        let along = |cell: usize, point: usize, side: usize| {
-            (2 * (cell * points + point) + 1) * side / (2 * cells * points)
-        };
-        let cell = |cell: usize| {
-            let at = |point| {
-                along(cell / cells, point / points, height) * width
-                    + along(cell % cells, point % points, width)
-            };
-            let each = (0..points * points).filter_map(|point| self.pixels.get(at(point)));
-            each.map(|&pixel| luminance(pixel.into()).max(0.0))
-                .sum::<f32>()
-                / (points * points) as f32
-        };
-        let lit: Vec<f32> = (0..cells * cells)
-            .map(cell)
-            .filter(|mean| *mean > 0.0 && mean.is_finite())
-            .map(f32::sqrt)
-            .collect();
-        match lit.len() {
-            0 => 0.0,
-            count => (METER_KEY / (lit.iter().sum::<f32>() / count as f32).powi(2)).log2(),
-        }
     }
 }

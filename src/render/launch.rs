@@ -1,43 +1,26 @@
 //! One bounded piece of tracing: what its kernels are given, how they are started, and how long they took.
 
-use super::device_film::DeviceFilm;
-use super::device_scene::DeviceScene;
-use super::records::LaunchParams;
-use crate::device::{Arg, Buffer, Device, Event, Image, Kernel, Program, Result, Value};
+use super::records::{Aovs, LaunchParams, Sum};
+use crate::device::{
+    Arg, Buffer, Device, Event, Image, Kernel, Program, Result, Value, kernel_arguments,
+};
 
 /// More lanes than any GPU's compute unit holds. Those that start late find no work, and end.
 const LANES_A_UNIT: usize = 2048;
 /// The lanes of a group on a GPU, where the kernel allows so many.
 const GROUP: usize = 128;
 
-pub struct Launch<'a> {
-    pub params: LaunchParams,
-    pub scene: &'a DeviceScene,
-    pub film: &'a DeviceFilm,
-    pub blocks: &'a Buffer<u32>,
-    pub filter: &'a Buffer<f32>,
-    pub screen: Option<&'a Image>,
-}
-
-impl Launch<'_> {
-    /// A kernel's `LAUNCH_PARAMETERS`, and then its own.
-    pub fn arguments<'a>(
-        &'a self,
-        screen: &'a Image,
-        params: &'a Value<LaunchParams>,
-        own: &[&'a dyn Arg],
-    ) -> Vec<&'a dyn Arg> {
-        let film = self.film;
-        let common: [&dyn Arg; 7] = [
-            screen,
-            &film.sums,
-            &film.aovs,
-            &film.counters,
-            self.blocks,
-            self.filter,
-            params,
-        ];
-        [&common[..], &self.scene.arguments(), own].concat()
+kernel_arguments! {
+    /// What every kernel of a launch is given, besides the scene.
+    #[derive(Clone, Copy)]
+    struct LaunchArguments<'a> as "LAUNCH" {
+        screen: &'a Image = "write_only image2d_t",
+        sums: &'a Buffer<Sum> = "global Sum *restrict",
+        aovs: &'a Buffer<Aovs> = "global Aovs *restrict",
+        counters: &'a Buffer<u32> = "global uint *restrict",
+        blocks: &'a Buffer<u32> = "global const uint *restrict",
+        filter: &'a Buffer<f32> = "global const float *restrict",
+        params: Value<LaunchParams> = "LaunchParams",
     }
 }
 

@@ -1,38 +1,36 @@
-//! The progressive renderer, its film and the post chain. It knows no window.
+//! The host's side of the integrator, and the film. It knows no window and no post chain.
 
 mod adaptive;
-mod device_film;
+pub mod camera;
+pub mod device_film;
 mod device_scene;
 mod error;
 mod film;
+pub mod formulas;
+mod integrator;
 mod launch;
-mod look;
-mod oidn;
-mod post;
 mod prepared;
-mod records;
-mod renderer;
+mod program;
+pub mod records;
 mod settings;
 mod sizer;
-mod source;
+pub mod source;
 #[cfg(test)]
-mod tests;
-mod tracer;
-mod view;
+pub(crate) mod tests;
 mod wavefront;
 
 pub use crate::pack::Filter;
 pub use error::{Error, Result};
 pub use film::{Film, Picture};
-pub use look::{Aov, Look, ToneMap};
-pub use oidn::Oidn;
-pub use post::{apply_look, denoise};
+pub use integrator::{DirectOutput, Integrator};
 pub use records::Aovs;
-pub use renderer::{Pick, Renderer};
 pub use settings::{Design, Region, Settings};
 
 /// Runs a driver's work on a thread of its own, so that it takes none from the pool that `here` may use.
-fn alongside<A: Send, B>(aside: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
+pub(crate) fn alongside<A: Send, B>(
+    aside: impl FnOnce() -> A + Send,
+    here: impl FnOnce() -> B,
+) -> (A, B) {
     std::thread::scope(|scope| {
         let (aside, here) = (scope.spawn(aside), here());
         (

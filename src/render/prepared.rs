@@ -2,8 +2,8 @@
 
 use super::device_film::DeviceFilm;
 use super::device_scene::DeviceScene;
+use super::program::{Compiled, GeneralProgram};
 use super::source::{Dialect, Variant};
-use super::tracer::{Compiled, GeneralProgram};
 use super::{Design, Result, Settings};
 use crate::device::Device;
 use crate::pack::Packer;

@@ -1,8 +1,12 @@
 //! The text of the kernels, and the options that specialise it.
 
-use super::records;
+use super::adaptive::NoiseArguments;
+use super::device_scene::SceneArguments;
+use super::launch::LaunchArguments;
+use super::{formulas, records};
 use crate::device::Info;
 use crate::pack;
+use crate::pack::declare::typedefs;
 use crate::scene::Features;
 
 /// Files of `kernels/`, each with a line that makes the compiler's messages name it.
@@ -11,21 +15,18 @@ macro_rules! kernel_files {
         concat!($("#line 1 \"", $name, ".cl\"\n", include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name, ".cl"))),*)
     };
 }
-pub(super) use kernel_files;
+pub(crate) use kernel_files;
 
 /// The generated declarations, and what every program has.
 pub fn prelude() -> String {
-    let layouts = pack::records::layouts()
-        .into_iter()
-        .chain(records::layouts());
-    let typedefs: String = layouts.map(|layout| layout.typedef()).collect();
-    let files = kernel_files!("common", "warp", "sample/hash", "film/sums", "film/tone");
     [
         &pack::records::defines(),
         &records::defines(),
-        &typedefs,
-        &pack::material_declarations(),
-        files,
+        &typedefs(pack::records::layouts()),
+        &typedefs(records::layouts()),
+        kernel_files!("common", "warp", "sample/hash"),
+        &formulas::functions(),
+        kernel_files!("film/sums", "film/tone"),
     ]
     .concat()
 }
@@ -33,6 +34,8 @@ pub fn prelude() -> String {
 /// The path tracer, short of its kernel. A file uses only those before it.
 pub fn library() -> String {
     prelude()
+        + &pack::material_declarations()
+        + &SceneArguments::macros()
         + kernel_files!(
             "tables",
             "sample/sobol",
@@ -71,7 +74,11 @@ pub fn tracer(waves: bool) -> String {
         true => kernel_files!("path/wavefront"),
         false => kernel_files!("path/megakernel"),
     };
-    library() + kernel_files!("film/aovs", "path/work", "path/steps") + kernels
+    library()
+        + &LaunchArguments::macros()
+        + &NoiseArguments::macros()
+        + kernel_files!("film/noise", "film/aovs", "path/work", "path/steps")
+        + kernels
 }
 
 /// Up to this many plain primitives, one kernel is faster on a GPU than waves are. It must not be given

@@ -1,10 +1,10 @@
 //! Tracing in waves: the memory that paths wait in, and the order of the kernels of `kernels/path/wavefront.cl`.
 
 use super::Result;
-use super::launch::{Launch, LaunchTimer, SizedKernel};
+use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
 use super::records::*;
 use super::source::Variant;
-use crate::device::{Arg, Buffer, Device, Event, Image, Value};
+use crate::device::{Arg, Buffer, Device, Event, Value};
 use crate::scene::Features;
 use glam::{UVec4, Vec4};
 
@@ -70,20 +70,20 @@ impl Pool {
         &mut self,
         kernels: &mut [SizedKernel; 4],
         variant: &Variant,
-        launch: &Launch,
-        screen: &Image,
+        launch: &LaunchArguments,
+        scene: &super::device_scene::DeviceScene,
     ) -> Result<LaunchTimer> {
-        let most = self.most_paths(launch.scene.geometry_bytes());
+        let most = self.most_paths(scene.geometry_bytes());
         let sheets = u32::from(
             variant.features.contains(Features::GLASS)
                 && variant.features.contains(Features::CUTOUTS),
         ) * MOST_THIN_PASSES;
         let mut timer: Option<LaunchTimer> = None;
         // A sample notes its AOVs as it goes, so it must have its partial sum to itself.
-        for params in waves(launch.params, most, if variant.aovs { 1 } else { most }) {
+        for params in waves(launch.params.0, most, if variant.aovs { 1 } else { most }) {
             self.fit(paths_of(&params), most, variant)?;
             let [first, last] =
-                self.wave(kernels, launch, screen, params, params.max_bounces + sheets)?;
+                self.wave(kernels, launch, scene, params, params.max_bounces + sheets)?;
             timer = Some(timer.unwrap_or(LaunchTimer::of(first)).until(last));
         }
         Ok(timer.expect("a launch has a sample"))
@@ -92,12 +92,18 @@ impl Pool {
     fn wave(
         &self,
         [begin, walk, shade, end]: &mut [SizedKernel; 4],
-        launch: &Launch,
-        screen: &Image,
+        launch: &LaunchArguments,
+        scene: &super::device_scene::DeviceScene,
         params: LaunchParams,
         last_ray: u32,
     ) -> Result<[Event; 2]> {
-        let (paths, value) = (paths_of(&params), Value(params));
+        let (paths, value) = (
+            paths_of(&params),
+            LaunchArguments {
+                params: Value(params),
+                ..*launch
+            },
+        );
         let arguments = [[0, 1], [1, 0]].map(|[now, next]| {
             let own: [&dyn Arg; 10] = [
                 &self.rays[now],
@@ -111,7 +117,7 @@ impl Pool {
                 &self.extras,
                 &self.radiances,
             ];
-            launch.arguments(screen, &value, &own)
+            [value.arguments(), scene.tables.arguments(), own.to_vec()].concat()
         });
         self.lengths[0].clear()?;
         let first = begin.for_each(&arguments[0], paths)?;

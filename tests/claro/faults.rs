@@ -3,9 +3,9 @@
 use crate::common::{Folder, Running, assert_close, assert_contains, wait_until};
 use crate::window::double;
 use claro::device::{self, Info};
-use claro::job::{Task, Timeline, WorkerPool};
 use claro::output::{TiledFilm, checkpoint};
 use claro::render::Settings;
+use claro::session::{Task, Timeline, WorkerPool};
 use std::path::Path;
 
 /// The default device, as if it had other limits.
@@ -15,7 +15,7 @@ fn limited(change: impl FnOnce(&mut Info)) -> Info {
     info
 }
 
-fn render(pool: &mut WorkerPool, size: [u32; 2]) -> claro::job::Result<TiledFilm> {
+fn render(pool: &mut WorkerPool, size: [u32; 2]) -> claro::session::Result<TiledFilm> {
     render_scene(pool, None, size)
 }
 
@@ -23,7 +23,7 @@ fn render_scene(
     pool: &mut WorkerPool,
     path: Option<&Path>,
     size: [u32; 2],
-) -> claro::job::Result<TiledFilm> {
+) -> claro::session::Result<TiledFilm> {
     let loaded = claro::load::load(path, &Default::default()).unwrap();
     let settings = Settings {
         size,
@@ -51,7 +51,7 @@ fn assert_plain(tiled: TiledFilm) {
 #[test]
 fn a_picture_past_the_largest_allocation_is_traced_in_tiles() {
     let (size, most) = ([400, 300], 2 << 20);
-    assert!(claro::render::Renderer::bytes_per_pixel(&Settings::default()) * 400 * 300 > most);
+    assert!(claro::render::Integrator::bytes_per_pixel(&Settings::default()) * 400 * 300 > most);
     let tiled = render(
         &mut WorkerPool::start(vec![limited(|it| it.max_alloc = most)]),
         size,

@@ -2,7 +2,7 @@
 
 use super::Status;
 use crate::app::editor::Editor;
-use crate::render::Aov;
+use crate::post::Aov;
 use egui::{Align2, Color32, Context, Frame, RichText, Ui};
 use std::time::{Duration, Instant};
 

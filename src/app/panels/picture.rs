@@ -5,7 +5,8 @@ use super::{Status, command_row};
 use crate::app::command::Command;
 use crate::app::editor::Editor;
 use crate::app::stats::FrameStats;
-use crate::render::{Aov, Look, Settings, ToneMap};
+use crate::post::{Aov, Look, ToneMap};
+use crate::render::Settings;
 use egui::Ui;
 use egui_plot::{Line, Plot};
 

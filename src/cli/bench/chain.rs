@@ -1,20 +1,19 @@
 //! Timing the post chain.
 
-use super::STEP;
-use crate::device::{Device, PixelFormat};
-use crate::render::{Look, Renderer, Result, Settings};
+use crate::device::PixelFormat;
+use crate::post::Look;
+use crate::render::Result;
+use crate::session::Session;
 use std::time::Instant;
 
 const ROUNDS: u32 = 20;
 
 /// The time from a film of one sample to the screen's image, with every effect on.
-pub fn seconds(device: &Device, renderer: &mut Renderer, settings: Settings) -> Result<f64> {
-    let screen = device.image(settings.size, PixelFormat::Rgba8)?;
-    renderer.set_settings(Settings {
-        aovs: true,
-        ..settings
-    })?;
-    renderer.set_look(Look {
+pub fn seconds(session: &mut Session) -> Result<f64> {
+    let (device, mut request) = (session.device().clone(), session.request().clone());
+    let screen = device.image(request.settings.size, PixelFormat::Rgba8)?;
+    request.settings.aovs = true;
+    request.look = Look {
         auto_exposure: true,
         denoise: true,
         bloom: 0.1,
@@ -22,13 +21,13 @@ pub fn seconds(device: &Device, renderer: &mut Renderer, settings: Settings) -> 
         dither: true,
         outlines: true,
         ..Look::default()
-    })?;
-    while renderer.samples() == 0 {
-        renderer.advance(STEP, 1, Some(&screen))?;
-    }
+    };
+    session.update(request)?;
+    session.render(1)?;
+    session.present(&screen)?;
     device.finish()?;
     let start = Instant::now();
-    (0..ROUNDS).try_for_each(|_| renderer.present(&screen))?;
+    (0..ROUNDS).try_for_each(|_| session.present(&screen))?;
     device.finish()?;
     Ok(start.elapsed().as_secs_f64() / f64::from(ROUNDS))
 }

@@ -8,14 +8,13 @@ use super::shared::SamplingArgs;
 use super::terminal::{print, print_json};
 use super::{Result, info, values};
 use crate::device::{self, Bytes, Device};
-use crate::render::Renderer;
+use crate::render::Integrator;
 use crate::scene::Scene;
+use crate::session::{Request, Session};
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-
-/// The work enqueued at a time.
-const STEP: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -178,24 +177,21 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
     let (name, scene) = subject.load(&args.scene, size[0] as f32 / size[1] as f32)?;
     let load_seconds = start.elapsed().as_secs_f64();
     let (settings, pixels) = (args.sampling.settings(size), u64::from(size[0] * size[1]));
-    let film_bytes = Renderer::bytes_per_pixel(&settings) * pixels;
-    let mut renderer = Renderer::new(device, &scene, settings)?;
-    while renderer.samples() == 0 {
-        renderer.advance(STEP, 1, None)?;
-    }
-    let (rays_before, traced_before) = (renderer.rays()?, renderer.traced());
+    let film_bytes = Integrator::bytes_per_pixel(&settings) * pixels;
+    let scene = std::sync::Arc::new(scene);
+    let mut session = Session::new(device, Request::new(scene.clone(), settings))?;
+    session.render(1)?;
+    let (rays_before, traced_before) = (session.integrator.rays()?, session.integrator.traced());
     let first_image_seconds = start.elapsed().as_secs_f64();
 
     // Whole passes, because some rows of a picture cost more than others.
     let start = Instant::now();
-    while start.elapsed() < args.time && !renderer.is_converged() {
-        renderer.advance(STEP, u32::MAX, None)?;
-    }
-    let spp = renderer.traced().ceil() as u32;
-    while renderer.samples() < spp && !renderer.is_converged() {
-        renderer.advance(STEP, spp, None)?;
-    }
-    let rays = renderer.rays()? - rays_before;
+    let _ = session.render_with(u32::MAX, |_| match start.elapsed() < args.time {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    })?;
+    session.render(session.integrator.traced().ceil() as u32)?;
+    let rays = session.integrator.rays()? - rays_before;
     let seconds = start.elapsed().as_secs_f64();
     Ok(Measurement {
         scene: name,
@@ -205,14 +201,14 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
         instances: scene.instances().len(),
         load_seconds,
         first_image_seconds,
-        spp: renderer.traced(),
-        samples_per_second: (renderer.traced() - traced_before) * pixels as f64 / seconds,
+        spp: session.integrator.traced(),
+        samples_per_second: (session.integrator.traced() - traced_before) * pixels as f64 / seconds,
         rays_per_second: rays as f64 / seconds,
         peak_memory_bytes: device.peak_memory(),
         film_bytes,
         chain_seconds: args
             .chain
-            .then(|| chain::seconds(device, &mut renderer, args.sampling.settings(size)))
+            .then(|| chain::seconds(&mut session))
             .transpose()?,
     })
 }

@@ -4,7 +4,7 @@ mod plan;
 mod scripts;
 mod slurm;
 
-use super::terminal::{Bar, print};
+use super::terminal::{Terminal, print};
 use super::{Result, render, values};
 use crate::output;
 use plan::Submission;
@@ -78,7 +78,7 @@ fn time_limit(text: &str) -> std::result::Result<String, String> {
         .to_string())
 }
 
-pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
+pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Result<()> {
     let submission = Submission::new(args, matches)?;
     let scripts = [
         ("render.sh", scripts::render(args, &submission, matches)?),
@@ -108,13 +108,13 @@ pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
     ))?;
     log::info!("their logs are in {}", submission.folder.display());
     if args.cluster.wait {
-        wait(args, &submission, &[&array, &last])?;
+        wait(args, &submission, &[&array, &last], terminal)?;
     }
     Ok(())
 }
 
-fn wait(args: &Args, submission: &Submission, jobs: &[&str]) -> Result<()> {
-    let (bar, mut answered_at) = (Bar::new(), Instant::now());
+fn wait(args: &Args, submission: &Submission, jobs: &[&str], terminal: &Terminal) -> Result<()> {
+    let (bar, mut answered_at) = (terminal.bar(), Instant::now());
     loop {
         let states = match slurm::states(jobs) {
             Ok(states) => states,

@@ -1,7 +1,7 @@
 //! How a render is split among tasks, and where their files lie.
 
 use super::Args;
-use crate::cli::finish::Finish;
+
 use crate::cli::render::{self, Product};
 use crate::cli::{Result, usage, values};
 use crate::output::{self, Fingerprint, checkpoint};
@@ -30,7 +30,7 @@ impl Submission {
     ) -> Result<Self> {
         let product = args.check()?;
         args.outputs().try_for_each(output::check)?;
-        Finish::new(&args.shared.look, None, &args.output)?;
+        args.shared.look.writer(None, &args.output)?;
         let loaded = args
             .shared
             .scene

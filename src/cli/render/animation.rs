@@ -1,13 +1,13 @@
 //! Rendering frame after frame, into numbered files or into a film.
 
 use super::{Args, Run};
-use crate::cli::terminal::Bar;
 use crate::cli::{Exit, Result, usage};
-use crate::job::{Task, Timeline};
 use crate::load::Loaded;
 use crate::output::{self, Format, Video};
 use crate::render::Settings;
+use crate::session::{Task, Timeline};
 use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The small picture that a film's exposure is taken from.
 const METER_SIDE: u32 = 160;
@@ -51,7 +51,7 @@ pub fn frames(run: &mut Run) -> Result<()> {
     if !Format::of(&args.output)?.holds_radiance() {
         fix_exposure(run)?;
     }
-    let bar = Bar::new();
+    let bar = run.terminal.bar();
     for (done, &frame) in wanted.iter().enumerate() {
         let checkpoint = args
             .long
@@ -84,14 +84,14 @@ pub fn video(run: &mut Run) -> Result<()> {
         args.film.fps,
     )?;
     fix_exposure(run)?;
-    let (bar, count, mut done) = (Bar::new(), frames.clone().count(), 0);
+    let (bar, count, mut done) = (run.terminal.bar(), frames.clone().count(), 0);
     let mut add = |frame| -> Result<()> {
         let tiled = run.render(Some(frame), None, &bar, (done, count))?;
         if run.was_cut_short(&tiled)? {
             return Err(Exit::Interrupted(format!("stopped in frame {frame}")).into());
         }
         let (device, radiance) = (run.pool.device()?, run.radiance(Some(frame), tiled));
-        video.add(&run.finish.apply_look(radiance, &device)?)?;
+        video.add(&run.writer.pixels(&device, radiance.picture)?)?;
         done += 1;
         Ok(())
     };
@@ -112,7 +112,7 @@ pub fn video(run: &mut Run) -> Result<()> {
 /// Each frame's own would flicker.
 fn fix_exposure(run: &mut Run) -> Result<()> {
     let args = run.args;
-    if !run.finish.look.auto_exposure {
+    if !run.writer.look.auto_exposure {
         return Ok(());
     }
     let [width, height] = args.size();
@@ -134,9 +134,11 @@ fn fix_exposure(run: &mut Run) -> Result<()> {
         tile_rows: None,
         checkpoint: None,
     };
-    let tiled = run.pool.render(&task, &mut |_| !Run::is_interrupted())?;
-    let look = &mut run.finish.look;
-    look.exposure += tiled.into_picture().auto_exposure();
+    let tiled = run
+        .pool
+        .render(&task, &mut |_| !run.interrupted.load(Relaxed))?;
+    let look = &mut run.writer.look;
+    look.exposure += crate::post::auto_exposure(&run.pool.device()?, &tiled.into_picture())?;
     look.auto_exposure = false;
     Ok(())
 }

@@ -8,15 +8,15 @@ pub use animation::timeline;
 pub use args::{Args, Product};
 pub use run::fingerprint;
 
-use super::terminal::Bar;
+use super::terminal::Terminal;
 use super::{Exit, Result};
 use crate::output;
 use run::Run;
 
-pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
+pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Result<()> {
     let product = args.check()?;
     args.outputs().try_for_each(output::check)?;
-    let mut run = Run::start(args, matches)?;
+    let mut run = Run::start(args, matches, terminal)?;
     let outcome = match product {
         Product::Picture => picture(&mut run),
         Product::Frames => animation::frames(&mut run),
@@ -29,7 +29,12 @@ pub fn run(args: &Args, matches: &clap::ArgMatches) -> Result<()> {
 fn picture(run: &mut Run) -> Result<()> {
     let args = run.args;
     let frame = args.film.frame_range.as_ref().map(|range| *range.start());
-    let tiled = run.render(frame, args.long.checkpoint.clone(), &Bar::new(), (0, 1))?;
+    let tiled = run.render(
+        frame,
+        args.long.checkpoint.clone(),
+        &run.terminal.bar(),
+        (0, 1),
+    )?;
     if tiled.is_empty() {
         return Err(
             Exit::Interrupted("stopped before the first sample; nothing was saved".into()).into(),

@@ -1,26 +1,32 @@
 //! One run of `claro render`: its scene and devices, and the steps that each picture takes.
 
 use super::Args;
-use crate::cli::finish::Finish;
 use crate::cli::scene_args::SceneArgs;
-use crate::cli::terminal::Bar;
-use crate::cli::{Result, shared, started, values};
+use crate::cli::terminal::{Bar, Terminal};
+use crate::cli::{Result, shared, values};
 use crate::device;
-use crate::job::{Checkpoint, Progress, Task, Timeline, WorkerPool, WorkerStatus};
 use crate::load::Loaded;
-use crate::output::{self, Fingerprint, Format, Part, Radiance, TiledFilm, Within};
+use crate::output::{self, Fingerprint, Format, Part, PictureWriter, Radiance, TiledFilm, Within};
+use crate::post::{self, Look};
+use crate::render::Picture;
+use crate::session::{Checkpoint, Progress, Task, Timeline, WorkerPool, WorkerStatus};
 use clap::ArgMatches;
 use serde_json::json;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use std::thread::JoinHandle;
 
 pub struct Run<'a> {
     pub args: &'a Args,
     pub pool: WorkerPool,
     pub timeline: Timeline,
-    pub finish: Finish,
+    pub writer: PictureWriter,
+    pub terminal: &'a Terminal,
+    /// Set by a signal.
+    pub interrupted: Arc<AtomicBool>,
+    /// The post chain's program, compiled while the picture is traced.
+    compiling: Option<JoinHandle<()>>,
     /// The scene's own.
     exposure: Option<f32>,
     fingerprint: Fingerprint,
@@ -34,7 +40,8 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// Starts the drivers while the scene loads. Each takes up to a second.
-    pub fn start(args: &'a Args, matches: &ArgMatches) -> Result<Self> {
+    pub fn start(args: &'a Args, matches: &ArgMatches, terminal: &'a Terminal) -> Result<Self> {
+        let started = terminal.started;
         let (scene, path, aspect) = (
             args.shared.scene.clone(),
             args.shared.path.clone(),
@@ -44,7 +51,7 @@ impl<'a> Run<'a> {
             let loaded = scene.load(path.as_deref(), aspect)?;
             let files = Fingerprint::of_files(&loaded.files)?;
             log::debug!("loaded the scene");
-            Ok((loaded, files, started().elapsed().as_secs_f64()))
+            Ok((loaded, files, started.elapsed().as_secs_f64()))
         });
         let mut pool = WorkerPool::start(device::choose_many(args.shared.device.as_deref())?);
         log::debug!("chose the devices");
@@ -52,21 +59,38 @@ impl<'a> Run<'a> {
             loader.join().map_err(|_| "the scene's loader stopped")??;
 
         values::distinct(&loaded.files, args.outputs())?;
-        let mut finish = Finish::new(&args.shared.look, loaded.scene.exposure(), &args.output)?;
+        let writer = args
+            .shared
+            .look
+            .writer(loaded.scene.exposure(), &args.output)?;
+        let mut compiling = None;
         // A CPU has no cores to spare for it.
         if pool.workers[0].info.is_gpu && !Format::of(&args.output)?.holds_radiance() {
-            finish.compile_ahead(pool.device()?);
+            let (device, pixels) = (pool.device()?, vec![[0.0; 3]]);
+            let pixel = Picture {
+                size: [1, 1],
+                pixels,
+                aovs: None,
+            };
+            // A failure will show again in the real picture.
+            let compile = move || drop(post::apply_look(&device, &pixel, &Look::default()));
+            compiling = Some(std::thread::spawn(compile));
         }
         // Until here there is nothing to save, and a signal may end the process.
-        ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Relaxed) {
+        let interrupted = Arc::new(AtomicBool::new(false));
+        let flag = interrupted.clone();
+        ctrlc::set_handler(move || {
+            if flag.swap(true, Relaxed) {
                 device::exit(device::INTERRUPTED);
             }
         })?;
         Ok(Self {
             args,
             pool,
-            finish,
+            writer,
+            terminal,
+            interrupted,
+            compiling,
             exposure: loaded.scene.exposure(),
             fingerprint: fingerprint(files, args, matches, &loaded),
             timeline: super::timeline(args, loaded),
@@ -78,13 +102,9 @@ impl<'a> Run<'a> {
         })
     }
 
-    pub fn is_interrupted() -> bool {
-        INTERRUPTED.load(Relaxed)
-    }
-
     /// Whether a signal kept this tiled film from its goal.
     pub fn was_cut_short(&self, tiled: &TiledFilm) -> Result<bool> {
-        Ok(Self::is_interrupted() && tiled.lacks(&self.args.samples()?) > 0)
+        Ok(self.interrupted.load(Relaxed) && tiled.lacks(&self.args.samples()?) > 0)
     }
 
     /// Renders a frame, or with `None` the scene at rest. The bar shows it as one of several.
@@ -123,9 +143,10 @@ impl<'a> Run<'a> {
                 None => format!("{label}preparing"),
             };
             bar.show((done as f64 + fraction) / of as f64, message);
-            !Self::is_interrupted()
+            !self.interrupted.load(Relaxed)
         })?;
         log::debug!("traced the picture");
+        self.compiling.take().map(JoinHandle::join);
         (self.spp, self.tiles) = (tiled.mean_count(), tiled.tiles.len());
         self.pictures += 1;
         self.dropped += tiled.dropped();
@@ -157,7 +178,7 @@ impl<'a> Run<'a> {
 
     pub fn save(&mut self, path: &Path, frame: Option<u32>, tiled: TiledFilm) -> Result<()> {
         let radiance = self.radiance(frame, tiled);
-        self.finish.save(path, radiance, || Ok(self.pool.device()?))
+        self.writer.save(path, radiance, || Ok(self.pool.device()?))
     }
 
     fn fingerprint(&self, frame: Option<u32>) -> Fingerprint {
@@ -181,7 +202,10 @@ impl<'a> Run<'a> {
 
     /// The end of a sentence about what was saved.
     pub fn pace(&self) -> String {
-        let (seconds, millions) = (started().elapsed().as_secs_f64(), self.rate() / 1e6);
+        let (seconds, millions) = (
+            self.terminal.started.elapsed().as_secs_f64(),
+            self.rate() / 1e6,
+        );
         format!(
             " in {seconds:.1} s, {millions:.2} million samples a second on {}",
             self.device_names()
@@ -225,9 +249,9 @@ impl<'a> Run<'a> {
             "samples_per_second": self.rate(),
             "dropped_samples": self.dropped,
             "load_seconds": self.load_seconds,
-            "first_image_seconds": self.pool.first_image.map(|at| (at - started()).as_secs_f64()),
+            "first_image_seconds": self.pool.first_image.map(|at| (at - self.terminal.started).as_secs_f64()),
             "render_seconds": self.pool.busy.as_secs_f64(),
-            "total_seconds": started().elapsed().as_secs_f64(),
+            "total_seconds": self.terminal.started.elapsed().as_secs_f64(),
             "peak_memory_bytes": workers.iter().map(peak).max(),
         });
         Ok(output::write_json(path, &stats)?)

@@ -1,6 +1,6 @@
 //! The kernels are portable OpenCL C: clang takes them without a warning, for other vendors' targets too.
 
-use crate::render::post;
+use crate::post;
 use crate::render::source::{self, Dialect, Variant};
 use crate::scene::Features;
 use std::process::Command;

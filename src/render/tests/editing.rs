@@ -42,11 +42,11 @@ fn an_edited_scene_looks_as_it_would_if_it_were_opened(design: Design) {
     let mut edited = moved(room(), 0.5);
     repaint(&mut edited, 2, Material::metal(Vec3::ONE, 0.4));
     repaint(&mut edited, 5, Material::emissive(Vec3::splat(4.0)));
-    let after_edits = with_renderer(&room(), square(design, 16), |renderer| {
-        sample(renderer, 3);
-        renderer.set_scene(&moved(room(), 0.2)).unwrap();
-        renderer.set_scene(&edited).unwrap();
-        sample(renderer, 64).picture()
+    let after_edits = with_session(&room(), square(design, 16), |session| {
+        sample(session, 3);
+        update(session, |it| it.scene = moved(room(), 0.2).into());
+        update(session, |it| it.scene = edited.clone().into());
+        sample(session, 64).picture()
     });
     render(&facing(1.0), square(design, 1), 1);
     assert!(difference(&after_edits, &render(&edited, square(design, 16), 64)) < 2e-3);
@@ -65,23 +65,24 @@ fn too_large() -> Scene {
 }
 
 fn a_refused_edit_keeps_the_last_scene(design: Design) {
-    with_renderer(&room(), square(design, 8), |renderer| {
-        let before = sample(renderer, 4);
-        assert!(renderer.set_scene(&too_large()).is_err());
-        renderer.set_camera(&room().camera()).unwrap();
-        assert_eq!(sample(renderer, 4).sums, before.sums);
+    with_session(&room(), square(design, 8), |session| {
+        let before = sample(session, 4);
+        let settings = session.request().settings.clone();
+        assert!(session.update(Request::new(too_large(), settings)).is_err());
+        session.integrator.restart().unwrap();
+        assert_eq!(sample(session, 4).sums, before.sums);
     });
 }
 
 fn picking_gives_the_object_and_the_point(design: Design) {
-    with_renderer(&room(), square(design, 32), |renderer| {
-        sample(renderer, 1);
-        let pick = renderer.pick([12.5, 22.5]).unwrap().unwrap();
+    with_session(&room(), square(design, 32), |session| {
+        sample(session, 1);
+        let pick = session.pick([12.5, 22.5].into()).unwrap().unwrap();
         assert!(
-            pick.instance == 6 && (pick.point.z - 0.1).abs() < 1e-3,
+            pick.instance == room().instances().ids()[6] && (pick.point.z - 0.1).abs() < 1e-3,
             "{pick:?}"
         );
-        assert_eq!(renderer.pick([40.0, 0.0]).unwrap(), None);
+        assert_eq!(session.pick([40.0, 0.0].into()).unwrap(), None);
     });
 }
 

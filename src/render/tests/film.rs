@@ -7,12 +7,12 @@ use crate::scene::Environment;
 
 fn sums_stay_exact_over_millions_of_samples(design: Design) {
     let scene = facing(1.0).under(Environment::constant(Vec3::splat(0.1)));
-    let film = with_renderer(&scene, square(design, 1), |renderer| {
-        let mut film = sample(renderer, 1);
+    let film = with_session(&scene, square(design, 1), |session| {
+        let mut film = sample(session, 1);
         // A float alone could not add 0.1 to this.
         (film.sums[0], film.counts[0]) = ([f64::from(0.1f32) * 1e8; 3], 100_000_000);
-        renderer.restore(&film).unwrap();
-        sample(renderer, 102_000_000)
+        session.integrator.restore(&film).unwrap();
+        sample(session, 102_000_000)
     });
     assert_eq!(film.counts, [102_000_000]);
     assert!(
@@ -24,7 +24,7 @@ fn sums_stay_exact_over_millions_of_samples(design: Design) {
 
 fn the_picture_is_the_same_however_the_work_is_split(design: Design) {
     // One loan throughout, so that no other test's edits come between the pictures.
-    with_renderer(&everything(), square(design, 13), |renderer| {
+    with_session(&everything(), square(design, 13), |session| {
         let mut part = |first_sample, region, spp, step| {
             let settings = Settings {
                 first_sample,
@@ -32,11 +32,12 @@ fn the_picture_is_the_same_however_the_work_is_split(design: Design) {
                 editing: true,
                 ..square(design, 13)
             };
-            renderer.set_settings(settings).unwrap();
-            while renderer.samples() < spp {
-                renderer.advance(step, spp, None).unwrap();
+            update(session, |it| it.settings = settings);
+            session.integrator.restart().unwrap();
+            while session.integrator.samples() < spp {
+                session.advance(step, spp, None).unwrap();
             }
-            let film = renderer.film().unwrap();
+            let film = session.integrator.film().unwrap();
             assert_eq!(film.dropped, 0);
             film
         };
@@ -91,7 +92,7 @@ fn the_noise_of_different_seeds_is_independent(design: Design) {
 
 fn a_specialised_program_agrees_with_the_general_one(design: Design) {
     let specialised = sample(
-        &mut Renderer::new(&DEVICE, &room(), square(design, 16)).unwrap(),
+        &mut Session::new(&DEVICE, Request::new(room(), square(design, 16))).unwrap(),
         32,
     );
     assert!(
@@ -104,7 +105,7 @@ fn a_specialised_program_agrees_with_the_general_one(design: Design) {
 
 fn the_clamp_caps_samples_and_those_that_overflow_are_counted(design: Design) {
     let scene = facing(1.0).under(Environment::constant(Vec3::new(3e38, 1.5e38, 0.0)));
-    let film = with_renderer(&scene, square(design, 2), |renderer| sample(renderer, 3));
+    let film = with_session(&scene, square(design, 2), |session| sample(session, 3));
     assert_eq!((film.dropped, mean(&film.picture())), (12, Vec3::ZERO));
 
     let scene = scene.under(Environment::constant(Vec3::new(80.0, 40.0, 0.0)));
@@ -125,13 +126,18 @@ fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error(desig
         .with(SPHERE, at([1.0, 1.0, 0.0], [0.9; 3]), matte(0.8))
         .under(patchy_sky());
     let noise = Some(0.02);
-    let (film, error) = with_renderer(
+    let (film, error) = with_session(
         &scene,
         Settings {
             noise,
             ..square(design, 48)
         },
-        |renderer| (sample(renderer, 1 << 16), renderer.noise().unwrap()),
+        |session| {
+            (
+                sample(session, 1 << 16),
+                session.integrator.noise().unwrap(),
+            )
+        },
     );
     let (on_ball, on_sky) = (film.counts[12 * 48 + 36], film.counts[47 * 48]);
     assert!(

@@ -19,6 +19,8 @@ macro_rules! under_both_designs {
     )*};
 }
 
+pub(crate) use under_both_designs;
+
 mod compilers;
 mod editing;
 mod film;
@@ -26,21 +28,21 @@ mod light;
 mod probe;
 mod rays;
 mod sampling;
-mod scenes;
-mod screen;
+pub(crate) mod scenes;
 
-use super::{Design, Film, Filter, Picture, Renderer, Settings};
+use super::{Design, Film, Filter, Picture, Settings};
 use crate::device::{self, Device};
 use crate::scene::Scene;
+use crate::session::{Request, Session};
 use glam::{DVec3, Vec3};
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
-pub(super) static DEVICE: LazyLock<Device> =
+pub(crate) static DEVICE: LazyLock<Device> =
     LazyLock::new(|| Device::open(&device::choose(None, None).unwrap()).unwrap());
 
 /// Repeatable random numbers (Steele et al. 2014, SplitMix64).
-pub(super) struct Dice(pub u64);
+pub(crate) struct Dice(pub u64);
 
 impl Dice {
     /// In [0, 1).
@@ -67,7 +69,7 @@ fn on_sphere(height: f32, turn: f32) -> Vec3 {
     (glam::Vec2::new(cosine, sine) * (1.0 - z * z).sqrt()).extend(z)
 }
 
-fn square(design: Design, side: u32) -> Settings {
+pub(crate) fn square(design: Design, side: u32) -> Settings {
     // A GPU's megakernel has only the plain features, and these tests' programs have all.
     let design = Some(design).filter(|it| *it == Design::Wavefront || !DEVICE.info().is_gpu);
     Settings {
@@ -78,38 +80,50 @@ fn square(design: Design, side: u32) -> Settings {
     }
 }
 
-fn sample(renderer: &mut Renderer, spp: u32) -> Film {
-    while renderer.samples() < spp && !renderer.is_converged() {
-        renderer
-            .advance(Duration::from_millis(100), spp, None)
-            .unwrap();
-    }
-    renderer.film().unwrap()
+pub(crate) fn sample(session: &mut Session, spp: u32) -> Film {
+    session.render(spp).unwrap();
+    session.integrator.film().unwrap()
 }
 
-/// Lends a renderer whose program has every feature, so that the tests compile few programs.
-fn with_renderer<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Renderer) -> R) -> R {
-    static GENERAL: [Mutex<Option<Renderer>>; 2] = [const { Mutex::new(None) }; 2];
+/// Changes what a session is asked for.
+pub(crate) fn update(session: &mut Session, change: impl FnOnce(&mut Request)) {
+    let mut request = session.request().clone();
+    change(&mut request);
+    session.update(request).unwrap();
+}
+
+/// Lends a session whose program has every feature, so that the tests compile few programs.
+pub(crate) fn with_session<R>(
+    scene: &Scene,
+    settings: Settings,
+    work: impl FnOnce(&mut Session) -> R,
+) -> R {
+    static GENERAL: [Mutex<Option<Session>>; 2] = [const { Mutex::new(None) }; 2];
     let settings = Settings {
         editing: true,
         ..settings
     };
     let general = &GENERAL[usize::from(settings.design == Some(Design::Wavefront))];
     let mut general = general.lock().unwrap_or_else(|failed| failed.into_inner());
-    let renderer = general.get_or_insert_with(|| {
-        Renderer::new(&DEVICE, &scenes::everything(), settings.clone()).unwrap()
-    });
-    renderer.set_look(Default::default()).unwrap();
-    renderer.set_settings(settings).unwrap();
-    renderer.set_scene(scene).unwrap();
-    renderer.set_camera(&scene.camera()).unwrap();
+    let everything = || Request::new(scenes::everything(), settings.clone());
+    let mut session = general
+        .take()
+        .unwrap_or_else(|| Session::new(&DEVICE, everything()).unwrap());
+    session
+        .update(Request::new(scene.clone(), settings))
+        .unwrap();
     // Another test may have moved the camera, which varies the seed.
-    renderer.moves = 0;
-    work(renderer)
+    session
+        .integrator
+        .set_shutter([scene.camera(); 2], 0)
+        .unwrap();
+    let result = work(&mut session);
+    *general = Some(session);
+    result
 }
 
 fn render(scene: &Scene, settings: Settings, spp: u32) -> Picture {
-    let film = with_renderer(scene, settings, |renderer| sample(renderer, spp));
+    let film = with_session(scene, settings, |session| sample(session, spp));
     assert_eq!(film.dropped, 0, "samples were not finite");
     film.picture()
 }

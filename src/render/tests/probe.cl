@@ -12,7 +12,7 @@ FN Hit cast(const Scene *scene, float3 origin, float3 direction, float t_max, bo
 }
 
 PROBE(meet) {
-    const Scene scene = SCENE;
+    const Scene scene = {SCENE_VALUES};
     Hit hit = cast(&scene, QUESTION(0).xyz, QUESTION(1).xyz, QUESTION(0).w, given.x > 0.0f);
     ANSWER(0) = (float4)(0.0f, 0.0f, 0.0f, -1.0f);
     if (hit.primitive != NONE)
@@ -20,7 +20,7 @@ PROBE(meet) {
 }
 
 PROBE(sample_bsdf) {
-    const Scene scene = SCENE;
+    const Scene scene = {SCENE_VALUES};
     Surface s;
     s.instance = scene.instances;
     s.material = scene.materials + s.instance->material;
@@ -37,7 +37,7 @@ PROBE(sample_bsdf) {
 }
 
 PROBE(illuminate) {
-    const Scene scene = SCENE;
+    const Scene scene = {SCENE_VALUES};
     LightSampleContext to = {splat(0.0f), given.xyz};
     LightSample sample = sample_lights(&scene, to, QUESTION(0).xy, QUESTION(0).z);
     ANSWER(0) = sample.pdf > 0.0f ? (float4)(sample.direction, sample.pdf) : (float4)(0.0f);

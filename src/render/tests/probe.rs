@@ -56,7 +56,7 @@ impl Probe {
         );
         let own: [&dyn Arg; 3] = [&answers, &asked, &Value(given)];
         let mut kernel = self.program.kernel(kernel).unwrap();
-        let arguments = [&own[..], &self.tables.arguments()].concat();
+        let arguments = [&own[..], &self.tables.tables.arguments()].concat();
         kernel
             .launch(&arguments, &[questions.len()], Some(&[1]))
             .unwrap();
@@ -70,6 +70,7 @@ fn kernels_lay_out_every_struct_as_rust_does() {
     for layout in pack::records::layouts()
         .into_iter()
         .chain(records::layouts())
+        .chain(crate::post::records::layouts())
     {
         lines += &format!("{{ {} s; *out++ = sizeof s;", layout.name);
         wanted.push(layout.size as u32);
@@ -81,7 +82,7 @@ fn kernels_lay_out_every_struct_as_rust_does() {
     }
     let text = format!(
         "{}kernel void lay_out(global uint *out) {{{lines}}}",
-        source::prelude()
+        crate::post::source()
     );
     let program = DEVICE.program(&text, &Dialect::Gpu.options()).unwrap();
     let got = DEVICE.zeroed::<u32>(wanted.len()).unwrap();

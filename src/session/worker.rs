@@ -1,9 +1,9 @@
 //! The thread that keeps one device busy.
 
 use super::scheduler::{Scheduler, WorkUnit};
-use super::{Error, Request, Result};
+use super::{Error, Request, Result, Session};
 use crate::device::{Device, Info};
-use crate::render::{Film, Region, Renderer, Settings};
+use crate::render::{Film, Region, Settings};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -89,9 +89,9 @@ pub struct Worker {
     pub reports: Sender<(usize, Message)>,
 }
 
-/// A renderer, and the assignment that it is set up for.
+/// A session, and the assignment that it is set up for.
 struct Prepared {
-    renderer: Renderer,
+    session: Session,
     assignment: Arc<Assignment>,
     has_traced: bool,
 }
@@ -155,24 +155,28 @@ impl Worker {
 
     fn trace(&self, device: &Device, prepared: &mut Prepared, unit: WorkUnit) -> Result<()> {
         let Prepared {
-            renderer,
+            session,
             assignment,
             has_traced,
         } = prepared;
         let adaptive = assignment.adaptive.as_ref();
         let first_sample = adaptive.map_or(unit.samples.start, |it| it.first_sample);
-        renderer.set_settings(assignment.settings(unit.tile, first_sample))?;
+        session.update(assignment.request_for(unit.tile, first_sample))?;
+        session.integrator.restart()?;
         if let Some(film) = adaptive.and_then(|it| it.film(unit.tile).clone()) {
-            renderer.restore(&film)?;
+            session.integrator.restore(&film)?;
         }
         let pixels: f64 = assignment.tiles[unit.tile]
             .size
             .map(f64::from)
             .iter()
             .product();
-        let (started, at_start) = (Instant::now(), renderer.samples());
-        while renderer.samples() == at_start || started.elapsed() < assignment.deliver_every {
-            let speed = renderer
+        let (started, at_start) = (Instant::now(), session.integrator.samples());
+        while session.integrator.samples() == at_start
+            || started.elapsed() < assignment.deliver_every
+        {
+            let speed = session
+                .integrator
                 .seconds_per_sample()
                 .map(|seconds| pixels / seconds);
             let Some(end) = self
@@ -184,24 +188,23 @@ impl Worker {
                 return Ok(());
             };
             let spp = end - first_sample;
-            if spp <= renderer.samples() {
+            if spp <= session.integrator.samples() {
                 break;
             }
-            while renderer.samples() < spp && !renderer.is_converged() {
-                renderer.advance(2 * STEP, spp, None)?;
-            }
+            session.render(spp)?;
             if !std::mem::replace(has_traced, true) {
                 device.finish()?;
-                let seconds = renderer.seconds_per_sample().unwrap_or(0.0) * renderer.traced();
+                let seconds = session.integrator.seconds_per_sample().unwrap_or(0.0)
+                    * session.integrator.traced();
                 let spent = started.elapsed().min(Duration::from_secs_f64(seconds));
                 self.report(Message::Tracing(Instant::now() - spent));
             }
-            if renderer.is_converged() {
+            if session.integrator.is_converged() {
                 self.shared.lock().scheduler.reserve_rest(self.index);
                 break;
             }
         }
-        let film = renderer.film()?;
+        let film = session.integrator.film()?;
         // Under the lock, so that whoever finds the scheduler finished also finds every film.
         self.shared.update(|state| {
             let unit = state.scheduler.deliver(self.index);
@@ -219,11 +222,15 @@ impl Worker {
 }
 
 impl Assignment {
-    fn settings(&self, tile: usize, first_sample: u32) -> Settings {
-        Settings {
+    fn request_for(&self, tile: usize, first_sample: u32) -> Request {
+        let settings = Settings {
             region: Some(self.tiles[tile]),
             first_sample,
             ..self.request.settings.clone()
+        };
+        Request {
+            settings,
+            ..self.request.clone()
         }
     }
 }
@@ -234,22 +241,13 @@ fn prepare(
     last: Option<Prepared>,
     assignment: Arc<Assignment>,
 ) -> Result<Prepared> {
-    let Request { scene, shutter, .. } = &assignment.request;
-    let mut renderer = match last {
-        None => Renderer::new(device, scene, assignment.settings(0, 0))?,
-        Some(mut last) => {
-            if !Arc::ptr_eq(scene, &last.assignment.request.scene) {
-                last.renderer.set_scene(scene)?;
-            }
-            last.renderer
-        }
+    let request = assignment.request_for(0, 0);
+    let session = match last {
+        None => Session::new(device, request)?,
+        Some(Prepared { mut session, .. }) => session.update(request).map(|()| session)?,
     };
-    match shutter {
-        [open, close] if open == close => renderer.set_camera(open)?,
-        [open, close] => renderer.set_shutter(open, close)?,
-    }
     Ok(Prepared {
-        renderer,
+        session,
         assignment,
         has_traced: false,
     })

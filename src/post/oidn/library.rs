@@ -1,6 +1,6 @@
 //! Open Image Denoise's C interface.
 
-use std::error::Error;
+use super::namespace::Namespace;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 
@@ -15,13 +15,14 @@ macro_rules! functions {
     ($($field:ident = $name:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
         /// The functions that claro calls.
         pub struct Library {
+            namespace: Namespace,
             $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
         }
 
         impl Library {
-            fn within(library: &'static libloading::Library) -> Result<Self, libloading::Error> {
+            fn within(namespace: Namespace) -> Result<Self, libloading::Error> {
                 // SAFETY: the signatures are those of `oidn.h`, and the library is never unloaded.
-                unsafe { Ok(Self { $($field: *library.get($name)?,)* }) }
+                unsafe { Ok(Self { $($field: *namespace.library.get($name)?,)* namespace }) }
             }
         }
     };
@@ -43,34 +44,44 @@ functions! {
 impl Library {
     /// Loads it, and tries it.
     pub fn load(path: &Path) -> Result<Self, String> {
-        let why = |cause: libloading::Error| cause.source().unwrap_or(&cause).to_string();
-        // SAFETY: loading runs the library's initialisers, which ask nothing of the caller.
-        let loaded = unsafe { libloading::Library::new(path) }.map_err(why)?;
-        // Its threads outlive every device, so its code must stay.
-        let library = Self::within(Box::leak(Box::new(loaded))).map_err(why)?;
+        let library = Self::within(Namespace::load(path)?).map_err(|cause| cause.to_string())?;
         library.with_device(|_| ()).map(|()| library)
     }
 
-    /// Denoises the first of the planes, which are colour and then perhaps albedo and normal.
+    /// Denoises the colour in place. The guides are albedo and normal, or none.
     pub fn denoise(
         &self,
         [width, height]: [usize; 2],
-        planes: &mut [[f32; 3]],
+        color: &mut [[f32; 3]],
+        guides: &[Vec<[f32; 3]>],
     ) -> Result<(), String> {
-        let planes = planes.chunks_exact_mut(width * height);
-        let starts = planes.map(|plane| plane.as_mut_ptr().cast());
-        let mut images: Vec<_> = [c"color", c"albedo", c"normal"]
+        if color.len() != width * height || guides.iter().any(|it| it.len() != color.len()) {
+            return Err("its images are not of one size".into());
+        }
+        let (color, guides) = (
+            color.as_mut_ptr(),
+            guides.iter().map(|it| it.as_ptr().cast_mut()),
+        );
+        let images = [c"output", c"color", c"albedo", c"normal"]
             .into_iter()
-            .zip(starts)
-            .collect();
-        images.push((c"output", images[0].1));
+            .zip([color; 2].into_iter().chain(guides));
         // SAFETY: each image has width x height pixels and outlives the filter. Only the output is
         // written, and it may be the input. The library reports a null filter as an error.
         self.with_device(|device| unsafe {
             let (filter, set) = ((self.new_filter)(device, c"RT".as_ptr()), self.set_image);
             for (name, start) in images {
                 let name = name.as_ptr();
-                set(filter, name, start, FORMAT_FLOAT3, width, height, 0, 0, 0);
+                set(
+                    filter,
+                    name,
+                    start.cast(),
+                    FORMAT_FLOAT3,
+                    width,
+                    height,
+                    0,
+                    0,
+                    0,
+                );
             }
             (self.set_bool)(filter, c"hdr".as_ptr(), true);
             (self.commit_filter)(filter);
@@ -83,7 +94,7 @@ impl Library {
     fn with_device(&self, work: impl FnOnce(Object)) -> Result<(), String> {
         // SAFETY: the device is used only until its release, and its message is copied before then.
         // For a null device, the library gives the error that kept it from being made.
-        unsafe {
+        self.namespace.run(|| unsafe {
             let device = (self.new_device)(DEVICE_CPU);
             if !device.is_null() {
                 (self.commit_device)(device);
@@ -100,6 +111,6 @@ impl Library {
                 true => Err(message.unwrap_or_default()),
                 false => Ok(()),
             }
-        }
+        })?
     }
 }

@@ -1,10 +1,11 @@
 //! The path tracer, compiled for what a scene needs.
 
 use super::Result;
-use super::launch::{Launch, LaunchTimer, SizedKernel};
+use super::device_scene::DeviceScene;
+use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
 use super::source::{self, Variant};
 use super::wavefront::Pool;
-use crate::device::{self, Arg, Buffer, Device, Image, PixelFormat, Program, Value};
+use crate::device::{self, Buffer, Device, Program, Value};
 use crate::scene::Features;
 use std::thread::JoinHandle;
 
@@ -12,6 +13,7 @@ use std::thread::JoinHandle;
 pub struct Compiled {
     pub variant: Variant,
     pub program: Program,
+    pub measure_blocks: SizedKernel,
     kernels: Kernels,
 }
 
@@ -36,6 +38,7 @@ impl Compiled {
         };
         Ok(Self {
             variant,
+            measure_blocks: lanes("measure_blocks")?,
             program,
             kernels,
         })
@@ -76,7 +79,7 @@ impl Drop for GeneralProgram {
 /// What launches need besides the scene and the film.
 pub struct Launcher {
     items_taken: Buffer<u32>,
-    no_screen: Image,
+
     pool: Pool,
 }
 
@@ -84,22 +87,30 @@ impl Launcher {
     pub fn new(device: &Device) -> Result<Self> {
         Ok(Self {
             items_taken: device.zeroed(1)?,
-            no_screen: device.image([1, 1], PixelFormat::Rgba8)?,
+
             pool: Pool::empty(device)?,
         })
     }
 
-    pub fn launch(&mut self, compiled: &mut Compiled, launch: &Launch) -> Result<LaunchTimer> {
-        let screen = launch.screen.unwrap_or(&self.no_screen);
+    pub fn launch(
+        &mut self,
+        compiled: &mut Compiled,
+        launch: &LaunchArguments,
+        scene: &DeviceScene,
+    ) -> Result<LaunchTimer> {
         match &mut compiled.kernels {
-            Kernels::Waves(kernels) => self.pool.trace(kernels, &compiled.variant, launch, screen),
+            Kernels::Waves(kernels) => self.pool.trace(kernels, &compiled.variant, launch, scene),
             Kernels::One(trace) => {
-                let (params, own): (_, [&dyn Arg; 1]) = (Value(launch.params), [&self.items_taken]);
                 self.items_taken.clear()?;
-                let arguments = launch.arguments(screen, &params, &own);
+                let arguments = [
+                    launch.arguments(),
+                    scene.tables.arguments(),
+                    vec![&self.items_taken],
+                ];
+                let Value(params) = launch.params;
                 Ok(LaunchTimer::of(trace.sharing(
-                    &arguments,
-                    params.0.end_item - params.0.first_item,
+                    &arguments.concat(),
+                    params.end_item - params.first_item,
                 )?))
             }
         }

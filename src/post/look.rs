@@ -1,6 +1,7 @@
 //! How radiance is turned into what a screen shows. None of it changes the samples.
 
 use super::records::*;
+use crate::render::records::{TONE_ACES, TONE_AGX, TONE_NEUTRAL, TONE_NONE};
 use crate::scene::color;
 use glam::Vec3;
 
@@ -38,24 +39,35 @@ pub enum ToneMap {
     None = TONE_NONE,
 }
 
+/// What a pixel holds: its colour, or one of the arbitrary output variables beside it.
+#[doc(alias = "layer")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum Aov {
     #[default]
     Color = AOV_COLOR,
+    /// How much of the pixel is covered; all of it unless the picture is transparent.
     Alpha = AOV_ALPHA,
+    /// RGB. Like the normal, of what is seen in mirrors and through clear glass.
     Albedo = AOV_ALBEDO,
+    /// XYZ, in the world.
     Normal = AOV_NORMAL,
+    /// Of the nearest sample, along the line of sight; 1e30 where nothing is hit.
     Depth = AOV_DEPTH,
+    /// One more than the instance's position in the scene, or 0.
     Id = AOV_ID,
+    /// RGB: light that scattered once or never.
     Direct = AOV_DIRECT,
+    /// RGB: the rest of the light.
     Indirect = AOV_INDIRECT,
+    /// Their number.
     Samples = AOV_SAMPLES,
 }
 
 impl Look {
     /// Whether it is no more than an exposure and a tone map.
-    pub(super) fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         *self
             == Self {
                 exposure: self.exposure,
@@ -65,7 +77,7 @@ impl Look {
     }
 
     /// The factors of exposure and white balance.
-    pub(super) fn gain(&self) -> Vec3 {
+    pub fn gain(&self) -> Vec3 {
         let balance = self.white_balance.map_or(Vec3::ONE, |kelvin| {
             let light = (black_body(kelvin) / black_body(6504.0)).max(Vec3::splat(0.02));
             color::luminance(light) / light

@@ -1,8 +1,9 @@
 //! The post chain, written plainly for the CPU.
 
 use super::plain_denoiser;
+use crate::post::{Aov, Look, ToneMap};
 use crate::render::records::MISS_DEPTH;
-use crate::render::{Aov, Aovs, Look, Picture, ToneMap};
+use crate::render::{Aovs, Picture};
 use crate::scene::color::luminance;
 use glam::{IVec2, Mat3, Vec3, Vec4};
 

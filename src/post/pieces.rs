@@ -2,10 +2,13 @@
 //! the effects reach, so that no seam shows.
 
 use super::chain::{Inputs, PostProgram, Workspace};
-use super::effects::{self, DENOISE, EFFECTS, Effect};
+use super::effects::{self, DENOISE, EFFECTS, Effect, METER};
+use super::records::*;
+use super::{Aov, Look};
 use crate::device::{Device, Info, PixelFormat};
-use crate::render::records::*;
-use crate::render::{Aov, Error, Look, Picture, Result};
+use crate::render::formulas::sample_variance;
+use crate::render::records::{Aovs, MISS_DEPTH};
+use crate::render::{Error, Picture, Result};
 use crate::scene::color::luminance;
 use bytemuck::Pod;
 use glam::Vec3;
@@ -63,6 +66,37 @@ pub fn denoise(device: &Device, picture: &Picture) -> Result<Picture> {
     })
 }
 
+/// The stops of exposure that bring a picture to a middling brightness.
+pub fn auto_exposure(device: &Device, picture: &Picture) -> Result<f32> {
+    // No more pixels go to the device than the meter reads.
+    let size = picture
+        .size
+        .map(|side| side.min(METER_CELLS * METER_POINTS));
+    let nearest =
+        |axis: usize, at: u32| ((2 * at + 1) * picture.size[axis] / (2 * size[axis])) as usize;
+    let pixel = |i| {
+        picture.pixels[nearest(1, i / size[0]) * picture.size[0] as usize + nearest(0, i % size[0])]
+    };
+    let pixels: Vec<_> = (0..size[0] * size[1])
+        .map(|i| Vec3::from(pixel(i)).extend(0.0))
+        .collect();
+    let (mut workspace, nothing) = (Workspace::new(device, size)?, &device.zeroed(0)?);
+    workspace.images[0].write(&pixels)?;
+    let params = PostParams {
+        size,
+        flags: POST_METERED,
+        ..PostParams::default()
+    };
+    let inputs = Inputs {
+        params,
+        aovs: &device.zeroed(0)?,
+        past: nothing,
+        now: nothing,
+    };
+    workspace.run(&mut PostProgram::new(device)?, &[METER], &inputs, None)?;
+    Ok(workspace.scratch.read()?[0].x.log2())
+}
+
 fn longest_side(info: &Info) -> u32 {
     let by_memory = (info.max_alloc / size_of::<Aovs>() as u64).isqrt() as usize;
     (LONGEST_SIDE as usize)
@@ -79,7 +113,7 @@ pub(super) fn in_pieces<T: Pod>(
     format: PixelFormat,
     longest: u32,
 ) -> Result<Vec<T>> {
-    let whole = whole_grade(picture, look);
+    let whole = whole_params(device, picture, look)?;
     let mut kernels = PostProgram::new(device)?;
     let width = picture.size[0] as usize;
     let mut result: Vec<T> = bytemuck::zeroed_vec(picture.pixels.len());
@@ -136,10 +170,10 @@ pub(super) fn in_pieces<T: Pod>(
     Ok(result)
 }
 
-/// What depends on the whole picture is settled here, on the host.
-fn whole_grade(picture: &Picture, look: &Look) -> PostParams {
+/// What depends on the whole picture is settled here, before it is cut.
+fn whole_params(device: &Device, picture: &Picture, look: &Look) -> Result<PostParams> {
     let metered = if look.auto_exposure {
-        picture.auto_exposure()
+        auto_exposure(device, picture)?
     } else {
         0.0
     };
@@ -162,7 +196,7 @@ fn whole_grade(picture: &Picture, look: &Look) -> PostParams {
             .filter(|depth| *depth < f64::from(MISS_DEPTH))
     };
     params.view.ahead.w = (depths().sum::<f64>() / depths().count().max(1) as f64) as f32;
-    params
+    Ok(params)
 }
 
 /// A pixel as the `resolve` kernel would give it. What is not finite would spread, and counts as black.
@@ -173,7 +207,7 @@ fn with_variance(picture: &Picture, index: usize) -> [f32; 4] {
         let Aovs {
             square, samples, ..
         } = aovs[index];
-        (square - luminance(color).powi(2)).max(0.0) * samples as f32 / (samples.max(2) - 1) as f32
+        sample_variance(luminance(color), square, samples as f32)
     });
     color.extend(variance).into()
 }

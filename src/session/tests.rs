@@ -1,17 +1,21 @@
 //! What reaches the screen is what a saved picture shows, whichever kernel writes it.
 
-use super::scenes::*;
-use super::*;
+use super::Session;
 use crate::device::PixelFormat;
-use crate::render::{Aov, Look, ToneMap, apply_look};
+use crate::post::{Aov, Look, ToneMap, apply_look};
+use crate::render::tests::scenes::*;
+use crate::render::tests::{DEVICE, sample, square, under_both_designs, update, with_session};
+use crate::render::{Design, Settings};
+use glam::Vec3;
+use std::time::Duration;
 
 /// Large enough to have one partial sum on a small processor, and odd.
 const SIZE: [u32; 2] = [75, 41];
 
-fn shown(renderer: &mut Renderer, spp: u32) -> Vec<[u8; 4]> {
+fn shown(session: &mut Session, spp: u32) -> Vec<[u8; 4]> {
     let screen = DEVICE.image(SIZE, PixelFormat::Rgba8).unwrap();
-    while renderer.samples() < spp {
-        renderer
+    while session.integrator.samples() < spp {
+        session
             .advance(Duration::from_millis(100), spp, Some(&screen))
             .unwrap();
     }
@@ -33,9 +37,9 @@ fn the_screen_agrees_with_the_saved_picture(design: Design) {
         ..Look::default()
     };
     for look in [Look::default(), whole_chain] {
-        let (screen, film) = with_renderer(&room(), settings(design), |renderer| {
-            renderer.set_look(look.clone()).unwrap();
-            (shown(renderer, 6), renderer.film().unwrap())
+        let (screen, film) = with_session(&room(), settings(design), |session| {
+            update(session, |it| it.look = look.clone());
+            (shown(session, 6), session.integrator.film().unwrap())
         });
         let saved = apply_look(&DEVICE, &film.picture(), &look).unwrap();
         let pairs = screen.as_flattened().iter().zip(saved.as_flattened());
@@ -52,14 +56,14 @@ fn the_denoiser_reuses_the_frames_of_a_moving_camera(design: Design) {
         ..Look::default()
     };
     let [remembering, forgetful, truth] = [(12, 1), (0, 1), (0, 256)].map(|(frames, spp)| {
-        with_renderer(&room(), settings(design), |renderer| {
-            renderer.set_look(denoised.clone()).unwrap();
+        with_session(&room(), settings(design), |session| {
+            update(session, |it| it.look = denoised.clone());
             let mut last = Vec::new();
             for left in (0..=frames).rev() {
                 let mut camera = room().camera();
                 camera.eye.x += 0.02 * left as f32;
-                renderer.set_camera(&camera).unwrap();
-                last = shown(renderer, spp);
+                update(session, |it| it.shutter = [camera; 2]);
+                last = shown(session, spp);
             }
             last.into_flattened()
         })
@@ -79,7 +83,7 @@ fn the_denoiser_reuses_the_frames_of_a_moving_camera(design: Design) {
     );
 }
 
-/// With a render and `claro post`, this runs every kernel of the renderer in few enough samples for Oclgrind.
+/// With a render and `claro post`, this runs every kernel of the session in few enough samples for Oclgrind.
 fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
     let size = [11, 9];
     let wall = furnace(1.0).with_quad([-9., -9., 0.], [18., 0., 0.], [0., 18., 0.], matte(0.5));
@@ -89,11 +93,11 @@ fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
         max_bounces: 1,
         ..square(design, 0)
     };
-    with_renderer(&wall, settings, |renderer| {
+    with_session(&wall, settings, |session| {
         let screen = DEVICE.image([13, 10], PixelFormat::Rgba8).unwrap();
-        let assert_shows = |renderer: &mut Renderer, look: &Look, color: [u8; 3]| {
-            renderer.set_look(look.clone()).unwrap();
-            renderer.present(&screen).unwrap();
+        let assert_shows = |session: &mut Session, look: &Look, color: [u8; 3]| {
+            update(session, |it| it.look = look.clone());
+            session.present(&screen).unwrap();
             for pixel in screen.read::<[u8; 4]>().unwrap() {
                 let is_near = (0..3).all(|i| pixel[i].abs_diff(color[i]) <= 1);
                 assert!(is_near, "{pixel:?} is not {color:?} with {look:?}");
@@ -108,17 +112,17 @@ fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
         for step in [0.0, 0.3] {
             let (mut camera, aside) = (wall.camera(), step * Vec3::X);
             (camera.eye, camera.target) = (camera.eye + aside, camera.target + aside);
-            renderer.set_camera(&camera).unwrap();
-            sample(renderer, 1);
+            update(session, |it| it.shutter = [camera; 2]);
+            sample(session, 1);
             // The meter aims at 0.2, and the screen is in sRGB.
-            assert_shows(renderer, &metered, [124; 3]);
+            assert_shows(session, &metered, [124; 3]);
         }
         let normals = Look {
             view: Aov::Normal,
             ..Look::default()
         };
-        assert_shows(renderer, &normals, [128, 128, 255]);
-        assert_eq!(sample(renderer, 64).counts, [16; 99]);
+        assert_shows(session, &normals, [128, 128, 255]);
+        assert_eq!(sample(session, 64).counts, [16; 99]);
     });
 }
 

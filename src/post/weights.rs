@@ -3,7 +3,7 @@
 //! The weights were fitted by CMA-ES, to the logarithm of the relative squared error at 1, 8 and 64 samples.
 //! `docs/performance.md` names the pictures.
 
-use crate::render::records::DenoiseWeights;
+use super::records::DenoiseWeights;
 
 /// For direct light, which has sharp shadows, and for indirect light.
 const PARTS: [DenoiseWeights; 2] = [

@@ -5,7 +5,7 @@ use super::worker::{Delivery, Message, SharedState, State, Worker};
 use super::{Error, Result};
 use crate::device::{Device, Info};
 use crate::output::{TiledFilm, traced};
-use crate::render::{Renderer, Settings};
+use crate::render::{Integrator, Settings};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -75,7 +75,7 @@ impl WorkerPool {
         }
     }
 
-    /// The fastest device that still works, for developing pictures.
+    /// The fastest device that still works, for finishing pictures.
     pub fn device(&mut self) -> Result<Device> {
         loop {
             let best = self.workers.iter().find(|worker| !worker.failed);
@@ -89,7 +89,7 @@ impl WorkerPool {
     /// The most rows of this width that a tile can have on every device.
     pub(super) fn tile_rows(&self, width: u32, settings: &Settings) -> u32 {
         // The scene may switch the AOVs on.
-        let pixel = Renderer::bytes_per_pixel(&Settings {
+        let pixel = Integrator::bytes_per_pixel(&Settings {
             aovs: true,
             ..settings.clone()
         });

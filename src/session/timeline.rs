@@ -78,11 +78,7 @@ impl Timeline {
     /// A frame, or with `None` the scene at rest.
     pub fn request(&self, frame: Option<u32>, settings: Settings) -> Request {
         let Some(moment) = frame.map(|frame| self.moment(frame)) else {
-            return Request {
-                scene: self.at_rest.clone(),
-                shutter: [self.at_rest.camera(); 2],
-                settings,
-            };
+            return Request::new(self.at_rest.clone(), settings);
         };
         let shutter =
             moment.map(
@@ -97,9 +93,8 @@ impl Timeline {
             None => self.at_rest.clone(),
         };
         Request {
-            scene,
             shutter,
-            settings,
+            ..Request::new(scene, settings)
         }
     }
 }

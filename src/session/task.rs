@@ -1,7 +1,7 @@
 //! Rendering one picture to its goal: rounds of samples, the time limit, and checkpoints.
 
 use super::worker::{Adaptive, Assignment};
-use super::{Request, Result, WorkerPool};
+use super::{Progress, Request, Result, WorkerPool};
 use crate::output::{Fingerprint, TiledFilm, checkpoint};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -27,15 +27,6 @@ pub struct Checkpoint {
     pub path: PathBuf,
     pub every: Duration,
     pub render: Fingerprint,
-}
-
-pub struct Progress {
-    /// From 0 to 1, by samples or by time, whichever is further.
-    pub fraction: f64,
-    /// The mean number of samples of a pixel.
-    pub spp: f64,
-    /// Samples of single pixels a second; `None` during start-up.
-    pub rate: Option<f64>,
 }
 
 /// Hears of the progress, and says whether to go on.
@@ -232,6 +223,7 @@ impl RunningTask<'_> {
             .time
             .map_or(0.0, |limit| seconds / limit.as_secs_f64());
         Progress {
+            // By samples or by time, whichever is further.
             fraction: (traced / self.lacked as f64).max(by_time).min(1.0),
             spp: ((wanted - lacks) as f64 + undelivered) / self.pixels(),
             rate: (seconds > 0.0).then(|| traced / seconds),

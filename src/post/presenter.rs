@@ -1,14 +1,15 @@
 //! From the film on the device to the screen, with what the denoiser remembers between frames.
 
-use super::chain::{Inputs, PostProgram, Workspace};
+use super::Look;
+use super::chain::{Inputs, PostProgram, ResolveArguments, Workspace};
 use super::effects::EFFECTS;
+use super::records::*;
 use crate::device::{Buffer, Device, Image, Value};
 use crate::pack::flags;
-use crate::render::adaptive::{self, BlockNoise};
+use crate::render::Result;
+use crate::render::camera::is_orthographic;
 use crate::render::device_film::DeviceFilm;
-use crate::render::records::*;
-use crate::render::view::is_orthographic;
-use crate::render::{Look, Result};
+use crate::render::records::{Aovs, DeviceCamera};
 use crate::scene::Camera;
 use bytemuck::Pod;
 use glam::Vec4;
@@ -44,13 +45,6 @@ impl Presenter {
             past: frame()?,
             now: frame()?,
         })
-    }
-
-    pub fn made<'a>(place: &'a mut Option<Self>, device: &Device) -> Result<&'a mut Self> {
-        match place {
-            Some(presenter) => Ok(presenter),
-            None => Ok(place.insert(Self::new(device)?)),
-        }
     }
 
     /// Earlier frames are of use only if the surfaces still have the same light.
@@ -106,18 +100,16 @@ impl Presenter {
         self.now.taken = denoises.then_some((params.view, film.size));
 
         let means = &self.workspace.scratch;
-        self.kernels.launch(
-            "resolve",
-            &[
-                means,
-                &self.merged,
-                &film.sums,
-                &film.aovs,
-                &Value(film.partials),
-                &Value(params),
-            ],
-            film.size,
-        )?;
+        let given = ResolveArguments {
+            means,
+            merged: &self.merged,
+            sums: &film.sums,
+            aovs: &film.aovs,
+            partials: Value(film.partials),
+            params: Value(params),
+        };
+        self.kernels
+            .launch("resolve", &given.arguments(), film.size)?;
         means.copy_to_image(&self.workspace.images[0])?;
         let aovs = if merges { &self.merged } else { &film.aovs };
         let inputs = Inputs {
@@ -128,22 +120,6 @@ impl Presenter {
         };
         self.workspace
             .run(&mut self.kernels, EFFECTS, &inputs, Some(target))
-    }
-
-    /// Waits, and measures each block.
-    pub fn block_noise(&mut self, film: &DeviceFilm) -> Result<Vec<BlockNoise>> {
-        let grid = film.size.map(|side| side.div_ceil(BLOCK));
-        let blocks = self.kernels.device.zeroed((grid[0] * grid[1]) as usize)?;
-        let params = PostParams {
-            size: film.size,
-            ..PostParams::default()
-        };
-        self.kernels.launch(
-            "measure_blocks",
-            &[&blocks, &film.sums, &Value(film.partials), &Value(params)],
-            grid,
-        )?;
-        Ok(adaptive::relative(&blocks.read()?))
     }
 }
 

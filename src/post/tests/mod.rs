@@ -6,9 +6,10 @@ mod plain_denoiser;
 use super::effects::EFFECTS;
 use super::pieces::in_pieces;
 use crate::device::PixelFormat;
+use crate::post::{Aov, Look, ToneMap};
 use crate::render::records::MISS_DEPTH;
 use crate::render::tests::{DEVICE, Dice};
-use crate::render::{Aov, Aovs, Look, Picture, ToneMap};
+use crate::render::{Aovs, Picture};
 use glam::{Vec3, Vec4};
 
 const SIZES: [[u32; 2]; 4] = [[1, 1], [37, 3], [2, 19], [45, 67]];
@@ -101,6 +102,24 @@ fn white_balance_and_false_colour() {
     // CIE illuminant A, in linear Rec. 709.
     let light = Vec3::new(1.845, 0.826, 0.233) * warm.gain();
     assert!(light.max_element() < 1.1 * light.min_element(), "{light}");
+}
+
+#[test]
+fn the_meter_averages_the_roots_of_what_is_not_black() {
+    for size @ [width, height] in [[4, 2], [1024, 600]] {
+        let grey = |i: u32| match (i / width < height / 2, i % width < width / 2) {
+            (true, _) => [0.0; 3],
+            (false, true) => [0.04; 3],
+            (false, false) => [0.64; 3],
+        };
+        let picture = Picture {
+            size,
+            pixels: (0..width * height).map(grey).collect(),
+            aovs: None,
+        };
+        let gain = super::auto_exposure(&DEVICE, &picture).unwrap().exp2();
+        assert!((gain - 0.2 / 0.25).abs() < 1e-4, "{gain}");
+    }
 }
 
 #[test]

@@ -1,11 +1,16 @@
 //! Running effects over two images that swap roles.
 
 use super::effects::{EFFECTS, Effect};
-use crate::device::{Arg, Buffer, Device, Event, Image, Kernel, PixelFormat, Program, Value};
+use super::records::{self, *};
+use super::{Aov, Look};
+use crate::device::{
+    Arg, Buffer, Device, Event, Image, Kernel, PixelFormat, Program, Value, kernel_arguments,
+};
+use crate::pack::declare::typedefs;
 use crate::pack::{flags, records::NONE};
-use crate::render::records::*;
+use crate::render::Result;
+use crate::render::records::{Aovs, Sum};
 use crate::render::source::{self, Dialect, kernel_files};
-use crate::render::{Aov, Look, Result};
 use glam::Vec4;
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -14,7 +19,41 @@ const MOST_BLOOM_LEVELS: u32 = 7;
 
 pub fn source() -> String {
     let effects = EFFECTS.iter().map(|effect| effect.source);
-    source::prelude() + kernel_files!("post/common", "film/resolve") + &effects.collect::<String>()
+    let generated = [
+        records::defines(),
+        typedefs(records::layouts()),
+        PassArguments::macros(),
+        ResolveArguments::macros(),
+    ];
+    source::prelude()
+        + &generated.concat()
+        + kernel_files!("post/common", "post/resolve")
+        + &effects.collect::<String>()
+}
+
+kernel_arguments! {
+    struct PassArguments<'a> as "PASS" {
+        out: &'a Image = "write_only image2d_t",
+        source: &'a Image = "read_only image2d_t",
+        /// Empty without `POST_AOVS`.
+        aovs: &'a Buffer<Aovs> = "global const Aovs *restrict",
+        scratch: &'a Buffer<Vec4> = "global float4 *restrict",
+        /// The denoiser's memory of the last frame, and of this one.
+        past: &'a Buffer<Vec4> = "global const float4 *restrict",
+        now: &'a Buffer<Vec4> = "global float4 *restrict",
+        params: Value<PostParams> = "PostParams",
+    }
+}
+
+kernel_arguments! {
+    struct ResolveArguments<'a> as "RESOLVE" {
+        means: &'a Buffer<Vec4> = "global float4 *",
+        merged: &'a Buffer<Aovs> = "global Aovs *",
+        sums: &'a Buffer<Sum> = "global const Sum *",
+        aovs: &'a Buffer<Aovs> = "global const Aovs *",
+        partials: Value<u32> = "uint",
+        params: Value<PostParams> = "PostParams",
+    }
 }
 
 /// The post chain's program.
@@ -105,16 +144,20 @@ impl Workspace {
                 smoothing: pass.smoothing,
                 ..inputs.params
             });
-            let arguments: [&dyn Arg; 7] = [
+            let pass_arguments = PassArguments {
                 out,
-                &self.images[0],
-                inputs.aovs,
-                &self.scratch,
-                inputs.past,
-                inputs.now,
-                &params,
-            ];
-            kernels.launch(pass.kernel, &arguments, pass.aside.unwrap_or(out.size()))?;
+                source: &self.images[0],
+                aovs: inputs.aovs,
+                scratch: &self.scratch,
+                past: inputs.past,
+                now: inputs.now,
+                params,
+            };
+            kernels.launch(
+                pass.kernel,
+                &pass_arguments.arguments(),
+                pass.aside.unwrap_or(out.size()),
+            )?;
             if pass.aside.is_none() {
                 self.images.swap(0, 1);
             }

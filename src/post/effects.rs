@@ -1,8 +1,8 @@
 //! The effects of the post chain, in order. A new one takes a file in `kernels/post` and an entry here.
 
-use super::smoothing;
+use super::records::*;
+use super::weights;
 use crate::pack::records::NONE;
-use crate::render::records::*;
 use crate::render::source::kernel_files;
 use std::iter::once;
 
@@ -29,7 +29,7 @@ pub const DENOISE: Effect = Effect {
         let part = |part: usize| {
             let at = move |kernel, level| Pass {
                 step: 2 * level + part as u32,
-                smoothing: smoothing::at(part, level),
+                smoothing: weights::at(part, level),
                 ..pass(kernel)
             };
             let levels = (0..DENOISE_LEVELS).map(move |level| at("denoise_level", level));
@@ -46,20 +46,22 @@ pub const DENOISE: Effect = Effect {
     },
 };
 
+pub const METER: Effect = Effect {
+    source: kernel_files!("post/meter"),
+    passes: |params| {
+        when(
+            params.flags & POST_METERED != 0,
+            [
+                aside("meter_cells", 0, [METER_CELLS; 2]),
+                aside("meter_read", 0, [1; 2]),
+            ],
+        )
+    },
+};
+
 pub const EFFECTS: &[Effect] = &[
     DENOISE,
-    Effect {
-        source: kernel_files!("post/meter"),
-        passes: |params| {
-            when(
-                params.flags & POST_METERED != 0,
-                [
-                    aside("meter_cells", 0, [METER_CELLS; 2]),
-                    aside("meter_read", 0, [1; 2]),
-                ],
-            )
-        },
-    },
+    METER,
     Effect {
         source: kernel_files!("post/bloom"),
         passes: |params| {

@@ -1,25 +1,24 @@
-//! The renderer: it adds samples to a film until something changes, and then starts again.
+//! The integrator: it adds samples to a film until something changes, and then starts again.
 
 use super::adaptive::{self, ActiveBlocks};
 use super::device_film::DeviceFilm;
-use super::launch::Launch;
-use super::post::Presenter;
+use super::launch::LaunchArguments;
+
+use super::camera::is_orthographic;
 use super::prepared::PreparedScene;
+use super::program::Launcher;
 use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
-use super::tracer::Launcher;
-use super::view::is_orthographic;
-use super::{Error, Film, Look, Result, Settings};
-use crate::device::{Buffer, Device, Image};
+use super::{Error, Film, Result, Settings};
+use crate::device::{Buffer, Device, Image, PixelFormat, Value};
 use crate::pack::flags;
 use crate::scene::{Camera, Scene};
-use glam::{UVec2, Vec2, Vec3};
+
 use std::time::Duration;
 
-pub struct Renderer {
+pub struct Integrator {
     device: Device,
     settings: Settings,
-    look: Look,
     shutter: [Camera; 2],
     prepared: PreparedScene,
     launcher: Launcher,
@@ -30,32 +29,35 @@ pub struct Renderer {
     /// The work so far, in passes over the whole region.
     traced: f64,
     sizer: LaunchSizer,
-    /// Compiled when first needed.
-    presenter: Option<Presenter>,
-    /// Varies the seed as the camera moves, so that the denoiser has new samples to reuse.
-    pub(super) moves: u64,
+    /// Stands in where a launch writes no screen.
+    no_screen: Image,
+    /// Hashed with the seed.
+    variation: u64,
 }
 
-/// What a pixel shows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pick {
-    pub instance: usize,
-    pub point: Vec3,
-    /// Along the line of sight.
-    pub depth: f32,
+/// An image that a launch writes itself, with no post chain.
+#[derive(Clone, Copy)]
+pub struct DirectOutput<'a> {
+    pub image: &'a Image,
+    pub gain: f32,
+    pub tone_map: u32,
 }
 
-impl Renderer {
-    pub fn new(device: &Device, scene: &Scene, settings: Settings) -> Result<Self> {
+impl Integrator {
+    pub fn new(
+        device: &Device,
+        scene: &Scene,
+        shutter: [Camera; 2],
+        settings: Settings,
+    ) -> Result<Self> {
         settings.check()?;
-        let presenter = || settings.editing.then(|| Presenter::new(device)).transpose();
-        let (presenter, prepared) =
-            super::alongside(presenter, || PreparedScene::new(device, scene, &settings));
-        let (prepared, size) = (prepared?, settings.area().size);
+        let (prepared, size) = (
+            PreparedScene::new(device, scene, &settings)?,
+            settings.area().size,
+        );
         Ok(Self {
             device: device.clone(),
-            look: Look::default(),
-            shutter: [scene.camera(); 2],
+            shutter,
             launcher: Launcher::new(device)?,
             filter: device.upload(&settings.filter.offsets())?,
             film: DeviceFilm::new(device, size, prepared.compiled.variant.aovs)?,
@@ -63,8 +65,8 @@ impl Renderer {
             cursor: WorkCursor::default(),
             traced: 0.0,
             sizer: LaunchSizer::new(device.info()),
-            presenter: presenter?,
-            moves: 0,
+            no_screen: device.image([1, 1], PixelFormat::Rgba8)?,
+            variation: 0,
             prepared,
             settings,
         })
@@ -75,20 +77,10 @@ impl Renderer {
         (size_of::<Sum>() + usize::from(settings.wants_aovs()) * size_of::<Aovs>()) as u64
     }
 
-    pub fn set_camera(&mut self, camera: &Camera) -> Result<()> {
-        self.set_shutter(camera, camera)
-    }
-
-    /// A camera that moves in a straight line while the picture is taken.
-    pub fn set_shutter(&mut self, open: &Camera, close: &Camera) -> Result<()> {
-        self.moves += u64::from(
-            self.settings.editing
-                && self.look.denoise
-                && self.shutter[0] != *open
-                && self.traced > 0.0,
-        );
-        self.shutter = [*open, *close];
-        self.restart(true)
+    /// The camera as the shutter opens and as it closes. Each variation has noise of its own.
+    pub fn set_shutter(&mut self, shutter: [Camera; 2], variation: u64) -> Result<()> {
+        (self.shutter, self.variation) = (shutter, variation);
+        self.restart()
     }
 
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
@@ -97,42 +89,27 @@ impl Renderer {
         if settings.filter != self.settings.filter {
             self.filter = self.device.upload(&settings.filter.offsets())?;
         }
-        let only_resized = Settings {
-            size: self.settings.size,
-            ..settings.clone()
-        } == self.settings;
         self.settings = settings;
-        self.restart(only_resized)
+        self.restart()
     }
 
     /// Redoes only what changed, and keeps the camera. After an error the last scene is still there.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
         self.prepared
             .set_scene(&self.device, scene, &self.settings)?;
-        self.restart(false)
+        self.restart()
     }
 
-    pub fn set_look(&mut self, look: Look) -> Result<()> {
-        if self.settings.editing && look.selected.is_some() {
-            self.prepared
-                .general
-                .prepare(&self.device, self.prepared.compiled.variant);
-        }
-        self.look = look;
-        Ok(())
+    /// Begins compiling a program that can run any edit of the scene.
+    pub fn expect_edits(&mut self) {
+        self.prepared
+            .general
+            .prepare(&self.device, self.prepared.compiled.variant);
     }
 
-    /// Keeps the denoiser from reusing the frames before the last restart.
-    pub fn forget(&mut self) {
-        self.presenter.iter_mut().for_each(Presenter::forget);
-    }
-
-    fn restart(&mut self, same_light: bool) -> Result<()> {
+    pub fn restart(&mut self) -> Result<()> {
         (self.cursor, self.traced) = Default::default();
         self.blocks.reset();
-        if let Some(presenter) = &mut self.presenter {
-            presenter.restart(same_light);
-        }
         self.fit_film()?;
         self.film.clear()
     }
@@ -152,16 +129,16 @@ impl Renderer {
         Ok(())
     }
 
-    /// Enqueues about `budget` of work, stopping at `until_spp`, and then the writing of the picture to `target`.
+    /// Enqueues about `budget` of work, stopping at `until_spp`. Says whether that writes all of `output`.
     pub fn advance(
         &mut self,
         budget: Duration,
         until_spp: u32,
-        target: Option<&Image>,
-    ) -> Result<()> {
+        output: Option<DirectOutput>,
+    ) -> Result<bool> {
         self.fit_film()?;
         let until_spp = until_spp.min(u32::MAX - self.settings.first_sample);
-        let screen = target.filter(|target| self.can_write(target));
+        let screen = output.filter(|it| self.can_write(it.image));
         let (mut seconds, mut shown) = (budget.as_secs_f64(), false);
         loop {
             let until = until_spp.min(self.judge()?);
@@ -184,10 +161,8 @@ impl Renderer {
                 break;
             }
         }
-        match target {
-            Some(target) if !shown => self.present(target),
-            _ => Ok(self.device.flush()?),
-        }
+        self.device.flush()?;
+        Ok(shown)
     }
 
     /// Whether the path-tracing kernel can write this image itself.
@@ -195,33 +170,33 @@ impl Renderer {
         let whole = self.film.partials == 1
             && target.size() == self.film.size
             && self.settings.noise.is_none();
-        whole
-            && self.look.is_plain()
-            && !self.settings.transparent
-            && !self.prepared.needs.catches_shadows
+        whole && !self.settings.transparent && !self.prepared.needs.catches_shadows
     }
 
     /// Gives the time that it should take.
-    fn launch(&mut self, batch: &Batch, screen: Option<&Image>) -> Result<f64> {
-        let launch = Launch {
-            params: self.params(batch, screen.is_some()),
-            scene: &self.prepared.tables,
-            film: &self.film,
+    fn launch(&mut self, batch: &Batch, output: Option<DirectOutput>) -> Result<f64> {
+        let launch = LaunchArguments {
+            screen: output.map_or(&self.no_screen, |it| it.image),
+            sums: &self.film.sums,
+            aovs: &self.film.aovs,
+            counters: &self.film.counters,
             blocks: &self.blocks.on_device,
             filter: &self.filter,
-            screen,
+            params: Value(self.params(batch, output)),
         };
-        let timer = self.launcher.launch(&mut self.prepared.compiled, &launch)?;
+        let timer =
+            self.launcher
+                .launch(&mut self.prepared.compiled, &launch, &self.prepared.tables)?;
         self.device.flush()?;
         self.traced += batch.samples() / self.all_places();
         Ok(self.sizer.launched(timer, batch.samples()))
     }
 
-    fn params(&self, batch: &Batch, shown: bool) -> LaunchParams {
+    fn params(&self, batch: &Batch, output: Option<DirectOutput>) -> LaunchParams {
         let (settings, [open, close]) = (&self.settings, &self.shutter);
         let items_per_pixel = (batch.passes.len() as u32).min(self.film.partials);
         let seed = blake3::hash(bytemuck::bytes_of(
-            &[settings.seed, self.moves].map(u64::to_le_bytes),
+            &[settings.seed, self.variation].map(u64::to_le_bytes),
         ));
         LaunchParams {
             views: self
@@ -238,7 +213,7 @@ impl Renderer {
                 (settings.transparent, LAUNCH_TRANSPARENT),
                 (self.prepared.needs.catches_shadows, LAUNCH_CATCHERS),
                 (self.blocks.are_chosen(), LAUNCH_ACTIVE_BLOCKS),
-                (shown, LAUNCH_WRITES_SCREEN),
+                (output.is_some(), LAUNCH_WRITES_SCREEN),
             ]),
             max_bounces: settings.max_bounces,
             clamp: settings.clamp.unwrap_or(f32::INFINITY),
@@ -248,8 +223,8 @@ impl Renderer {
             items_per_pixel,
             first_item: batch.places.start * items_per_pixel,
             end_item: batch.places.end * items_per_pixel,
-            gain: self.look.exposure.exp2(),
-            tone_map: self.look.tone_map as u32,
+            gain: output.map_or(0.0, |it| it.gain),
+            tone_map: output.map_or(0, |it| it.tone_map),
             samples_per_item: 1,
         }
     }
@@ -268,21 +243,12 @@ impl Renderer {
     }
 
     fn block_noise(&mut self) -> Result<Vec<adaptive::BlockNoise>> {
-        Presenter::made(&mut self.presenter, &self.device)?.block_noise(&self.film)
+        adaptive::measure(&mut self.prepared.compiled.measure_blocks, &self.film)
     }
 
-    /// Enqueues writing the picture to `target`, scaled to fill it.
-    pub fn present(&mut self, target: &Image) -> Result<()> {
-        self.fit_film()?;
-        let presenter = Presenter::made(&mut self.presenter, &self.device)?;
-        presenter.present(
-            &self.film,
-            &self.look,
-            &self.shutter[0],
-            self.cursor.passes,
-            target,
-        )?;
-        Ok(self.device.flush()?)
+    /// The film where it is, for the post chain.
+    pub fn device_film(&mut self) -> Result<&DeviceFilm> {
+        self.fit_film().map(|()| &self.film)
     }
 
     /// The samples that have been enqueued for every pixel that is still being sampled.
@@ -324,30 +290,20 @@ impl Renderer {
         self.film.rays()
     }
 
-    /// Waits, and tells what a pixel of the region shows, if there are AOVs.
-    pub fn pick(&self, pixel: [f32; 2]) -> Result<Option<Pick>> {
-        let (at, size) = (Vec2::from(pixel), UVec2::from(self.film.size));
-        if !self.film.has_aovs() || !(at.cmpge(Vec2::ZERO) & at.cmplt(size.as_vec2())).all() {
+    /// Waits, and reads the AOVs that a pixel of the region has from the first sample on.
+    pub fn aovs_at(&self, [x, y]: [u32; 2]) -> Result<Option<Aovs>> {
+        let [width, height] = self.film.size;
+        if !self.film.has_aovs() || x >= width || y >= height {
             return Ok(None);
         }
         let (mut aovs, partial) = (
             [Aovs::default()],
             self.settings.first_sample % self.film.partials,
         );
-        self.film.aovs.read_into(
-            ((partial * size.y + at.y as u32) * size.x + at.x as u32) as usize,
-            &mut aovs,
-        )?;
-        let ([Aovs { id, depth, .. }], camera) = (aovs, &self.shutter[0]);
-        let at = (at + UVec2::from(self.settings.area().origin).as_vec2())
-            / UVec2::from(self.settings.size).as_vec2();
-        let point =
-            DeviceCamera::of(camera, self.settings.size).point(at, depth, is_orthographic(camera));
-        Ok(id.checked_sub(1).map(|instance| Pick {
-            instance: instance as usize,
-            point,
-            depth,
-        }))
+        self.film
+            .aovs
+            .read_into(((partial * height + y) * width + x) as usize, &mut aovs)?;
+        Ok(Some(aovs[0]))
     }
 
     /// Waits, and reads the sums.
@@ -357,7 +313,7 @@ impl Renderer {
 
     /// Carries on from a film that was read at the end of a pass, with the same scene and settings.
     pub fn restore(&mut self, film: &Film) -> Result<()> {
-        self.restart(false)?;
+        self.restart()?;
         let pixels = self.film.pixels();
         let lengths = [
             film.sums.len(),
