@@ -4,16 +4,17 @@ typedef struct {
     float3 origin, direction;
     // Hits count when 0 < t < reach.
     float t_max;
+    // From 0 as the shutter opens to 1 as it closes.
+    float time;
 } Ray;
 
-typedef struct {
-    // An index into the primitives, or NONE.
-    uint primitive;
-    // The instance that the ray was in, or NONE for a primitive that is stored in world space.
-    uint instance;
-    // A triangle's weights of its second and third corners; for a sphere, X is the ray's t.
-    float2 at;
-} Hit;
+// A `Hit` is declared with the path's state, in `render/path_state.rs`.
+FN Hit no_hit(void) {
+    Hit hit = {.primitive = NONE, .instance = NONE};
+    return hit;
+}
+
+FN uint kind_of(Primitive p) { return SPHERES && p.c.w > 0.0f ? PRIMITIVE_SPHERE : PRIMITIVE_TRIANGLE; }
 
 // a b - c d, to the last digit (Kahan).
 FN float difference_of_products(float a, float b, float c, float d) {

@@ -58,8 +58,7 @@ FN void traversal_set_direction(Traversal *traversal) {
 FN void traversal_begin(Traversal *traversal, Ray ray) {
     traversal->ray = ray;
     traversal->instance = NONE;
-    Hit none = {NONE, NONE, (float2)(0.0f)};
-    traversal->hit = none;
+    traversal->hit = no_hit();
     traversal->group = (NodeGroup)(0, 0x101);
     traversal->depth = 0;
     traversal->untested = 0;
@@ -117,13 +116,13 @@ FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
     traversal->untested = met >> 8;
 }
 
-FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, float t, RayFlags ray_flags, float3 *transmittance) {
-    if (!(t > 0.0f && t < traversal->ray.t_max)) return;
+FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, RayFlags ray_flags, float3 *transmittance) {
+    if (!(hit.t > 0.0f && hit.t < traversal->ray.t_max)) return;
 #if CUTOUTS
     if (!any_hit(scene, hit, &traversal->ray, ray_flags, transmittance)) return;
 #endif
     traversal->hit = hit;
-    traversal->ray.t_max = t;
+    traversal->ray.t_max = hit.t;
     if (ray_flags.shadow) traversal->untested = traversal->group.y = traversal->depth = 0;
 }
 
@@ -131,20 +130,30 @@ FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, float t, R
 FN void traverse_primitive(const Scene *scene, Traversal *traversal, RayFlags ray_flags, float3 *transmittance) {
     uint before = (traversal->untested - 1) & ~traversal->untested;
     traversal->untested &= traversal->untested - 1;
-    Hit hit = {traversal->first_primitive + popcount(traversal->primitives & before), INSTANCES ? traversal->instance : NONE, 0.0f};
+    Hit hit = no_hit();
+    hit.primitive = traversal->first_primitive + popcount(traversal->primitives & before);
+    if (INSTANCES) hit.instance = traversal->instance;
     Primitive p = scene->primitives[hit.primitive];
-    bool sphere = SPHERES && p.c.w > 0.0f;
+    hit.kind = kind_of(p);
+    bool sphere = hit.kind == PRIMITIVE_SPHERE;
     float2 t = 0.0f;
     if (sphere)
         t = intersect_sphere(p.a.xyz, p.c.w, &traversal->ray);
     else
-        t.x = intersect_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &traversal->ray, traversal->x, traversal->y, &hit.at);
+        t.x = intersect_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &traversal->ray, traversal->x, traversal->y, &hit.uv);
     // One call for both shapes and both sides, because cut-outs make it long to compile.
 #pragma unroll 1
-    for (uint side = 0; side <= sphere; side++, t.x = t.y) {
-        if (sphere) hit.at.x = t.x;
-        accept_hit(scene, traversal, hit, t.x, ray_flags, transmittance);
+    for (uint side = 0; side <= sphere; side++) {
+        hit.t = side ? t.y : t.x;
+        accept_hit(scene, traversal, hit, ray_flags, transmittance);
     }
+}
+
+// The ray's `t_max` is the hit's distance, so no register need hold that twice.
+FN Hit traversal_result(const Traversal *traversal) {
+    Hit hit = traversal->hit;
+    hit.t = traversal->ray.t_max;
+    return hit;
 }
 
 // Finds the next node once the last one is done with. False when there is none.
@@ -171,5 +180,5 @@ FN Hit intersect(const Scene *scene, Ray ray, RayFlags ray_flags, float3 *transm
         traverse_node(scene, &traversal, stack);
         while (traversal.untested) traverse_primitive(scene, &traversal, ray_flags, transmittance);
     } while (traversal_continue(&traversal, stack));
-    return traversal.hit;
+    return traversal_result(&traversal);
 }

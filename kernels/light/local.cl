@@ -60,7 +60,7 @@ FN float sphere_pdf(const Scene *scene, global const Light *light, float3 from, 
 FN LightSample sphere_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
     Surface s;
     s.instance = scene->instances + light->instance;
-    Ray ray = {point_to_object(s.instance, from), splat(0.0f), 0.0f};
+    Ray ray = {point_to_object(s.instance, from), splat(0.0f), 0.0f, 0.0f};
     float cap = sphere_cap(ray.origin);
     bool inside = cap == 2.0f;
     LightSample sample = no_light_sample();

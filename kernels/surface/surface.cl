@@ -95,7 +95,7 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
     if (instanced) distance += max_component(fabs(transform_vector(s->instance->to_object, translation(s->instance->to_world))));
     float size = max_component(fabs(geometric_normal));
     float rim = fmin(ratio(12.0f * ROUNDING * distance * max_component(span), size), 0.25f);
-    float3 weights = max((float3)(1.0f - hit.at.x - hit.at.y, hit.at), rim);
+    float3 weights = max((float3)(1.0f - hit.uv.x - hit.uv.y, hit.uv), rim);
     float2 at = weights.yz * reciprocal(total(weights));
     s->point = p.a.xyz + (at.x * ab + at.y * ac);
 
@@ -115,7 +115,7 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
     s->normal = s->geometric_normal;
 
 #if SMOOTH || TEXTURES || COATS
-    Barycentrics barycentrics = barycentrics_at(scene, s->instance, s->triangle, hit.at);
+    Barycentrics barycentrics = barycentrics_at(scene, s->instance, s->triangle, hit.uv);
 #endif
 #if SMOOTH
     if (s->instance->normals != NONE) interpolate_normal(scene, s, barycentrics, ab, ac);
@@ -138,8 +138,8 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
     s.uvs = 0.0f;
     s.color = 1.0f;
     s.tangent = s.bitangent = 0.0f;
-    if (SPHERES && p.c.w > 0.0f)
-        sphere_surface(&s, origin + hit.at.x * direction);
+    if (hit.kind == PRIMITIVE_SPHERE)
+        sphere_surface(&s, origin + hit.t * direction);
     else
         triangle_surface(scene, &s, p, hit);
     s.front = dot(s.geometric_normal, direction) < 0.0f;

@@ -5,7 +5,7 @@ use super::terminal::print;
 use crate::device::{self, Bytes, Device, Info};
 #[cfg(feature = "window")]
 use crate::display::{self, Interop, Link, Route, Screen};
-use crate::post::{Look, Oidn};
+use crate::post::Look;
 use crate::render::Settings;
 use crate::scene::{Camera, Environment, Instance, Material, Scene, Shape};
 use crate::session::{Request, Session};
@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<()> {
         Ok(devices) => devices.iter().for_each(|info| examine(info, &mut report)),
         Err(error) => report.add(Verdict::Fail, format!("OpenCL: {error}")),
     }
-    match Oidn::load() {
+    match super::oidn::load() {
         Ok(_) => report.add(Verdict::Ok, "Open Image Denoise: found".into()),
         Err(error) => report.add(Verdict::Note, format!("For --denoise oidn only: {error}")),
     }

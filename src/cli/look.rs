@@ -111,7 +111,7 @@ impl LookArgs {
     /// Open Image Denoise, if it was asked for.
     pub fn oidn(&self) -> Result<Option<Arc<Oidn>>> {
         let wanted = self.denoise == Some(Denoise::Oidn);
-        Ok(wanted.then(Oidn::load).transpose()?.map(Arc::new))
+        Ok(wanted.then(super::oidn::load).transpose()?.map(Arc::new))
     }
 
     pub fn denoises(&self) -> bool {

@@ -9,6 +9,7 @@ mod info;
 mod look;
 mod manual;
 mod merge;
+mod oidn;
 mod post;
 mod render;
 mod scene_args;
@@ -76,6 +77,9 @@ fn usage(message: impl Into<String>) -> Error {
 /// Runs the process's command line.
 pub fn main() -> ExitCode {
     let terminal = &terminal::Terminal::open();
+    if std::env::args_os().skip(1).eq([oidn::SERVE]) {
+        return report(oidn::serve()).into();
+    }
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let typed = matches.subcommand().map_or(&matches, |(_, typed)| typed);

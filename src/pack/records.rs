@@ -9,7 +9,10 @@ shared_constants! {
     /// Marks a node as the way into an instance.
     INSTANCE_NODE: u32 = u32::MAX;
 
-    /// Below this roughness a surface is a mirror.
+    PRIMITIVE_TRIANGLE: u32 = 0;
+PRIMITIVE_SPHERE: u32 = 1;
+
+/// Below this roughness a surface is a mirror.
     SMOOTH_ROUGHNESS: f32 = 0.03;
 
     TEXTURE_FLOATS: u32 = 1;

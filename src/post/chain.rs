@@ -8,9 +8,10 @@ use crate::device::{
 };
 use crate::pack::declare::typedefs;
 use crate::pack::{flags, records::NONE};
+use crate::render::Dialect;
 use crate::render::Result;
 use crate::render::records::{Aovs, Sum};
-use crate::render::source::{self, Dialect, kernel_files};
+use crate::render::source::{self, kernel_files};
 use glam::Vec4;
 use std::collections::hash_map::{Entry, HashMap};
 

@@ -3,7 +3,7 @@
 mod chain;
 mod effects;
 mod look;
-mod oidn;
+pub mod oidn;
 mod pieces;
 mod presenter;
 pub mod records;

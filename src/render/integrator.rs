@@ -6,7 +6,7 @@ use super::launch::LaunchArguments;
 
 use super::camera::is_orthographic;
 use super::prepared::PreparedScene;
-use super::program::Launcher;
+
 use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
 use super::{Error, Film, Result, Settings};
@@ -21,7 +21,7 @@ pub struct Integrator {
     settings: Settings,
     shutter: [Camera; 2],
     prepared: PreparedScene,
-    launcher: Launcher,
+
     filter: Buffer<f32>,
     film: DeviceFilm,
     blocks: ActiveBlocks,
@@ -58,9 +58,9 @@ impl Integrator {
         Ok(Self {
             device: device.clone(),
             shutter,
-            launcher: Launcher::new(device)?,
+
             filter: device.upload(&settings.filter.offsets())?,
-            film: DeviceFilm::new(device, size, prepared.compiled.variant.aovs)?,
+            film: DeviceFilm::new(device, size, prepared.compiled.variant.has_aovs())?,
             blocks: ActiveBlocks::all(device, size)?,
             cursor: WorkCursor::default(),
             traced: 0.0,
@@ -118,7 +118,7 @@ impl Integrator {
     fn fit_film(&mut self) -> Result<()> {
         let (size, aovs) = (
             self.settings.area().size,
-            self.prepared.compiled.variant.aovs,
+            self.prepared.compiled.variant.has_aovs(),
         );
         if (self.film.size, self.film.has_aovs()) != (size, aovs) {
             // The old one goes first, so that both need not fit.
@@ -184,16 +184,17 @@ impl Integrator {
             filter: &self.filter,
             params: Value(self.params(batch, output)),
         };
-        let timer =
-            self.launcher
-                .launch(&mut self.prepared.compiled, &launch, &self.prepared.tables)?;
+        let timer = self
+            .prepared
+            .compiled
+            .launch(&launch, &self.prepared.tables)?;
         self.device.flush()?;
         self.traced += batch.samples() / self.all_places();
         Ok(self.sizer.launched(timer, batch.samples()))
     }
 
     fn params(&self, batch: &Batch, output: Option<DirectOutput>) -> LaunchParams {
-        let (settings, [open, close]) = (&self.settings, &self.shutter);
+        let (settings, [open, _]) = (&self.settings, &self.shutter);
         let items_per_pixel = (batch.passes.len() as u32).min(self.film.partials);
         let seed = blake3::hash(bytemuck::bytes_of(
             &[settings.seed, self.variation].map(u64::to_le_bytes),
@@ -208,7 +209,6 @@ impl Integrator {
             size: self.film.size,
             flags: flags(&[
                 (is_orthographic(open), LAUNCH_ORTHOGRAPHIC),
-                (open != close, LAUNCH_MOVING),
                 (settings.cull, LAUNCH_CULL),
                 (settings.transparent, LAUNCH_TRANSPARENT),
                 (self.prepared.needs.catches_shadows, LAUNCH_CATCHERS),

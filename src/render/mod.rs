@@ -9,14 +9,18 @@ mod film;
 pub mod formulas;
 mod integrator;
 mod launch;
+mod megakernel;
+mod path_state;
 mod prepared;
 mod program;
 pub mod records;
 mod settings;
 mod sizer;
 pub mod source;
+mod stages;
 #[cfg(test)]
 pub(crate) mod tests;
+mod variant;
 mod wavefront;
 
 pub use crate::pack::Filter;
@@ -25,6 +29,7 @@ pub use film::{Film, Picture};
 pub use integrator::{DirectOutput, Integrator};
 pub use records::Aovs;
 pub use settings::{Design, Region, Settings};
+pub use variant::Dialect;
 
 /// Runs a driver's work on a thread of its own, so that it takes none from the pool that `here` may use.
 pub(crate) fn alongside<A: Send, B>(

@@ -3,8 +3,8 @@
 use super::device_film::DeviceFilm;
 use super::device_scene::DeviceScene;
 use super::program::{Compiled, GeneralProgram};
-use super::source::{Dialect, Variant};
-use super::{Design, Result, Settings};
+use super::variant::Variant;
+use super::{Result, Settings};
 use crate::device::Device;
 use crate::pack::Packer;
 use crate::scene::Features;
@@ -49,23 +49,15 @@ impl Requirements {
     }
 
     fn variant(&self, device: &Device, settings: &Settings) -> Variant {
-        let dialect = match (Dialect::of(device.info()), settings.design) {
-            (Dialect::Cpu, Some(Design::Wavefront)) => Dialect::Gpu,
-            (dialect, _) => dialect,
-        };
         let mut features = self.features;
-        features.extend(settings.cull.then_some(Features::CUTOUTS));
-        Variant {
-            dialect,
+        features.extend(self.catches_shadows.then_some(Features::AOVS));
+        Variant::choose(
+            device.info(),
             features,
-            waves: settings
-                .design
-                .map_or(dialect.takes_waves(&features, self.primitives), |it| {
-                    it == Design::Wavefront
-                }),
-            aovs: settings.wants_aovs() || self.catches_shadows,
-            stack: self.stack,
-        }
+            self.primitives,
+            self.stack,
+            settings,
+        )
     }
 }
 
@@ -76,7 +68,7 @@ impl PreparedScene {
         let analysis = packer.analyse(scene)?;
         let needs = Requirements::of(scene, analysis.features);
         let variant = needs.variant(device, settings);
-        let film = DeviceFilm::sizes(device.info(), settings.area().size, variant.aovs);
+        let film = DeviceFilm::sizes(device.info(), settings.area().size, variant.has_aovs());
         let (compiled, packed) = super::alongside(
             || Compiled::new(device, variant),
             || -> Result<_> {

@@ -1,12 +1,12 @@
 //! The path tracer, compiled for what a scene needs.
 
-use super::Result;
 use super::device_scene::DeviceScene;
 use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
-use super::source::{self, Variant};
-use super::wavefront::Pool;
-use crate::device::{self, Buffer, Device, Program, Value};
-use crate::scene::Features;
+use super::megakernel::{self, Megakernel};
+use super::variant::Variant;
+use super::wavefront::{self, Wavefront};
+use super::{Design, source};
+use crate::device::{Device, Program, Result};
 use std::thread::JoinHandle;
 
 /// One variant, ready to launch.
@@ -18,45 +18,53 @@ pub struct Compiled {
 }
 
 enum Kernels {
-    One(SizedKernel),
-    Waves(Box<[SizedKernel; 4]>),
+    Megakernel(Megakernel),
+    Wavefront(Box<Wavefront>),
+}
+
+/// The whole text of a variant's program.
+pub fn text(variant: &Variant) -> String {
+    source::integrator(variant.features)
+        + &match variant.design {
+            Design::Megakernel => megakernel::source(),
+            Design::Wavefront => wavefront::source(variant.features),
+        }
 }
 
 impl Compiled {
-    pub fn new(device: &Device, variant: Variant) -> device::Result<Self> {
-        let program = device.program(&source::tracer(variant.waves), &variant.options())?;
+    pub fn new(device: &Device, variant: Variant) -> Result<Self> {
+        let program = device.program(&text(&variant), &variant.options())?;
         log::debug!("compiled {}\n{}", variant.options(), program.log());
-        let lanes = |name| SizedKernel::new(device, &program, name);
-        let kernels = match variant.waves {
-            false => Kernels::One(lanes("trace")?),
-            true => Kernels::Waves(Box::new([
-                lanes("wave_begin")?,
-                lanes("wave_walk")?,
-                lanes("wave_shade")?,
-                lanes("wave_end")?,
-            ])),
+        let kernels = match variant.design {
+            Design::Megakernel => Kernels::Megakernel(Megakernel::new(device, &program)?),
+            Design::Wavefront => {
+                Kernels::Wavefront(Wavefront::new(device, &program, variant.features)?.into())
+            }
         };
         Ok(Self {
             variant,
-            measure_blocks: lanes("measure_blocks")?,
+            measure_blocks: SizedKernel::new(device, &program, "measure_blocks")?,
             program,
             kernels,
         })
+    }
+
+    pub fn launch(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<LaunchTimer> {
+        match &mut self.kernels {
+            Kernels::Megakernel(kernel) => kernel.launch(launch, scene),
+            Kernels::Wavefront(kernels) => kernels.launch(launch, scene),
+        }
     }
 }
 
 /// A variant that can run any edit of the scene, compiled before the edit is made.
 #[derive(Default)]
-pub struct GeneralProgram(Option<JoinHandle<device::Result<Compiled>>>);
+pub struct GeneralProgram(Option<JoinHandle<Result<Compiled>>>);
 
 impl GeneralProgram {
     /// A CPU has no cores to spare for it.
     pub fn prepare(&mut self, device: &Device, current: Variant) {
-        let general = Variant {
-            features: Features::all(),
-            waves: current.dialect.takes_waves(&Features::all(), u64::MAX),
-            ..current
-        };
+        let general = current.general();
         if self.0.is_none() && device.info().is_gpu && general != current {
             let device = device.clone();
             self.0 = Some(std::thread::spawn(move || Compiled::new(&device, general)));
@@ -73,46 +81,5 @@ impl Drop for GeneralProgram {
     fn drop(&mut self) {
         // Drivers crash if the process exits while they compile.
         self.take();
-    }
-}
-
-/// What launches need besides the scene and the film.
-pub struct Launcher {
-    items_taken: Buffer<u32>,
-
-    pool: Pool,
-}
-
-impl Launcher {
-    pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self {
-            items_taken: device.zeroed(1)?,
-
-            pool: Pool::empty(device)?,
-        })
-    }
-
-    pub fn launch(
-        &mut self,
-        compiled: &mut Compiled,
-        launch: &LaunchArguments,
-        scene: &DeviceScene,
-    ) -> Result<LaunchTimer> {
-        match &mut compiled.kernels {
-            Kernels::Waves(kernels) => self.pool.trace(kernels, &compiled.variant, launch, scene),
-            Kernels::One(trace) => {
-                self.items_taken.clear()?;
-                let arguments = [
-                    launch.arguments(),
-                    scene.tables.arguments(),
-                    vec![&self.items_taken],
-                ];
-                let Value(params) = launch.params;
-                Ok(LaunchTimer::of(trace.sharing(
-                    &arguments.concat(),
-                    params.end_item - params.first_item,
-                )?))
-            }
-        }
     }
 }

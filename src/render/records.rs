@@ -1,7 +1,7 @@
 //! What a launch is told, and what it keeps for each pixel, as kernels read them.
 
 use crate::pack::declare::{shared_constants, shared_structs};
-use glam::{UVec4, Vec4};
+use glam::Vec4;
 
 shared_constants! {
     /// Pixels are handed out, and stop being sampled, in squares of this side.
@@ -9,14 +9,14 @@ shared_constants! {
     MISS_DEPTH: f32 = 1e30;
 
     LAUNCH_ORTHOGRAPHIC: u32 = 1;
-    LAUNCH_MOVING: u32 = 1 << 1;
-    LAUNCH_CULL: u32 = 1 << 2;
-    LAUNCH_TRANSPARENT: u32 = 1 << 3;
-    LAUNCH_CATCHERS: u32 = 1 << 4;
+
+    LAUNCH_CULL: u32 = 1 << 1;
+    LAUNCH_TRANSPARENT: u32 = 1 << 2;
+    LAUNCH_CATCHERS: u32 = 1 << 3;
     /// Only the listed blocks are traced.
-    LAUNCH_ACTIVE_BLOCKS: u32 = 1 << 5;
+    LAUNCH_ACTIVE_BLOCKS: u32 = 1 << 4;
     /// The launch writes the screen itself.
-    LAUNCH_WRITES_SCREEN: u32 = 1 << 6;
+    LAUNCH_WRITES_SCREEN: u32 = 1 << 5;
 
     /// Places of two-word counters.
     COUNT_RAYS: u32 = 0;
@@ -25,12 +25,10 @@ shared_constants! {
     /// Clear sheets do not count as bounces, so something else must end a path between two of them.
     MOST_THIN_PASSES: u32 = 64;
 
-    /// Places of the lengths of a bounce's queues, and of the rays taken from them: a cache line each.
-    QUEUE_RAYS: u32 = 0;
-    QUEUE_SHADOWS: u32 = 32;
-    QUEUE_TAKEN: u32 = 64;
+    /// Each counter of the wavefront has a cache line of this many words.
+COUNTER_STRIDE: u32 = 32;
 
-    TONE_NONE: u32 = 0;
+TONE_NONE: u32 = 0;
     TONE_AGX: u32 = 1;
     TONE_NEUTRAL: u32 = 2;
     TONE_ACES: u32 = 3;
@@ -69,26 +67,6 @@ shared_structs! {
         tone_map: u32,
         /// The samples that each item has in a wave.
         samples_per_item: u32,
-    }
-
-    /// A ray in a queue. The Ws are a shadow ray's reach or a path's counts, and the sample's place in the wave.
-    struct Queued {
-        origin: Vec4,
-        direction: Vec4,
-    }
-
-    /// What a path keeps between the kernels of a wave. The Ws are its density and its sampler's key.
-    struct Carried {
-        throughput: Vec4,
-        last_normal: Vec4,
-    }
-
-    /// What only glass, cut-outs and AOVs need it to keep.
-    struct Extra {
-        /// W is the key for its rays.
-        last_point: Vec4,
-        /// Its media, and its ledger.
-        more: UVec4,
     }
 
     /// Radiance, summed in two parts. The bits of `high.w` count the samples, and `low.w` sums

@@ -22,6 +22,8 @@ pub struct Settings {
     pub clamp: Option<f32>,
     /// Camera rays pass through the backs of single-sided surfaces.
     pub cull: bool,
+    /// The camera goes from the first of its two places to the second while the picture is taken.
+    pub motion_blur: bool,
     pub first_sample: u32,
     /// Keep [`Aovs`](super::Layers) too. Whatever else needs them switches them on.
     pub aovs: bool,
@@ -61,6 +63,7 @@ impl Default for Settings {
             filter: Filter::default(),
             clamp: None,
             cull: false,
+            motion_blur: false,
             first_sample: 0,
             aovs: false,
             transparent: false,

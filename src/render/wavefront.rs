@@ -1,153 +1,194 @@
-//! Tracing in waves: the memory that paths wait in, and the order of the kernels of `kernels/path/wavefront.cl`.
+//! The host's side of the wavefront: the memory that paths wait in, and the order of the kernels in
+//! `kernels/wavefront`.
 
-use super::Result;
+use super::device_scene::DeviceScene;
 use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
-use super::records::*;
-use super::source::Variant;
-use crate::device::{Arg, Buffer, Device, Event, Value};
+use super::path_state::ARRAYS;
+use super::records::{COUNTER_STRIDE, LaunchParams, MOST_THIN_PASSES};
+use super::source::kernel_files;
+use super::stages::{self, QUEUES};
+use crate::device::{
+    Arg, Buffer, Device, Event, Program, Result, Value, kernel_arguments, parameter_macros,
+};
 use crate::scene::Features;
-use glam::{UVec4, Vec4};
+use glam::UVec4;
 
 /// Each bounce ends with a wait for its longest ray, which costs little once a wave has this many paths a compute unit.
 const PATHS_A_UNIT: u64 = 32 * 1024;
 /// A BVH of more bytes gets waves a quarter smaller, which trades a little speed for memory.
 const LARGE_GEOMETRY: u64 = 256 << 20;
-const MOST_BYTES_A_PATH: u64 =
-    (3 * size_of::<Queued>() + 3 * size_of::<Vec4>() + size_of::<Carried>() + size_of::<Extra>())
-        as u64;
 /// The host asks whether any path is left only once in this many bounces, since it must wait for the answer.
 const BOUNCES_UNASKED: u32 = 20;
 
-pub struct Pool {
-    /// This bounce's and the next one's, in turn.
-    rays: [Buffer<Queued>; 2],
-    lengths: [Buffer<u32>; 2],
-    shadows: Buffer<Queued>,
-    shadow_lights: Buffer<Vec4>,
-    hits: Buffer<UVec4>,
-    carried: Buffer<Carried>,
-    /// Empty unless the program keeps them.
-    extras: Buffer<Extra>,
-    radiances: Buffer<Vec4>,
+kernel_arguments! {
+    struct QueueArguments<'a> as "QUEUE" {
+        /// Each stage's queue of ids, one after another.
+        queues: &'a Buffer<u32> = "global uint *restrict",
+        capacity: Value<u32> = "uint",
+        /// The queues' lengths in this bounce, and in the next.
+        lengths: &'a Buffer<u32> = "global uint *restrict",
+        next_lengths: &'a Buffer<u32> = "global uint *restrict",
+    }
 }
 
-impl Pool {
-    pub fn empty(device: &Device) -> Result<Self> {
-        Self::new(device, 0, 0)
-    }
+pub fn source(features: Features) -> String {
+    let arrays: Vec<_> = ARRAYS
+        .iter()
+        .map(|it| ("global uint4 *restrict", it.name))
+        .collect();
+    let accessors: String = ARRAYS.iter().map(|it| it.accessors(features)).collect();
+    [
+        &QueueArguments::macros(),
+        &parameter_macros("STATE", &arrays),
+        "typedef struct { QUEUE_FIELDS STATE_FIELDS } Wavefront;\n",
+        &accessors,
+        kernel_files!(
+            "wavefront/queue",
+            "wavefront/generate",
+            "wavefront/intersect",
+            "wavefront/shade",
+            "wavefront/accumulate"
+        ),
+    ]
+    .concat()
+}
 
-    fn new(device: &Device, paths: usize, extras: usize) -> Result<Self> {
-        let lengths = || device.zeroed(QUEUE_TAKEN as usize + 1);
+pub struct Wavefront {
+    device: Device,
+    features: Features,
+    generate: SizedKernel,
+    intersect: SizedKernel,
+    shading: Vec<SizedKernel>,
+    accumulate: SizedKernel,
+    /// The paths that the buffers have room for.
+    capacity: u32,
+    /// One for each of `ARRAYS`.
+    state: Vec<Buffer<UVec4>>,
+    queues: Buffer<u32>,
+    /// They swap roles at each bounce.
+    lengths: [Buffer<u32>; 2],
+}
+
+impl Wavefront {
+    /// It takes memory for its paths as launches need it.
+    pub fn new(device: &Device, program: &Program, features: Features) -> Result<Self> {
+        let kernel = |name: &str| SizedKernel::new(device, program, name);
+        let shading = stages::shading(features).map(|name| kernel(&format!("shade_{name}_queue")));
+        let lengths = || device.zeroed((QUEUES + 1) * COUNTER_STRIDE as usize);
         Ok(Self {
-            rays: [device.zeroed(paths)?, device.zeroed(paths)?],
+            device: device.clone(),
+            features,
+            generate: kernel("generate_rays")?,
+            intersect: kernel("intersect_rays")?,
+            shading: shading.collect::<Result<_>>()?,
+            accumulate: kernel("accumulate")?,
+            capacity: 0,
+            state: Vec::new(),
+            queues: device.zeroed(0)?,
             lengths: [lengths()?, lengths()?],
-            shadows: device.zeroed(paths)?,
-            shadow_lights: device.zeroed(paths)?,
-            hits: device.zeroed(paths)?,
-            carried: device.zeroed(paths)?,
-            extras: device.zeroed(extras)?,
-            radiances: device.zeroed(paths)?,
         })
     }
 
-    /// Grows to hold a wave.
-    fn fit(&mut self, paths: u32, most: u32, variant: &Variant) -> Result<()> {
-        let keeps_extras = variant.keeps_extras();
-        if self.hits.len() < paths as usize || keeps_extras && self.extras.len() < paths as usize {
-            let (device, paths) = (
-                self.hits.device().clone(),
-                paths.next_power_of_two().min(most) as usize,
-            );
-            // The old one goes first, so that both need not fit.
-            *self = Self::empty(&device)?;
-            *self = Self::new(&device, paths, usize::from(keeps_extras) * paths)?;
-        }
-        Ok(())
-    }
-
     /// Enqueues a launch as one wave or more.
-    pub fn trace(
-        &mut self,
-        kernels: &mut [SizedKernel; 4],
-        variant: &Variant,
-        launch: &LaunchArguments,
-        scene: &super::device_scene::DeviceScene,
-    ) -> Result<LaunchTimer> {
+    pub fn launch(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<LaunchTimer> {
         let most = self.most_paths(scene.geometry_bytes());
-        let sheets = u32::from(
-            variant.features.contains(Features::GLASS)
-                && variant.features.contains(Features::CUTOUTS),
-        ) * MOST_THIN_PASSES;
+        // A sample adds to its AOVs as it goes, so it must have its partial sum to itself.
+        let most_samples = if self.features.contains(Features::AOVS) {
+            1
+        } else {
+            most
+        };
         let mut timer: Option<LaunchTimer> = None;
-        // A sample notes its AOVs as it goes, so it must have its partial sum to itself.
-        for params in waves(launch.params.0, most, if variant.aovs { 1 } else { most }) {
-            self.fit(paths_of(&params), most, variant)?;
-            let [first, last] =
-                self.wave(kernels, launch, scene, params, params.max_bounces + sheets)?;
+        for params in waves(launch.params.0, most, most_samples) {
+            if self.capacity < paths_of(&params) {
+                self.allocate(paths_of(&params).next_power_of_two().min(most))?;
+            }
+            let [first, last] = self.wave(
+                &LaunchArguments {
+                    params: Value(params),
+                    ..*launch
+                },
+                scene,
+            )?;
             timer = Some(timer.unwrap_or(LaunchTimer::of(first)).until(last));
         }
         Ok(timer.expect("a launch has a sample"))
     }
 
-    fn wave(
-        &self,
-        [begin, walk, shade, end]: &mut [SizedKernel; 4],
-        launch: &LaunchArguments,
-        scene: &super::device_scene::DeviceScene,
-        params: LaunchParams,
-        last_ray: u32,
-    ) -> Result<[Event; 2]> {
-        let (paths, value) = (
-            paths_of(&params),
-            LaunchArguments {
-                params: Value(params),
-                ..*launch
-            },
-        );
-        let arguments = [[0, 1], [1, 0]].map(|[now, next]| {
-            let own: [&dyn Arg; 10] = [
-                &self.rays[now],
-                &self.rays[next],
-                &self.lengths[now],
-                &self.lengths[next],
-                &self.shadows,
-                &self.shadow_lights,
-                &self.hits,
-                &self.carried,
-                &self.extras,
-                &self.radiances,
-            ];
-            [value.arguments(), scene.tables.arguments(), own.to_vec()].concat()
+    fn allocate(&mut self, paths: u32) -> Result<()> {
+        // The old buffers go first, so that both need not fit.
+        (self.capacity, self.state, self.queues) = (0, Vec::new(), self.device.zeroed(0)?);
+        let lengths = ARRAYS
+            .iter()
+            .map(|it| it.stride(self.features) * paths as usize);
+        self.state = lengths
+            .map(|it| self.device.zeroed(it))
+            .collect::<Result<_>>()?;
+        (self.queues, self.capacity) = (self.device.zeroed(QUEUES * paths as usize)?, paths);
+        Ok(())
+    }
+
+    fn wave(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<[Event; 2]> {
+        let (Value(params), [even, odd]) = (launch.params, &self.lengths);
+        let queues = [[even, odd], [odd, even]].map(|[lengths, next_lengths]| QueueArguments {
+            queues: &self.queues,
+            capacity: Value(self.capacity),
+            lengths,
+            next_lengths,
         });
-        self.lengths[0].clear()?;
-        let first = begin.for_each(&arguments[0], paths)?;
+        let state: Vec<_> = self.state.iter().map(|it| it as &dyn Arg).collect();
+        let arguments = queues.each_ref().map(|queues| {
+            [
+                launch.arguments(),
+                scene.tables.arguments(),
+                queues.arguments(),
+                state.clone(),
+            ]
+            .concat()
+        });
+        let has_thin_glass = self.features.contains(Features::GLASS | Features::CUTOUTS);
+        let last_ray = params
+            .max_bounces
+            .saturating_add(u32::from(has_thin_glass) * MOST_THIN_PASSES);
+        let paths = paths_of(&params);
+
+        even.clear()?;
+        // The camera's rays are made in the bounce before the first.
+        let first = self.generate.for_each(&arguments[1], paths)?;
         for ray in 0..=last_ray {
             let now = ray as usize % 2;
-            walk.sharing(&arguments[now], 2 * paths)?;
-            if (ray + 1).is_multiple_of(BOUNCES_UNASKED)
-                && self.lengths[now].read()?[QUEUE_RAYS as usize] == 0
-            {
+            self.intersect.sharing(&arguments[now], 2 * paths)?;
+            // The first length is that of the paths' rays.
+            if (ray + 1).is_multiple_of(BOUNCES_UNASKED) && self.lengths[now].read()?[0] == 0 {
                 break;
             }
-            shade.for_each(&arguments[now], paths)?;
+            for stage in &mut self.shading {
+                stage.sharing(&arguments[now], paths)?;
+            }
         }
-        let last = end.for_each(&arguments[0], params.end_item - params.first_item)?;
-        Ok([first, last])
+        let items = params.end_item - params.first_item;
+        Ok([first, self.accumulate.for_each(&arguments[0], items)?])
     }
 
     fn most_paths(&self, geometry_bytes: u64) -> u32 {
-        let (device, info) = (self.hits.device(), self.hits.device().info());
+        let info = self.device.info();
         let quarters = if geometry_bytes > LARGE_GEOMETRY {
             3
         } else {
             4
         };
         let wanted = u64::from(info.compute_units) * PATHS_A_UNIT / 4 * quarters;
+        let arrays = ARRAYS
+            .iter()
+            .map(|it| it.stride(self.features) * size_of::<UVec4>());
+        let bytes = arrays
+            .chain([QUEUES * size_of::<u32>()])
+            .map(|it| it as u64);
         // A scene that nearly fills the device gets smaller waves.
-        let free = info.memory.saturating_sub(device.memory_in_use());
-        let room = (info.memory / 8).min(free / 2) / MOST_BYTES_A_PATH;
-        let fitting = room.min(info.max_alloc / size_of::<Queued>() as u64);
-        wanted.min(fitting.max(self.hits.len() as u64)).max(1) as u32
+        let free = info.memory.saturating_sub(self.device.memory_in_use());
+        let room = (info.memory / 8).min(free / 2) / bytes.clone().sum::<u64>();
+        let fitting = room.min(info.max_alloc / bytes.max().unwrap_or(1));
+        wanted.min(fitting.max(self.capacity.into())).max(1) as u32
     }
 }
 
@@ -159,11 +200,11 @@ fn paths_of(wave: &LaunchParams) -> u32 {
 fn waves(
     launch: LaunchParams,
     most_paths: u32,
-    most_turns: u32,
+    most_samples: u32,
 ) -> impl Iterator<Item = LaunchParams> {
     let even_share = |all: u32, most: u32| all.div_ceil(all.div_ceil(most));
     let samples_per_item = (launch.end_sample - launch.first_sample).div_ceil(launch.partials);
-    let samples_per_item = even_share(samples_per_item, most_turns.min(most_paths).min(1024));
+    let samples_per_item = even_share(samples_per_item, most_samples.min(most_paths).min(1024));
     let items = even_share(
         launch.end_item - launch.first_item,
         most_paths / samples_per_item,
@@ -189,7 +230,7 @@ mod tests {
 
     #[test]
     fn waves_cover_each_sample_once_and_fit_the_pool() {
-        for (most_paths, most_turns) in [(1, 1), (7, 7), (50, 1), (50, 50), (10_000, 10_000)] {
+        for (most_paths, most_samples) in [(1, 1), (7, 7), (50, 1), (50, 50), (10_000, 10_000)] {
             let launch = LaunchParams {
                 partials: 4,
                 items_per_pixel: 4,
@@ -200,11 +241,11 @@ mod tests {
                 ..LaunchParams::default()
             };
             let mut covered = Vec::new();
-            for wave in waves(launch, most_paths, most_turns) {
-                assert!(paths_of(&wave) <= most_paths && wave.samples_per_item <= most_turns);
+            for wave in waves(launch, most_paths, most_samples) {
+                assert!(paths_of(&wave) <= most_paths && wave.samples_per_item <= most_samples);
                 for item in wave.first_item..wave.end_item {
                     let samples = (0..wave.samples_per_item)
-                        .map(|turn| wave.first_sample + item % 4 + 4 * turn);
+                        .map(|nth| wave.first_sample + item % 4 + 4 * nth);
                     covered.extend(
                         samples
                             .filter(|&s| s < wave.end_sample)

@@ -22,5 +22,9 @@ bitflags::bitflags! {
         const ENVIRONMENT_MAP = 1 << 9;
         /// A map or a distant light.
         const INFINITE_LIGHTS = 1 << 10;
+        /// The film keeps AOVs.
+        const AOVS = 1 << 11;
+        /// Something moves while the shutter is open, so rays differ in their time.
+        const MOTION = 1 << 12;
     }
 }

@@ -92,9 +92,16 @@ impl Timeline {
             Some(animation) => Arc::new(animation.scene_at(moment[0].0)),
             None => self.at_rest.clone(),
         };
+        let motion_blur = shutter[0] != shutter[1];
         Request {
             shutter,
-            ..Request::new(scene, settings)
+            ..Request::new(
+                scene,
+                Settings {
+                    motion_blur,
+                    ..settings
+                },
+            )
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Open Image Denoise's C interface.
 
-use super::namespace::Namespace;
+use std::error::Error;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 
@@ -15,14 +15,13 @@ macro_rules! functions {
     ($($field:ident = $name:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
         /// The functions that claro calls.
         pub struct Library {
-            namespace: Namespace,
             $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
         }
 
         impl Library {
-            fn within(namespace: Namespace) -> Result<Self, libloading::Error> {
+            fn within(library: &'static libloading::Library) -> Result<Self, libloading::Error> {
                 // SAFETY: the signatures are those of `oidn.h`, and the library is never unloaded.
-                unsafe { Ok(Self { $($field: *namespace.library.get($name)?,)* namespace }) }
+                unsafe { Ok(Self { $($field: *library.get($name)?,)* }) }
             }
         }
     };
@@ -44,12 +43,41 @@ functions! {
 impl Library {
     /// Loads it, and tries it.
     pub fn load(path: &Path) -> Result<Self, String> {
-        let library = Self::within(Namespace::load(path)?).map_err(|cause| cause.to_string())?;
+        let why = |cause: libloading::Error| cause.source().unwrap_or(&cause).to_string();
+        // SAFETY: loading runs the library's initialisers, which ask nothing of the caller.
+        let loaded = unsafe { libloading::Library::new(path) }.map_err(why)?;
+        // Its threads outlive every device, so its code must stay.
+        let library = Self::within(Box::leak(Box::new(loaded))).map_err(why)?;
         library.with_device(|_| ()).map(|()| library)
     }
 
-    /// Denoises the colour in place. The guides are albedo and normal, or none.
-    pub fn denoise(
+    /// Runs `work` on a new CPU device, and gives the first error that the device had.
+    fn with_device(&self, work: impl FnOnce(Object)) -> Result<(), String> {
+        // SAFETY: the device is used only until its release, and its message is copied before then.
+        // For a null device, the library gives the error that kept it from being made.
+        unsafe {
+            let device = (self.new_device)(DEVICE_CPU);
+            if !device.is_null() {
+                (self.commit_device)(device);
+                work(device);
+            }
+            let mut message = std::ptr::null();
+            let failed = (self.device_error)(device, &mut message) != 0;
+            let message = (!message.is_null())
+                .then(|| CStr::from_ptr(message).to_string_lossy().into_owned());
+            if !device.is_null() {
+                (self.release_device)(device);
+            }
+            match failed {
+                true => Err(message.unwrap_or_default()),
+                false => Ok(()),
+            }
+        }
+    }
+}
+
+impl super::OidnFilter for Library {
+    fn denoise(
         &self,
         [width, height]: [usize; 2],
         color: &mut [[f32; 3]],
@@ -88,29 +116,5 @@ impl Library {
             (self.execute_filter)(filter);
             (self.release_filter)(filter);
         })
-    }
-
-    /// Runs `work` on a new CPU device, and gives the first error that the device had.
-    fn with_device(&self, work: impl FnOnce(Object)) -> Result<(), String> {
-        // SAFETY: the device is used only until its release, and its message is copied before then.
-        // For a null device, the library gives the error that kept it from being made.
-        self.namespace.run(|| unsafe {
-            let device = (self.new_device)(DEVICE_CPU);
-            if !device.is_null() {
-                (self.commit_device)(device);
-                work(device);
-            }
-            let mut message = std::ptr::null();
-            let failed = (self.device_error)(device, &mut message) != 0;
-            let message = (!message.is_null())
-                .then(|| CStr::from_ptr(message).to_string_lossy().into_owned());
-            if !device.is_null() {
-                (self.release_device)(device);
-            }
-            match failed {
-                true => Err(message.unwrap_or_default()),
-                false => Ok(()),
-            }
-        })?
     }
 }

@@ -2,11 +2,9 @@
 
 #[allow(unsafe_code)]
 mod library;
-#[allow(unsafe_code)]
-mod namespace;
 
 use crate::render::{Aovs, Error, Picture, Result};
-use library::Library;
+pub use library::Library;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
@@ -14,14 +12,27 @@ const GET_IT: &str = "Install version 2, as with `micromamba create -p ~/oidn -c
     openimagedenoise` or from openimagedenoise.org, and set CLARO_OIDN to its folder. Or use \
     --denoise fast";
 
-/// The library, which is known to work on this machine.
-pub struct Oidn(Library);
+/// A denoiser that is known to work on this machine.
+pub struct Oidn(pub Box<dyn OidnFilter>);
+
+/// The library, wherever it runs.
+pub trait OidnFilter: Send + Sync {
+    /// Denoises the colour in place. The guides are albedo and normal, or none.
+    fn denoise(
+        &self,
+        size: [usize; 2],
+        color: &mut [[f32; 3]],
+        guides: &[Vec<[f32; 3]>],
+    ) -> std::result::Result<(), String>;
+}
 
 impl Oidn {
-    /// Loads the library that `CLARO_OIDN` names, or else the system's, and tries it.
+    /// Loads the library into this process, and tries it.
     pub fn load() -> Result<Self> {
-        let cannot = |why: String| Error::Denoiser(format!("cannot be loaded: {why}. {GET_IT}"));
-        Library::load(&place()).map(Self).map_err(cannot)
+        let cannot = |why| Error::Denoiser(format!("cannot be loaded: {why}. {GET_IT}"));
+        Ok(Self(Box::new(
+            Library::load(&library_path()).map_err(cannot)?,
+        )))
     }
 
     /// Denoises the colour, guided by albedo and normal where the picture has them.
@@ -76,8 +87,8 @@ fn catchers(pixels: &[[f32; 3]], aovs: &[Aovs]) -> BTreeSet<u32> {
     votes.into_keys().collect()
 }
 
-/// The library's path, or its bare name for the system to search.
-fn place() -> PathBuf {
+/// The library that `CLARO_OIDN` names, or its bare name for the system to search.
+pub fn library_path() -> PathBuf {
     let name = match std::env::consts::OS {
         "linux" => "libOpenImageDenoise.so.2".into(),
         _ => libloading::library_filename("OpenImageDenoise"),

@@ -1,7 +1,8 @@
 //! The kernels are portable OpenCL C: clang takes them without a warning, for other vendors' targets too.
 
 use crate::post;
-use crate::render::source::{self, Dialect, Variant};
+use crate::render::variant::{Dialect, Variant};
+use crate::render::{Design, program};
 use crate::scene::Features;
 use std::process::Command;
 
@@ -35,16 +36,15 @@ fn clang(text: &str, options: &str) {
 }
 
 /// Each design in a dialect, with these features.
-fn tracers(dialect: Dialect, features: Features, aovs: bool) -> [(String, String); 2] {
-    [false, true].map(|waves| {
+fn tracers(dialect: Dialect, features: Features) -> [(String, String); 2] {
+    [Design::Megakernel, Design::Wavefront].map(|design| {
         let variant = Variant {
             dialect,
             features,
-            aovs,
             stack: Variant::USUAL_STACK,
-            waves,
+            design,
         };
-        (source::tracer(waves), variant.options())
+        (program::text(&variant), variant.options())
     })
 }
 
@@ -55,12 +55,9 @@ fn clang_compiles_every_program_for_each_version_and_target() {
         let most = if dialect == Dialect::Cpu {
             Features::all()
         } else {
-            Features::LIGHTS
+            Features::LIGHTS | Features::AOVS | Features::MOTION
         };
-        let ([one, _], [_, waves]) = (
-            tracers(dialect, most, true),
-            tracers(dialect, Features::all(), true),
-        );
+        let ([one, _], [_, waves]) = (tracers(dialect, most), tracers(dialect, Features::all()));
         [one, waves, chain].into_iter()
     };
     let builds = [
@@ -91,7 +88,7 @@ fn clang_takes_every_pair_of_features() {
     let codes: Vec<u32> = (0..32u32)
         .map(|code| code << 1 | 1)
         .filter(|code| code.count_ones() == 3)
-        .chain([0b1110, 0b10110])
+        .chain([0b1110, 0b10110, 0b11010])
         .collect();
     (0..8).for_each(|round| {
         let on = |feature: usize| round == 7 || codes[feature] >> round & 1 == 1;
@@ -110,7 +107,7 @@ fn clang_takes_every_pair_of_features() {
                 .contains(Features::ENVIRONMENT_MAP)
                 .then_some(Features::INFINITE_LIGHTS),
         );
-        for (text, options) in tracers(Dialect::Gpu, features, on(11)) {
+        for (text, options) in tracers(Dialect::Gpu, features) {
             clang(
                 &text,
                 &format!("-cl-std=CL1.2 --target=spir64 -fsyntax-only {options}"),

@@ -3,7 +3,7 @@
 use super::scenes::*;
 use super::*;
 use crate::render::Region;
-use crate::scene::Environment;
+use crate::scene::{Alpha, Environment, InlineMaterial, placement};
 
 fn sums_stay_exact_over_millions_of_samples(design: Design) {
     let scene = facing(1.0).under(Environment::constant(Vec3::splat(0.1)));
@@ -165,7 +165,65 @@ fn layers_hold_what_the_camera_sees(design: Design) {
     assert!(Vec3::from(wall.normal).abs_diff_eq(Vec3::Z, 1e-5) && (wall.depth - 4.0).abs() < 1e-5);
 }
 
+/// The wavefront stores only the state that a program's features need, so each is tried alone.
+#[test]
+fn the_wavefront_keeps_what_each_feature_needs() {
+    let ball = |material| room().with(faceted(globe(4)), at([0.4, -0.4, 0.3], [0.4; 3]), material);
+    let tinted = InlineMaterial {
+        attenuation_color: Vec3::splat(0.5),
+        attenuation_distance: 0.2,
+        ..glass(0.0, 1.5)
+    };
+    let gauze = InlineMaterial {
+        alpha: Alpha::Blend,
+        opacity: 0.5.into(),
+        ..matte(0.5)
+    };
+    let egg = room().with(SPHERE, at([0.4, -0.4, 0.3], [0.4, 0.2, 0.3]), matte(0.9));
+    for (name, scene) in [
+        ("glass", ball(tinted)),
+        ("cut-outs", ball(gauze)),
+        ("instanced sphere", egg),
+    ] {
+        let settings = square(Design::Wavefront, 16);
+        let mut alone = Session::new(&DEVICE, Request::new(scene.clone(), settings)).unwrap();
+        let expected = render(&scene, square(Design::Megakernel, 16), 32);
+        assert!(
+            difference(&sample(&mut alone, 32).picture(), &expected) < 1e-3,
+            "{name}"
+        );
+    }
+}
+
+fn a_moving_camera_blurs_an_edge_over_its_way(design: Design) {
+    // The view is a point that slides from X = -1 to 3, and a light covers all of X below 0.
+    let scene = facing(1e-3).with_quad([-9., -1., 0.], [9., 0., 0.], [0., 2., 0.], glowing(1.0));
+    let place = |x| placement::place_camera(&scene.camera(), &at([x, 0.0, 0.0], [1.0; 3]));
+    let (shutter, settings) = (
+        [-1.0, 3.0].map(place),
+        Settings {
+            motion_blur: true,
+            ..square(design, 2)
+        },
+    );
+    let mut session = Session::new(
+        &DEVICE,
+        Request {
+            shutter,
+            ..Request::new(scene, settings)
+        },
+    )
+    .unwrap();
+    assert_near(
+        mean(&sample(&mut session, 256).picture()),
+        0.25,
+        0.01,
+        design,
+    );
+}
+
 under_both_designs! {
+    a_moving_camera_blurs_an_edge_over_its_way,
     sums_stay_exact_over_millions_of_samples,
     the_picture_is_the_same_however_the_work_is_split,
     the_noise_of_different_seeds_is_independent,

@@ -5,7 +5,7 @@
 #define ANSWER(i) answers[2 * get_global_id(0) + i]
 
 FN Hit cast(const Scene *scene, float3 origin, float3 direction, float t_max, bool shadow) {
-    Ray ray = {origin, direction, t_max};
+    Ray ray = {origin, direction, t_max, 0.0f};
     RayFlags ray_flags = {shadow, false, 0};
     float3 transmittance = 1.0f;
     return intersect(scene, ray, ray_flags, &transmittance);

@@ -5,7 +5,8 @@ use crate::device::{Arg, Program, Value};
 use crate::pack::{self, Packer};
 use crate::render::device_scene::DeviceScene;
 use crate::render::records;
-use crate::render::source::{self, Dialect, Variant};
+use crate::render::source;
+use crate::render::variant::{Dialect, Variant};
 use crate::scene::Features;
 use crate::scene::Scene;
 use glam::Vec4;
@@ -26,9 +27,9 @@ impl Probe {
         let variant = Variant {
             dialect,
             features: Features::all(),
-            aovs: false,
+
             stack: Variant::USUAL_STACK,
-            waves: false,
+            design: super::Design::Megakernel,
         };
         let program = PROGRAMS[dialect as usize].get_or_init(|| {
             let text = source::library() + include_str!("probe.cl");

@@ -3,7 +3,7 @@
 use super::probe::Probe;
 use super::scenes::*;
 use super::*;
-use crate::render::source::Dialect;
+use crate::render::Dialect;
 use crate::scene::Mesh;
 use glam::{Affine3A, Quat, Vec4};
 

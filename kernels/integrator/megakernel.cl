@@ -19,35 +19,38 @@ FN bool next_item(const LaunchParams *params, global uint *items_taken, global c
 // Keeps Intel's compiler from spreading work-items over vector lanes, which takes it minutes.
 __attribute__((vec_type_hint(float8)))
 #endif
-kernel void trace(LAUNCH_PARAMETERS, SCENE_PARAMETERS, global uint *items_taken) {
+kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKERNEL_PARAMETERS) {
     const Scene scene = {SCENE_VALUES};
     PixelSample work = {(uint2)(NONE), 0};
-    Path path;
-    AovState aov_state = {0, 0.0f};
+    PathState path;
     bool has_work = true, alive = false;
     uint taken = 0, rays = 0;
     for (;;) {
         if (has_work && !alive) {
             alive = has_work = is_in_launch(&params, work) || next_item(&params, items_taken, blocks, &taken, &work);
-            if (alive) begin_sample(&scene, &params, filter, work, &path);
+            if (alive) path = begin_sample(&scene, &params, filter, work);
         }
         // The vote also keeps a warp's lanes in step.
         if (warp_count(alive) == 0) break;
         if (!alive) continue;
 
-        uint slot = slot_of(&params, work);
-        Ray ray = {path.origin, path.direction, FLT_MAX};
-        Shadow shadow = {ray, splat(0.0f)};
-        Hit hit = intersect(&scene, ray, ray_flags_for(&params, false, path.bounces, key_for_rays(&path)), &shadow.radiance);
-        alive = shade(&scene, &params, aovs + slot, &aov_state, &path, hit, &shadow);
+        RayFlags ray_flags;
+        ShadowRay shadow = {.radiance = splat(0.0f)};
+        Ray ray = path_ray(&params, &path, &ray_flags);
+        Hit hit = intersect(&scene, ray, ray_flags, &shadow.radiance);
+        uint stage = stage_after(hit);
+#define IN_TURN(name, number) if (stage == number) stage = shade(number, &scene, &params, aovs, work, &path, hit, &shadow);
+        SHADING_STAGES(IN_TURN)
         rays += 1 + is_lit(&shadow);
         if (is_lit(&shadow)) {
-            hit = intersect(&scene, shadow.ray, ray_flags_for(&params, true, 0, key_for_rays(&path)), &shadow.radiance);
-            if (hit.primitive == NONE) path.radiance += shadow.radiance;
+            ray = shadow_ray(&shadow, &ray_flags);
+            if (intersect(&scene, ray, ray_flags, &shadow.radiance).primitive == NONE) path.radiance += shadow.radiance;
         }
+        alive = stage != STAGE_DONE;
         if (alive) continue;
 
-        Sum sum = sums[slot] = end_sample(&params, aovs + slot, counters, &aov_state, sums[slot], path.radiance);
+        uint slot = slot_of(&params, work);
+        Sum sum = sums[slot] = end_sample(&params, aovs + slot, counters, &path, sums[slot]);
         work.sample += params.partials;
         if (!is_in_launch(&params, work)) show_sum(screen, &params, work.pixel, sum);
     }

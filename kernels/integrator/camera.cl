@@ -14,8 +14,8 @@ FN Ray camera_ray(const LaunchParams *params, global const float *filter, uint2 
     at = (at * (float2)(params->pixel_size[0], params->pixel_size[1]) - 0.5f) * (float2)(2.0f, -2.0f);
 
     DeviceCamera view = params->views[0];
-    if (params->flags & LAUNCH_MOVING) {
-        float time = sample_2d(point, 2).x;
+    float time = MOTION ? sample_2d(point, 2).x : 0.0f;
+    if (MOTION) {
         view.eye = mix(view.eye, params->views[1].eye, time);
         view.right = mix(view.right, params->views[1].right, time);
         view.up = mix(view.up, params->views[1].up, time);
@@ -31,6 +31,6 @@ FN Ray camera_ray(const LaunchParams *params, global const float *filter, uint2 
         start += shift;
         direction -= shift * reciprocal(view.ahead.w);
     }
-    Ray ray = {view.eye.xyz + start, unit(direction), FLT_MAX};
+    Ray ray = {view.eye.xyz + start, unit(direction), FLT_MAX, time};
     return ray;
 }

@@ -1,0 +1,56 @@
+// What the stages of a path share. `PathState` and `ShadowRay` are declared in `render/path_state.rs`,
+// and the stages in `render/stages.rs`.
+
+// What a ray met, for the AOVs.
+typedef struct {
+    // NONE for the environment.
+    uint instance;
+    float3 point, albedo, normal;
+    // A mirror or clear glass, in which the eye sees something else.
+    bool clear;
+    bool catches_shadows;
+} AovSample;
+
+// A shading stage takes the path on from where its ray ended, and gives the next stage: STAGE_INTERSECT
+// for a new ray, a later shading stage, or STAGE_DONE. It may fill in a shadow ray, and what the AOVs see.
+#define SHADE(name)                                                                                                 \
+    FN uint shade_##name(const Scene *scene, const LaunchParams *params, uint sample_index, PathState *path, Hit hit, \
+                         ShadowRay *shadow, AovSample *aov)
+
+// The stage that takes a path on from the end of its ray.
+FN uint stage_after(Hit hit) { return hit.primitive == NONE ? STAGE_MISS : STAGE_SURFACE; }
+
+FN PathState path_from(Ray ray, Sampler sampler) {
+    PathState path = {.origin = ray.origin, .direction = ray.direction, .time = ray.time, .throughput = splat(1.0f),
+                      .sampler_key = sampler.key, .ray_key = hash(sampler.key + hash(sampler.index))};
+    return path;
+}
+
+FN Sampler sampler_of(const PathState *path, uint sample_index) {
+    Sampler sampler = {path->sampler_key, sample_index};
+    return sampler;
+}
+
+FN LightSampleContext last_context(const PathState *path) {
+    LightSampleContext last = {GLASS && CUTOUTS ? path->last_point : path->origin, path->last_normal};
+    return last;
+}
+
+FN uint key_for_rays(const PathState *path) { return path->ray_key + 2 * path->vertex; }
+
+FN Ray path_ray(const LaunchParams *params, const PathState *path, RayFlags *ray_flags) {
+    RayFlags flags = {false, path->bounces == 0 && params->flags & LAUNCH_CULL, key_for_rays(path)};
+    Ray ray = {path->origin, path->direction, FLT_MAX, path->time};
+    *ray_flags = flags;
+    return ray;
+}
+
+FN Ray shadow_ray(const ShadowRay *shadow, RayFlags *ray_flags) {
+    RayFlags flags = {true, false, shadow->key + 1};
+    Ray ray = {shadow->origin, shadow->direction, shadow->t_max, shadow->time};
+    *ray_flags = flags;
+    return ray;
+}
+
+// Whether there is a shadow ray to trace.
+FN bool is_lit(const ShadowRay *shadow) { return total(shadow->radiance) != 0.0f; }

@@ -1,0 +1,43 @@
+// A sample, from the camera to the film. `megakernel.cl` and `wavefront.cl` arrange these steps in two ways.
+
+// Adds to a counter of two words.
+FN void count(global uint *counter, uint more) {
+    if (more > 0 && atomic_add(counter, more) > ~more) atomic_inc(counter + 1);
+}
+
+FN PathState begin_sample(const Scene *scene, const LaunchParams *params, global const float *filter, PixelSample work) {
+    uint2 pixel = work.pixel + (uint2)(params->origin[0], params->origin[1]);
+    Sampler sampler = sampler_for((uint2)(params->seed[0], params->seed[1]), pixel.x + pixel.y * 0x10001u, work.sample);
+    return path_from(camera_ray(params, filter, pixel, sobol_point(scene, sampler, 0)), sampler);
+}
+
+// Runs one shading stage, and gives the next.
+FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global Aovs *aovs, PixelSample work, PathState *path, Hit hit,
+              ShadowRay *shadow) {
+    AovSample aov = {.instance = NONE};
+    uint next = STAGE_DONE;
+#if AOVS
+    PathBefore before = path_before(scene, params, path);
+#endif
+#define RUN(name, number) if (stage == number) next = shade_##name(scene, params, work.sample, path, hit, shadow, &aov);
+    SHADING_STAGES(RUN)
+#if AOVS
+    aovs_add_event(params, aovs + slot_of(params, work), path, &before, &aov, shadow, next != STAGE_DONE);
+#endif
+    return next;
+}
+
+FN Sum end_sample(const LaunchParams *params, global Aovs *aovs, global uint *counters, PathState *path, Sum sum) {
+    if (max_component(path->radiance) > params->clamp) path->radiance *= ratio(params->clamp, max_component(path->radiance));
+#if AOVS
+    path->radiance = aovs_end_sample(params, aovs, path);
+#endif
+    if (total(fabs(path->radiance)) < 1e30f) return with_sample(sum, path->radiance);
+    count(counters + COUNT_DROPPED, 1);
+    return sum;
+}
+
+FN void show_sum(write_only image2d_t screen, const LaunchParams *params, uint2 pixel, Sum sum) {
+    if (params->flags & LAUNCH_WRITES_SCREEN)
+        write_imagef(screen, convert_int2(pixel), (float4)(to_screen(params->gain * mean_of(sum), params->tone_map), 1.0f));
+}

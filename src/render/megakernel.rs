@@ -1,0 +1,42 @@
+//! The host's side of the megakernel: one launch, whose lanes share out the items.
+
+use super::device_scene::DeviceScene;
+use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
+use super::source::kernel_files;
+use crate::device::{Buffer, Device, Program, Result, Value, kernel_arguments};
+
+kernel_arguments! {
+    struct MegakernelArguments as "MEGAKERNEL" {
+        items_taken: Buffer<u32> = "global uint *",
+    }
+}
+
+pub struct Megakernel(SizedKernel, MegakernelArguments);
+
+pub fn source() -> String {
+    MegakernelArguments::macros() + kernel_files!("integrator/megakernel")
+}
+
+impl Megakernel {
+    pub fn new(device: &Device, program: &Program) -> Result<Self> {
+        let items_taken = device.zeroed(1)?;
+        Ok(Self(
+            SizedKernel::new(device, program, "megakernel")?,
+            MegakernelArguments { items_taken },
+        ))
+    }
+
+    pub fn launch(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<LaunchTimer> {
+        let (Self(kernel, own), Value(params)) = (self, launch.params);
+        own.items_taken.clear()?;
+        let arguments = [
+            launch.arguments(),
+            scene.tables.arguments(),
+            own.arguments(),
+        ]
+        .concat();
+        kernel
+            .sharing(&arguments, params.end_item - params.first_item)
+            .map(LaunchTimer::of)
+    }
+}

@@ -1,0 +1,35 @@
+//! The stages that shade a path after its ray has ended. Both designs are generated from this table.
+
+use crate::scene::Features;
+
+/// Each stage, with the features that it needs, in the order of launching. `shade_NAME` in
+/// `kernels/integrator` is its function, and `STAGE_NAME` its number.
+const SHADING: &[(&str, Features)] = &[("miss", Features::empty()), ("surface", Features::empty())];
+
+/// The stages before them trace the paths' rays and their shadow rays.
+const TRACING: [&str; 2] = ["intersect", "shadow"];
+
+/// In the wavefront each stage has a queue.
+pub const QUEUES: usize = TRACING.len() + SHADING.len();
+
+pub fn shading(features: Features) -> impl Iterator<Item = &'static str> {
+    SHADING
+        .iter()
+        .filter(move |it| features.contains(it.1))
+        .map(|it| it.0)
+}
+
+/// The stages' numbers, and `SHADING_STAGES`, which applies a macro to the name and number of each in use.
+pub fn macros(features: Features) -> String {
+    let all = TRACING.into_iter().chain(SHADING.iter().map(|it| it.0));
+    let define = |(number, name): (usize, &str)| {
+        format!("#define STAGE_{} {number}u\n", name.to_uppercase())
+    };
+    let numbers: String = all.enumerate().map(define).collect();
+    let used: String = shading(features)
+        .map(|name| format!(" X({name}, STAGE_{})", name.to_uppercase()))
+        .collect();
+    format!(
+        "{numbers}#define STAGE_DONE NONE\n#define QUEUES {QUEUES}u\n#define SHADING_STAGES(X){used}\n"
+    )
+}
