@@ -18,7 +18,10 @@ typedef struct {
                          ShadowRay *shadow, AovSample *aov)
 
 // The stage that takes a path on from the end of its ray.
-FN uint stage_after(Hit hit) { return hit.primitive == NONE ? STAGE_MISS : STAGE_SURFACE; }
+FN uint stage_after(const Scene *scene, Hit hit) {
+    if (hit.primitive != NONE) return STAGE_SURFACE;
+    return AOVS || total(scene->light_params.environment_color.xyz) > 0.0f ? STAGE_MISS : STAGE_DONE;
+}
 
 FN PathState path_from(Ray ray, Sampler sampler) {
     PathState path = {.origin = ray.origin, .direction = ray.direction, .time = ray.time, .throughput = splat(1.0f),

@@ -9,7 +9,9 @@ WAVEFRONT_KERNEL(accumulate) {
     uint slot = slot_of(&params, work), first = item * params.samples_per_item;
     Sum sum = sums[slot];
     for (uint id = first; id < first + params.samples_per_item && is_in_launch(&params, work); id++, work.sample += params.partials) {
-        PathState path = load_path(&w, id);
+        PathState path;
+        load_radiance(&w, id, &path);
+        load_aov_state(&w, id, &path);
         sum = end_sample(&params, aovs + slot, counters, &path, sum);
     }
     sums[slot] = sum;

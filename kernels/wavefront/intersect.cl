@@ -17,25 +17,26 @@ FN bool traversal_step(const Scene *scene, Traversal *traversal, bool traversing
     return traversing && traversal_continue(traversal, stack);
 }
 
-FN Ray fetch_ray(const Wavefront *w, const LaunchParams *params, uint id, bool is_shadow, RayFlags *ray_flags) {
-    if (is_shadow) {
-        ShadowRay shadow;
-        load_shadow_ray(w, id, &shadow);
-        return shadow_ray(&shadow, ray_flags);
+// `index` counts through the paths' rays, of which there are `paths`, and on through the shadow rays.
+FN Ray fetch_ray(const Wavefront *w, const LaunchParams *params, uint index, uint paths, RayFlags *ray_flags) {
+    if (index < paths) {
+        PathState path;
+        load_ray(w, index, &path);
+        return path_ray(params, &path, ray_flags);
     }
-    PathState path = load_path(w, id);
-    return path_ray(params, &path, ray_flags);
+    ShadowRay shadow;
+    load_shadow_ray(w, index - paths, &shadow);
+    return shadow_ray(&shadow, ray_flags);
 }
 
-// A path goes to the stage for its hit. A shadow ray that nothing stopped adds its light.
-FN void finish_ray(const Wavefront *w, uint id, bool is_shadow, Hit hit, float3 transmittance) {
-    if (!is_shadow) {
-        store_hit(w, id, &hit);
-        enqueue(w, stage_after(hit), id);
+// A shadow ray that nothing stopped adds its light.
+FN void finish_ray(const Wavefront *w, uint index, uint paths, Hit hit, float3 transmittance) {
+    if (index < paths) {
+        store_hit(w, index, &hit);
     } else if (hit.primitive == NONE) {
         ShadowRay shadow;
-        load_shadow_radiance(w, id, &shadow);
-        add_radiance(w, id, shadow.radiance * transmittance);
+        load_shadow_radiance(w, index - paths, &shadow);
+        add_radiance(w, shadow.id, shadow.radiance * transmittance);
     }
 }
 
@@ -45,7 +46,7 @@ WAVEFRONT_KERNEL(intersect_rays) {
     const Wavefront w = {QUEUE_VALUES, STATE_VALUES};
     const uint paths = queue_length(&w, STAGE_INTERSECT), all = paths + queue_length(&w, STAGE_SHADOW);
     if (get_global_id(0) == 0) {
-        for (uint counter = 0; counter <= QUEUES; counter++) next_lengths[counter * COUNTER_STRIDE] = 0;
+        for (uint counter = 0; counter <= STAGE_DONE; counter++) next_lengths[counter * COUNTER_STRIDE] = 0;
         count(counters + COUNT_RAYS, all);
     }
     if (get_global_id(0) / WARP_SIZE * WARP_SIZE >= all) return;
@@ -56,15 +57,16 @@ WAVEFRONT_KERNEL(intersect_rays) {
     // The share of each channel that thin-walled glass lets through.
     float3 transmittance = 1.0f;
     bool traversing = false;
-    for (uint id = NONE;;) {
+    for (uint index = NONE;;) {
         if (!traversing) {
-            uint index = atomic_inc(lengths + RAYS_TAKEN), done = id;
-            bool is_shadow = index >= paths;
+            uint done = index;
+            index = atomic_inc(lengths + RAYS_TAKEN);
+            if (done < all) finish_ray(&w, done, paths, traversal_result(&traversal), transmittance);
             traversing = index < all;
-            id = traversing ? queued(&w, is_shadow ? STAGE_SHADOW : STAGE_INTERSECT, is_shadow ? index - paths : index) : NONE;
-            if (done != NONE) finish_ray(&w, done, ray_flags.shadow, traversal_result(&traversal), transmittance);
-            transmittance = 1.0f;
-            if (traversing) traversal_begin(&traversal, fetch_ray(&w, &params, id, is_shadow, &ray_flags));
+            if (traversing) {
+                transmittance = 1.0f;
+                traversal_begin(&traversal, fetch_ray(&w, &params, index, paths, &ray_flags));
+            }
         }
         uint busy = warp_count(traversing), few = busy == WARP_SIZE ? FEW_TRAVERSING : 0, steps = 0;
         if (busy == 0) break;

@@ -1,46 +1,46 @@
 // The wavefront design, for GPUs (after Laine et al. 2013, "Megakernels considered harmful").
 //
 // A wave is `samples_per_item` samples of each of some items. Its paths begin together, take each bounce
-// together, and are summed together. A path's state stays in arrays, at the path's id. Each stage is a kernel
-// that drains a queue of ids and appends to the queues of other stages, so it finds work for all its lanes.
+// together, and are summed together. Each stage is a kernel that drains its own queue and appends to those
+// of others, so it finds work for all its lanes. The queues of rays hold the rays themselves, and the queue
+// of a shading stage holds positions in the queue of rays.
 
 #define WAVEFRONT_KERNEL(name) kernel void name(LAUNCH_PARAMETERS, SCENE_PARAMETERS, QUEUE_PARAMETERS, STATE_PARAMETERS)
 
-// After the queues' lengths comes the number of rays that `intersect_rays` has taken from its two.
-#define RAYS_TAKEN (QUEUES * COUNTER_STRIDE)
+// The queues' lengths are in the order of the stages. After them comes the number of rays that have been taken.
+#define RAYS_TAKEN (STAGE_DONE * COUNTER_STRIDE)
 
 FN uint queue_length(const Wavefront *w, uint stage) { return w->lengths[stage * COUNTER_STRIDE]; }
-FN uint queued(const Wavefront *w, uint stage, uint index) { return w->queues[stage * w->capacity + index]; }
+FN global uint *queue_of(const Wavefront *w, uint stage) { return w->queues + stage * w->capacity; }
 
-// Rays are traced in the next bounce, and all else is shaded in this one.
-FN void append(const Wavefront *w, uint stage, uint id) {
-    global uint *lengths = stage == STAGE_INTERSECT || stage == STAGE_SHADOW ? w->next_lengths : w->lengths;
-    w->queues[stage * w->capacity + atomic_inc(lengths + stage * COUNTER_STRIDE)] = id;
+// A position in a stage's queue. Rays are traced in the next bounce, and shaded in this one.
+FN uint append(const Wavefront *w, uint stage) {
+    return atomic_inc((stage < STAGE_INTERSECT ? w->lengths : w->next_lengths) + stage * COUNTER_STRIDE);
 }
 
-// Hands a path to a stage. With a branch for each counter, a compiler can make one atomic of a warp's.
-FN void enqueue(const Wavefront *w, uint stage, uint id) {
-#define APPEND(name, number) if (stage == number) append(w, number, id);
-    APPEND(intersect, STAGE_INTERSECT)
-    SHADING_STAGES(APPEND)
+// Atomics on one address take turns, which bounds a short kernel. So its work-group counts its entries
+// for each queue in local memory, and appends them all at once. The whole group must call both of these,
+// and not in a loop or after a return, where PoCL 3.1 fails to compile a barrier.
+FN void group_clear(local uint *counts) {
+    for (uint stage = get_local_id(0); stage < STAGE_DONE; stage += get_local_size(0)) counts[stage] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// Each count becomes the position of the group's first entry.
+FN void group_append(global uint *lengths, local uint *counts) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint stage = get_local_id(0); stage < STAGE_DONE; stage += get_local_size(0))
+        if (counts[stage] > 0) counts[stage] = atomic_add(lengths + stage * COUNTER_STRIDE, counts[stage]);
+    barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 FN PixelSample pixel_sample_at(const LaunchParams *params, global const uint *blocks, uint id) {
     return pixel_sample_of(params, blocks, params->first_item + id / params->samples_per_item, id % params->samples_per_item);
 }
 
-// The compiler drops the loads that a stage has no use for.
-FN PathState load_path(const Wavefront *w, uint id) {
-    PathState path;
-    load_ray(w, id, &path);
-    load_scattering(w, id, &path);
-    load_radiance(w, id, &path);
-    load_aov_state(w, id, &path);
-    return path;
-}
-
 FN void add_radiance(const Wavefront *w, uint id, float3 more) {
-    PathState path = load_path(w, id);
+    PathState path;
+    load_radiance(w, id, &path);
     path.radiance += more;
     store_radiance(w, id, &path);
 }

@@ -1,37 +1,43 @@
 // A kernel for each shading stage, named `shade_NAME_queue`.
 
+// `position` is that of the path's ray.
 FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params, const Wavefront *w, global Aovs *aovs,
-                     global const uint *blocks, uint id) {
-    PathState path = load_path(w, id);
-    // Only the AOVs ask for the radiance so far, so most paths leave it unread.
-    if (!AOVS) path.radiance = 0.0f;
+                     global const uint *blocks, uint position) {
     Hit hit;
-    load_hit(w, id, &hit);
-    ShadowRay shadow = {.radiance = splat(0.0f)};
-    uint next = shade(stage, scene, params, aovs, pixel_sample_at(params, blocks, id), &path, hit, &shadow);
-    if (next != STAGE_DONE) {
-        store_ray(w, id, &path);
-        store_scattering(w, id, &path);
-        enqueue(w, next, id);
+    PathState path;
+    load_hit(w, position, &hit);
+    load_ray(w, position, &path);
+    load_scattering(w, path.id, &path);
+    load_aov_state(w, path.id, &path);
+    // Only the AOVs ask for the radiance so far, so most paths leave it unread.
+    path.radiance = 0.0f;
+    if (AOVS) load_radiance(w, path.id, &path);
+
+    ShadowRay shadow = {.id = path.id};
+    uint next = shade(stage, scene, params, aovs, pixel_sample_at(params, blocks, path.id), &path, hit, &shadow);
+
+    if (next != STAGE_DONE) store_scattering(w, path.id, &path);
+    if (next == STAGE_INTERSECT) store_next_ray(w, append(w, STAGE_INTERSECT), &path);
+    if (next < STAGE_INTERSECT) {
+        store_ray(w, position, &path);
+        queue_of(w, next)[append(w, next)] = position;
     }
-    store_aov_state(w, id, &path);
-    if (AOVS)
-        store_radiance(w, id, &path);
-    else if (total(path.radiance) != 0.0f)
-        add_radiance(w, id, path.radiance);
+    store_aov_state(w, path.id, &path);
+    if (AOVS) store_radiance(w, path.id, &path);
+    if (!AOVS && total(path.radiance) != 0.0f) add_radiance(w, path.id, path.radiance);
     if (is_lit(&shadow)) {
-        store_shadow_ray(w, id, &shadow);
-        store_shadow_radiance(w, id, &shadow);
-        append(w, STAGE_SHADOW, id);
+        position = append(w, STAGE_SHADOW);
+        store_shadow_ray(w, position, &shadow);
+        store_shadow_radiance(w, position, &shadow);
     }
 }
 
-// Only the device knows a queue's length, so the host launches enough lanes to fill it, and they stride over the queue.
+// Only the device knows a queue's length, so the lanes stride over it.
 #define SHADING_KERNEL(name, number)                                                                     \
     WAVEFRONT_KERNEL(shade_##name##_queue) {                                                             \
         const Scene scene = {SCENE_VALUES};                                                              \
         const Wavefront w = {QUEUE_VALUES, STATE_VALUES};                                                \
         for (uint i = get_global_id(0), end = queue_length(&w, number); i < end; i += get_global_size(0)) \
-            shade_queued(number, &scene, &params, &w, aovs, blocks, queued(&w, number, i));              \
+            shade_queued(number, &scene, &params, &w, aovs, blocks, queue_of(&w, number)[i]);            \
     }
 SHADING_STAGES(SHADING_KERNEL)

@@ -215,7 +215,7 @@ impl Integrator {
                 (self.blocks.are_chosen(), LAUNCH_ACTIVE_BLOCKS),
                 (output.is_some(), LAUNCH_WRITES_SCREEN),
             ]),
-            max_bounces: settings.max_bounces,
+            max_bounces: settings.max_bounces.min(super::path_state::MOST_BOUNCES),
             clamp: settings.clamp.unwrap_or(f32::INFINITY),
             partials: self.film.partials,
             first_sample: settings.first_sample + batch.passes.start,

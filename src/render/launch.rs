@@ -54,9 +54,9 @@ impl SizedKernel {
         self.kernel.launch(arguments, &[lanes], Some(&[self.group]))
     }
 
-    /// Enqueues no more lanes than fill the device, for a kernel that shares out its tasks itself.
-    pub fn sharing(&mut self, arguments: &[&dyn Arg], tasks: u32) -> Result<Event> {
-        self.for_each(arguments, tasks.min(self.filling as u32))
+    /// Enqueues no more lanes than fill the device so many times, for a kernel that shares out its tasks itself.
+    pub fn sharing(&mut self, arguments: &[&dyn Arg], tasks: u32, times: u32) -> Result<Event> {
+        self.for_each(arguments, tasks.min(times * self.filling as u32))
     }
 }
 

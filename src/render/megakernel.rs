@@ -36,7 +36,7 @@ impl Megakernel {
         ]
         .concat();
         kernel
-            .sharing(&arguments, params.end_item - params.first_item)
+            .sharing(&arguments, params.end_item - params.first_item, 1)
             .map(LaunchTimer::of)
     }
 }

@@ -7,28 +7,37 @@
 use crate::scene::Features;
 
 pub struct Array {
-    pub name: &'static str,
+    /// Their names. Two swap roles at each bounce.
+    pub buffers: &'static [&'static str],
     /// The struct that its fields belong to.
     of: &'static str,
-    /// Each with its type, and the features that must all be on for it to be stored.
+    /// Each with its type, and the features that must all be on for it to be stored. A
+    /// `count` is a `uint` that is stored in 16 bits, and two stand side by side.
     fields: &'static [(&'static str, &'static str, Features)],
 }
+
+/// So that a path's vertices fit a `count`.
+pub const MOST_BOUNCES: u32 = 60_000;
 
 const ALWAYS: Features = Features::empty();
 
 #[rustfmt::skip]
 pub const ARRAYS: &[Array] = &[
-    Array { name: "ray", of: "PathState", fields: &[
+    // The queue of rays, in this bounce and in the next.
+    Array { buffers: &["ray", "next_ray"], of: "PathState", fields: &[
         ("float3", "origin", ALWAYS),
         ("float3", "direction", ALWAYS),
+        // Its place in the wave.
+        ("uint", "id", ALWAYS),
         // Surfaces so far, and those among them at which it scattered.
-        ("uint", "vertex", ALWAYS),
-        ("uint", "bounces", ALWAYS),
+        ("count", "vertex", ALWAYS),
+        ("count", "bounces", ALWAYS),
         // Makes its rays' choices at see-through surfaces.
         ("uint", "ray_key", Features::CUTOUTS),
         ("float", "time", Features::MOTION),
     ] },
-    Array { name: "scattering", of: "PathState", fields: &[
+    // These three are at the path's id.
+    Array { buffers: &["scattering"], of: "PathState", fields: &[
         ("float3", "throughput", ALWAYS),
         // Of its direction; 0 if no light sample could have found that.
         ("float", "pdf", ALWAYS),
@@ -38,16 +47,17 @@ pub const ARRAYS: &[Array] = &[
         ("float3", "last_point", Features::GLASS.union(Features::CUTOUTS)),
         ("ulong", "media", Features::GLASS),
     ] },
-    Array { name: "radiance", of: "PathState", fields: &[
+    Array { buffers: &["radiance"], of: "PathState", fields: &[
         ("float3", "radiance", ALWAYS),
     ] },
-    Array { name: "aov_state", of: "PathState", fields: &[
+    Array { buffers: &["aov_state"], of: "PathState", fields: &[
         // The AOVs that its sample has still to add to.
         ("uint", "pending_aovs", Features::AOVS),
         // The light that a shadow catcher would have had with nothing in the way.
         ("float", "unshadowed", Features::AOVS),
     ] },
-    Array { name: "hit", of: "Hit", fields: &[
+    // At its ray's position in the queue.
+    Array { buffers: &["hit"], of: "Hit", fields: &[
         // An index into the primitives, or NONE for a miss.
         ("uint", "primitive", ALWAYS),
         ("float", "t", ALWAYS),
@@ -57,16 +67,18 @@ pub const ARRAYS: &[Array] = &[
         ("uint", "instance", Features::INSTANCES),
         ("uint", "kind", Features::SPHERES),
     ] },
-    Array { name: "shadow_ray", of: "ShadowRay", fields: &[
+    // These two are the queue of shadow rays.
+    Array { buffers: &["shadow_ray"], of: "ShadowRay", fields: &[
         ("float3", "origin", ALWAYS),
         ("float3", "direction", ALWAYS),
         ("float", "t_max", ALWAYS),
         ("uint", "key", Features::CUTOUTS),
         ("float", "time", Features::MOTION),
     ] },
-    Array { name: "shadow_radiance", of: "ShadowRay", fields: &[
+    Array { buffers: &["shadow_radiance"], of: "ShadowRay", fields: &[
         // What the sample gains if nothing stops the ray.
         ("float3", "radiance", ALWAYS),
+        ("uint", "id", ALWAYS),
     ] },
 ];
 
@@ -75,71 +87,73 @@ pub fn typedefs() -> String {
     let typedef = |arrays: &[Array]| {
         let fields = arrays.iter().flat_map(|array| array.fields);
         let fields: String = fields
-            .map(|(kind, name, _)| format!(" {kind} {name};"))
+            .map(|(kind, name, _)| format!(" {} {name};", kind.replace("count", "uint")))
             .collect();
         format!("typedef struct {{{fields} }} {};\n", arrays[0].of)
     };
     ARRAYS.chunk_by(|a, b| a.of == b.of).map(typedef).collect()
 }
 
-fn words_of(kind: &str) -> usize {
-    match kind {
-        "float3" => 3,
-        "float2" | "ulong" => 2,
-        _ => 1,
-    }
-}
-
 impl Array {
-    /// The `uint4`s that it has for each path.
-    pub fn stride(&self, features: Features) -> usize {
-        let stored = self
-            .fields
-            .iter()
-            .filter(|field| features.contains(field.2));
-        stored
-            .map(|field| words_of(field.0))
-            .sum::<usize>()
-            .div_ceil(4)
+    /// The statements that load its fields from the vectors `v0`, `v1` and so on, and the value of
+    /// each word that is stored.
+    fn layout(&self, features: Features) -> (String, Vec<String>) {
+        let (mut loads, mut words, mut half_free) = (String::new(), Vec::<String>::new(), false);
+        let word = |i: usize| format!("v{}.s{}", i / 4, i % 4);
+        for &(kind, name, needs) in self.fields {
+            let next = words.len();
+            let value = match kind {
+                _ if !features.contains(needs) => "0".into(),
+                "count" if std::mem::take(&mut half_free) => {
+                    words[next - 1] += &format!(" | s->{name} << 16");
+                    format!("{} >> 16", word(next - 1))
+                }
+                "count" => {
+                    half_free = true;
+                    words.push(format!("s->{name}"));
+                    format!("{} & 0xffffu", word(next))
+                }
+                _ => {
+                    let (uint, parts) = match kind {
+                        "float3" => ("uint3", &[".x", ".y", ".z"][..]),
+                        "float2" | "ulong" => ("uint2", &[".x", ".y"][..]),
+                        _ => ("uint", &[""][..]),
+                    };
+                    words.extend(
+                        parts
+                            .iter()
+                            .map(|part| format!("as_{uint}(s->{name}){part}")),
+                    );
+                    let loaded: Vec<_> = (next..words.len()).map(word).collect();
+                    format!("as_{kind}(({uint})({}))", loaded.join(", "))
+                }
+            };
+            loads += &format!(" s->{name} = {value};");
+        }
+        words.resize(words.len().next_multiple_of(4), "0u".into());
+        (loads, words)
     }
 
-    /// Its load and its store, which move whole vectors.
+    /// The `uint4`s that a buffer has for each path.
+    pub fn stride(&self, features: Features) -> usize {
+        self.layout(features).1.len() / 4
+    }
+
+    /// A load and a store for each buffer, which move whole vectors.
     pub fn accessors(&self, features: Features) -> String {
-        let (Self { name, of, .. }, stride) = (self, self.stride(features));
-        let (mut load, mut words) = (String::new(), Vec::new());
-        for &(kind, field, needs) in self.fields {
-            if !features.contains(needs) {
-                load += &format!(" s->{field} = 0;");
-                continue;
+        let ((loads, words), of) = (self.layout(features), self.of);
+        let accessors = |name: &&str| {
+            let (mut reads, mut stores) = (String::new(), String::new());
+            for (i, vector) in words.chunks(4).enumerate() {
+                let element = format!("w->{name}[at * {} + {i}]", words.len() / 4);
+                reads += &format!(" uint4 v{i} = {element};");
+                stores += &format!(" {element} = (uint4)({});", vector.join(", "));
             }
-            let (first, count) = (words.len(), words_of(kind));
-            let uint = ["uint", "uint2", "uint3"][count - 1];
-            let loaded = (first..first + count).map(|word| format!("v{}.s{}", word / 4, word % 4));
-            load += &format!(
-                " s->{field} = as_{kind}(({uint})({}));",
-                loaded.collect::<Vec<_>>().join(", ")
-            );
-            let components = if count == 1 {
-                &[""]
-            } else {
-                &[".x", ".y", ".z"][..count]
-            };
-            words.extend(
-                components
-                    .iter()
-                    .map(|it| format!("as_{uint}(s->{field}){it}")),
-            );
-        }
-        words.resize(4 * stride, "0u".into());
-        let at = |i: usize| format!("w->{name}[id * {stride} + {i}]");
-        let vectors: String = (0..stride)
-            .map(|i| format!(" uint4 v{i} = {};", at(i)))
-            .collect();
-        let store = |i: usize| format!(" {} = (uint4)({});", at(i), words[4 * i..][..4].join(", "));
-        let store: String = (0..stride).map(store).collect();
-        format!(
-            "FN void load_{name}(const Wavefront *w, uint id, {of} *s) {{{vectors}{load} }}\n\
-             FN void store_{name}(const Wavefront *w, uint id, const {of} *s) {{{store} }}\n"
-        )
+            format!(
+                "FN void load_{name}(const Wavefront *w, uint at, {of} *s) {{{reads}{loads} }}\n\
+                 FN void store_{name}(const Wavefront *w, uint at, const {of} *s) {{{stores} }}\n"
+            )
+        };
+        self.buffers.iter().map(accessors).collect()
     }
 }

@@ -27,6 +27,8 @@ shared_constants! {
 
     /// Each counter of the wavefront has a cache line of this many words.
 COUNTER_STRIDE: u32 = 32;
+    /// The rays that each lane hands to their stages.
+    SORTED_A_LANE: u32 = 8;
 
 TONE_NONE: u32 = 0;
     TONE_AGX: u32 = 1;

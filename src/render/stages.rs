@@ -6,11 +6,8 @@ use crate::scene::Features;
 /// `kernels/integrator` is its function, and `STAGE_NAME` its number.
 const SHADING: &[(&str, Features)] = &[("miss", Features::empty()), ("surface", Features::empty())];
 
-/// The stages before them trace the paths' rays and their shadow rays.
-const TRACING: [&str; 2] = ["intersect", "shadow"];
-
-/// In the wavefront each stage has a queue.
-pub const QUEUES: usize = TRACING.len() + SHADING.len();
+/// In the wavefront each has a queue.
+pub const QUEUES: usize = SHADING.len();
 
 pub fn shading(features: Features) -> impl Iterator<Item = &'static str> {
     SHADING
@@ -19,17 +16,18 @@ pub fn shading(features: Features) -> impl Iterator<Item = &'static str> {
         .map(|it| it.0)
 }
 
-/// The stages' numbers, and `SHADING_STAGES`, which applies a macro to the name and number of each in use.
+/// The stages' numbers, and `SHADING_STAGES`, which applies a macro to the name and number of each
+/// in use. The two that trace, a path's ray and its shadow ray, are numbered after those that shade.
 pub fn macros(features: Features) -> String {
-    let all = TRACING.into_iter().chain(SHADING.iter().map(|it| it.0));
+    let all = SHADING
+        .iter()
+        .map(|it| it.0)
+        .chain(["intersect", "shadow", "done"]);
     let define = |(number, name): (usize, &str)| {
         format!("#define STAGE_{} {number}u\n", name.to_uppercase())
     };
-    let numbers: String = all.enumerate().map(define).collect();
     let used: String = shading(features)
         .map(|name| format!(" X({name}, STAGE_{})", name.to_uppercase()))
         .collect();
-    format!(
-        "{numbers}#define STAGE_DONE NONE\n#define QUEUES {QUEUES}u\n#define SHADING_STAGES(X){used}\n"
-    )
+    all.enumerate().map(define).collect::<String>() + &format!("#define SHADING_STAGES(X){used}\n")
 }

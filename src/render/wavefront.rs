@@ -4,7 +4,7 @@
 use super::device_scene::DeviceScene;
 use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
 use super::path_state::ARRAYS;
-use super::records::{COUNTER_STRIDE, LaunchParams, MOST_THIN_PASSES};
+use super::records::{COUNTER_STRIDE, LaunchParams, MOST_THIN_PASSES, SORTED_A_LANE};
 use super::source::kernel_files;
 use super::stages::{self, QUEUES};
 use crate::device::{
@@ -14,15 +14,20 @@ use crate::scene::Features;
 use glam::UVec4;
 
 /// Each bounce ends with a wait for its longest ray, which costs little once a wave has this many paths a compute unit.
-const PATHS_A_UNIT: u64 = 32 * 1024;
-/// A BVH of more bytes gets waves a quarter smaller, which trades a little speed for memory.
+const PATHS_A_UNIT: u64 = 40 * 1024;
+/// Beside a BVH of more bytes, waves have three fifths of that, which trades a little speed for memory.
 const LARGE_GEOMETRY: u64 = 256 << 20;
 /// The host asks whether any path is left only once in this many bounces, since it must wait for the answer.
 const BOUNCES_UNASKED: u32 = 20;
 
+/// The lengths of the shading queues and of the two queues of rays, and the rays taken from those.
+const COUNTERS: usize = QUEUES + 3;
+/// A shading stage gets lanes to fill the device this many times.
+const SHADING_FILLS: u32 = 2;
+
 kernel_arguments! {
     struct QueueArguments<'a> as "QUEUE" {
-        /// Each stage's queue of ids, one after another.
+        /// Each shading stage's queue, one after another.
         queues: &'a Buffer<u32> = "global uint *restrict",
         capacity: Value<u32> = "uint",
         /// The queues' lengths in this bounce, and in the next.
@@ -34,7 +39,8 @@ kernel_arguments! {
 pub fn source(features: Features) -> String {
     let arrays: Vec<_> = ARRAYS
         .iter()
-        .map(|it| ("global uint4 *restrict", it.name))
+        .flat_map(|it| it.buffers)
+        .map(|name| ("global uint4 *restrict", *name))
         .collect();
     let accessors: String = ARRAYS.iter().map(|it| it.accessors(features)).collect();
     [
@@ -46,6 +52,7 @@ pub fn source(features: Features) -> String {
             "wavefront/queue",
             "wavefront/generate",
             "wavefront/intersect",
+            "wavefront/sort",
             "wavefront/shade",
             "wavefront/accumulate"
         ),
@@ -58,12 +65,13 @@ pub struct Wavefront {
     features: Features,
     generate: SizedKernel,
     intersect: SizedKernel,
+    sort: SizedKernel,
     shading: Vec<SizedKernel>,
     accumulate: SizedKernel,
     /// The paths that the buffers have room for.
     capacity: u32,
-    /// One for each of `ARRAYS`.
-    state: Vec<Buffer<UVec4>>,
+    /// The buffers of each of `ARRAYS`.
+    state: Vec<Vec<Buffer<UVec4>>>,
     queues: Buffer<u32>,
     /// They swap roles at each bounce.
     lengths: [Buffer<u32>; 2],
@@ -74,12 +82,13 @@ impl Wavefront {
     pub fn new(device: &Device, program: &Program, features: Features) -> Result<Self> {
         let kernel = |name: &str| SizedKernel::new(device, program, name);
         let shading = stages::shading(features).map(|name| kernel(&format!("shade_{name}_queue")));
-        let lengths = || device.zeroed((QUEUES + 1) * COUNTER_STRIDE as usize);
+        let lengths = || device.zeroed(COUNTERS * COUNTER_STRIDE as usize);
         Ok(Self {
             device: device.clone(),
             features,
             generate: kernel("generate_rays")?,
             intersect: kernel("intersect_rays")?,
+            sort: kernel("sort_by_stage")?,
             shading: shading.collect::<Result<_>>()?,
             accumulate: kernel("accumulate")?,
             capacity: 0,
@@ -118,12 +127,11 @@ impl Wavefront {
     fn allocate(&mut self, paths: u32) -> Result<()> {
         // The old buffers go first, so that both need not fit.
         (self.capacity, self.state, self.queues) = (0, Vec::new(), self.device.zeroed(0)?);
-        let lengths = ARRAYS
-            .iter()
-            .map(|it| it.stride(self.features) * paths as usize);
-        self.state = lengths
-            .map(|it| self.device.zeroed(it))
-            .collect::<Result<_>>()?;
+        for array in ARRAYS {
+            let length = array.stride(self.features) * paths as usize;
+            let buffers = array.buffers.iter().map(|_| self.device.zeroed(length));
+            self.state.push(buffers.collect::<Result<_>>()?);
+        }
         (self.queues, self.capacity) = (self.device.zeroed(QUEUES * paths as usize)?, paths);
         Ok(())
     }
@@ -136,13 +144,17 @@ impl Wavefront {
             lengths,
             next_lengths,
         });
-        let state: Vec<_> = self.state.iter().map(|it| it as &dyn Arg).collect();
-        let arguments = queues.each_ref().map(|queues| {
+        let arguments = [0, 1].map(|bounce| {
+            let state = self
+                .state
+                .iter()
+                .flat_map(|buffers| buffers.iter().cycle().skip(bounce).take(buffers.len()));
+            let state = state.map(|it| it as &dyn Arg).collect();
             [
                 launch.arguments(),
                 scene.tables.arguments(),
-                queues.arguments(),
-                state.clone(),
+                queues[bounce].arguments(),
+                state,
             ]
             .concat()
         });
@@ -153,17 +165,21 @@ impl Wavefront {
         let paths = paths_of(&params);
 
         even.clear()?;
-        // The camera's rays are made in the bounce before the first.
-        let first = self.generate.for_each(&arguments[1], paths)?;
+
+        let first = self.generate.for_each(&arguments[0], paths)?;
         for ray in 0..=last_ray {
             let now = ray as usize % 2;
-            self.intersect.sharing(&arguments[now], 2 * paths)?;
-            // The first length is that of the paths' rays.
-            if (ray + 1).is_multiple_of(BOUNCES_UNASKED) && self.lengths[now].read()?[0] == 0 {
+            self.intersect.sharing(&arguments[now], 2 * paths, 1)?;
+
+            if (ray + 1).is_multiple_of(BOUNCES_UNASKED)
+                && self.lengths[now].read()?[QUEUES * COUNTER_STRIDE as usize] == 0
+            {
                 break;
             }
+            self.sort
+                .for_each(&arguments[now], paths.div_ceil(SORTED_A_LANE))?;
             for stage in &mut self.shading {
-                stage.sharing(&arguments[now], paths)?;
+                stage.sharing(&arguments[now], paths, SHADING_FILLS)?;
             }
         }
         let items = params.end_item - params.first_item;
@@ -172,15 +188,15 @@ impl Wavefront {
 
     fn most_paths(&self, geometry_bytes: u64) -> u32 {
         let info = self.device.info();
-        let quarters = if geometry_bytes > LARGE_GEOMETRY {
+        let fifths = if geometry_bytes > LARGE_GEOMETRY {
             3
         } else {
-            4
+            5
         };
-        let wanted = u64::from(info.compute_units) * PATHS_A_UNIT / 4 * quarters;
+        let wanted = u64::from(info.compute_units) * PATHS_A_UNIT / 5 * fifths;
         let arrays = ARRAYS
             .iter()
-            .map(|it| it.stride(self.features) * size_of::<UVec4>());
+            .flat_map(|it| vec![it.stride(self.features) * size_of::<UVec4>(); it.buffers.len()]);
         let bytes = arrays
             .chain([QUEUES * size_of::<u32>()])
             .map(|it| it as u64);
