@@ -34,6 +34,16 @@ need_rust() {
   fi
 }
 
+# Installs Python packages into the project's own environment, and sets `python` to its interpreter.
+need_python() {
+  local environment
+  environment=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target/python
+  python=$environment/bin/python
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+  [ -x "$python" ] || python3 -m venv "$environment"
+  "$python" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
 # shellcheck disable=SC2034 # The scripts that source this use them.
 {
   # A linker, and a C++ compiler for meshoptimizer.

@@ -3,7 +3,7 @@
 use crate::device::{self, Device};
 use crate::formats::common::context::{ReadContext, guarded};
 use crate::load::{self, LoadOptions};
-use crate::output::{self, PictureWriter};
+use crate::output::{self, Content, PictureWriter, Radiance};
 use crate::post::{Aov, Look};
 use crate::render::{Aovs, Picture, Settings};
 use crate::scene::{self, Environment, EnvironmentSource, Scene, Texture};
@@ -107,7 +107,10 @@ impl Environment {
 }
 
 /// A picture that sharpens as samples are added. It may be read at any time.
-pub struct Renderer(Session);
+pub struct Renderer {
+    session: Session,
+    content: Content,
+}
 
 impl Renderer {
     /// Opens the device and sends it the scene.
@@ -124,22 +127,23 @@ impl Renderer {
             size,
             max_bounces,
             seed,
-            aovs,
+            aovs: aovs || transparent,
             transparent,
             ..Settings::default()
         };
         let info = device::choose(options.device.as_deref(), None).map_err(error)?;
         let device = Device::open(&info).map_err(error)?;
-        Session::new(&device, Request::new(scene.clone(), settings))
-            .map(Self)
-            .map_err(error)
+        Ok(Self {
+            session: Session::new(&device, Request::new(scene.clone(), settings)).map_err(error)?,
+            content: Content::of(aovs, transparent),
+        })
     }
 
     /// Starts the picture again, of an edited scene or another one. Only what changed is built again.
     /// After an error the last scene is still there.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
-        let settings = self.0.request().settings.clone();
-        self.0
+        let settings = self.session.request().settings.clone();
+        self.session
             .update(Request::new(scene.clone(), settings))
             .map_err(error)
     }
@@ -159,15 +163,15 @@ impl Renderer {
         watcher: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
         let flow = self
-            .0
+            .session
             .render_with(self.samples().saturating_add(count), watcher)
             .map_err(error)?;
-        self.0.device().finish().map(|()| flow).map_err(error)
+        self.session.device().finish().map(|()| flow).map_err(error)
     }
 
     /// The samples that each pixel has.
     pub fn samples(&self) -> u32 {
-        self.0.integrator.samples()
+        self.session.integrator.samples()
     }
 
     /// The linear Rec. 709 radiance of each pixel, top row first.
@@ -200,25 +204,29 @@ impl Renderer {
     /// The exposed, tone-mapped sRGB and alpha of each pixel, top row first.
     pub fn pixels(&mut self) -> Result<Vec<[u8; 4]>> {
         self.writer()
-            .pixels(self.0.device(), self.picture()?)
+            .pixels(self.session.device(), self.picture()?)
             .map_err(Error)
     }
 
     /// Saves [`Self::radiance`] as `.exr`, with any AOVs, or as `.hdr`; or [`Self::pixels`] as `.png`
     /// or `.jpg`. The file is replaced whole or not at all.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let device = || Ok(self.0.device().clone());
+        let device = || Ok(self.session.device().clone());
+        let radiance = Radiance {
+            content: self.content,
+            ..self.picture()?.into()
+        };
         self.writer()
-            .save(path.as_ref(), self.picture()?.into(), device)
+            .save(path.as_ref(), radiance, device)
             .map_err(Error)
     }
 
     fn picture(&self) -> Result<Picture> {
-        Ok(self.0.integrator.film().map_err(error)?.picture())
+        Ok(self.session.integrator.film().map_err(error)?.picture())
     }
 
     fn writer(&self) -> PictureWriter {
-        let exposure = self.0.request().scene.exposure();
+        let exposure = self.session.request().scene.exposure();
         let look = Look {
             exposure: exposure.unwrap_or(0.0),
             auto_exposure: exposure.is_none(),

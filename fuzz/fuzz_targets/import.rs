@@ -1,13 +1,8 @@
 //! Gives the importers arbitrary files. Each must be read, or refused by name.
 
 #![no_main]
-#![allow(dead_code, unused_imports)]
 
-#[path = "../../src/import/mod.rs"]
-mod import;
-#[path = "../../src/scene/mod.rs"]
-mod scene;
-
+use claro::load::{LoadOptions, load};
 use std::sync::LazyLock;
 
 /// The content picks the format, so that any model or scene is a seed as it is.
@@ -33,19 +28,25 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if path.ends_with("a.mtl") {
         path = write("b.obj", b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
     }
-    let options = import::LoadOptions {
-        environment: Some(import::EnvironmentSource::None),
+    let options = LoadOptions {
+        environment: Some(claro::EnvironmentSource::None),
         ..Default::default()
     };
-    match import::load(Some(&path), &options) {
+    match load(Some(&path), &options) {
         Ok(loaded) => {
             let later = loaded.animation.map(|animation| animation.scene_at(0.7));
             for scene in later.iter().chain([&loaded.scene]) {
-                assert!(scene.camera.axes().iter().all(|axis| axis.is_normalized()));
-                for instance in &scene.instances {
-                    assert!(instance.material < scene.materials.len());
+                assert!(
+                    scene
+                        .camera()
+                        .axes()
+                        .iter()
+                        .all(|axis| axis.is_normalized())
+                );
+                for instance in scene.instances().iter() {
+                    assert!(scene.get(instance.material).is_ok());
                     assert!(instance.transform.inverse().is_finite());
-                    assert!(instance.bounds().size().is_finite());
+                    assert!(scene.bounds_of(instance).size().is_finite());
                 }
             }
         }

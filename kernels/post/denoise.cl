@@ -34,7 +34,7 @@ FN float8 recall(global const float4 *past, const PostParams *params, int2 pixel
     at = (0.5f + 0.5f * at) * convert_float2(size) - 0.5f;
     float2 corner = floor(at), f = at - corner;
     float8 sum = 0.0f;
-    float weights = 0.0f;
+    float total_weight = 0.0f;
     for (int i = 0; i < 4; i++) {
         int then = index_of(convert_int2(corner) + (int2)(i & 1, i >> 1), size);
         float4 seen = SURFACES(past, size)[then], paint = ALBEDOS(past, size)[then];
@@ -42,9 +42,9 @@ FN float8 recall(global const float4 *past, const PostParams *params, int2 pixel
         bool same = fabs(seen.w - depth) < 0.05f * depth && dot(seen.xyz, surface.xyz) > 0.8f && all(albedo < 4.0f * paint.xyz);
         float weight = same ? (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) : 0.0f;
         sum += weight * (float8)(LIGHTS(past, size, 0)[then].xyz, paint.w, LIGHTS(past, size, 1)[then].xyz, paint.w);
-        weights += weight;
+        total_weight += weight;
     }
-    return weights > 0.01f ? sum / weights : (float8)(0.0f);
+    return total_weight > 0.01f ? sum / total_weight : (float8)(0.0f);
 }
 
 // Fills the memory: parts the light, divides out the albedo, and blends in earlier frames. The picture waits in `scratch`.
@@ -86,7 +86,7 @@ FN float unlikeness(float4 own, float4 other, float2 slope, int2 offset, float f
 // A few samples say little of their own variance, so the neighbours have a say.
 POST_KERNEL(denoise_variance) {
     if (!inside(HERE, SIZE)) return;
-    DenoiseWeights how = params.smoothing;
+    DenoiseWeights weights = params.weights;
     int i = index_of(HERE, SIZE);
     float4 surface = SURFACES(now, SIZE)[i], own = LIGHTS(now, SIZE, PART)[i], sum = 0.0f;
     float2 slope = depth_slope(SURFACES(now, SIZE), HERE, SIZE, surface.w);
@@ -96,12 +96,12 @@ POST_KERNEL(denoise_variance) {
             int tap = i + y * SIZE.x + x;
             float4 light = LIGHTS(now, SIZE, PART)[tap];
             float level = luminance(light.xyz);
-            float apart = unlikeness(surface, SURFACES(now, SIZE)[tap], slope, (int2)(x, y), 3.3f * how.normal);
+            float apart = unlikeness(surface, SURFACES(now, SIZE)[tap], slope, (int2)(x, y), 3.3f * weights.normal);
             sum += native_exp(-0.2f * (x * x + y * y) - apart) * (float4)(level, level * level, safe_sqrt(light.w), 1.0f);
         }
     sum /= sum.w;
     float samples = max(ALBEDOS(now, SIZE)[i].w, 1.0f), spread = max(sum.y - square(sum.x), 0.0f);
-    float variance = how.own_variance * own.w + square(sum.z) + (how.spread * spread + 0.016f * square(sum.x)) / samples;
+    float variance = weights.own_variance * own.w + square(sum.z) + (weights.spread * spread + 0.016f * square(sum.x)) / samples;
     // Stratified samples converge faster than their variance says.
     write_imagef(out, HERE, (float4)(own.xyz, variance * raised(splat(samples / 8.0f), -0.4f).x));
 }
@@ -109,30 +109,30 @@ POST_KERNEL(denoise_variance) {
 // One level of the wavelet, with taps 2^LEVEL pixels apart.
 POST_KERNEL(denoise_level) {
     if (!inside(HERE, SIZE)) return;
-    DenoiseWeights how = params.smoothing;
+    DenoiseWeights weights = params.weights;
     int i = index_of(HERE, SIZE);
     float4 own = READ(HERE), surface = SURFACES(now, SIZE)[i], sum = 0.0f;
     float3 albedo = ALBEDOS(now, SIZE)[i].xyz;
     float2 slope = depth_slope(SURFACES(now, SIZE), HERE, SIZE, surface.w);
-    float weights = 0.0f, variance = own.w + 1e-30f;
+    float total_weight = 0.0f, variance = own.w + 1e-30f;
     for (int y = -2; y <= 2; y++)
         for (int x = -2; x <= 2; x++) {
             int2 offset = (int2)(x, y) * (1 << LEVEL);
             // Leaving out the faintest taps costs no quality.
-            if (how.narrowness * (x * x + y * y) > 2.2f || !inside(HERE + offset, SIZE)) continue;
+            if (weights.narrowness * (x * x + y * y) > 2.2f || !inside(HERE + offset, SIZE)) continue;
             int tap = i + offset.y * SIZE.x + offset.x;
             float4 light = READ(HERE + offset);
             float3 step = light.xyz - own.xyz, tint = ALBEDOS(now, SIZE)[tap].xyz - albedo;
-            float expected = how.tolerance[0] * variance + how.tolerance[1] * min(light.w, 8.0f * variance);
+            float expected = weights.tolerance[0] * variance + weights.tolerance[1] * min(light.w, 8.0f * variance);
             float surprise = fmin(ratio(dot(step * step, (float3)(0.3f, 0.5f, 0.2f)), expected), 1e12f);
-            float apart = how.narrowness * (x * x + y * y) + unlikeness(surface, SURFACES(now, SIZE)[tap], slope, offset, how.normal) +
-                          how.albedo * dot(tint, tint) + ratio(surprise, 1.0f + how.lenience * safe_sqrt(surprise));
+            float apart = weights.narrowness * (x * x + y * y) + unlikeness(surface, SURFACES(now, SIZE)[tap], slope, offset, weights.normal) +
+                          weights.albedo * dot(tint, tint) + ratio(surprise, 1.0f + weights.lenience * safe_sqrt(surprise));
             // A firefly counts for little among quiet pixels.
             float weight = native_exp(-apart) * ratio(variance, variance + 0.04f * light.w);
             sum += weight * (float4)(light.xyz, (weight + 0.006f) * light.w);
-            weights += weight;
+            total_weight += weight;
         }
-    write_imagef(out, HERE, (float4)(sum.xyz, sum.w / weights) / weights);
+    write_imagef(out, HERE, (float4)(sum.xyz, sum.w / total_weight) / total_weight);
 }
 
 // Multiplies the albedo back into a part, and adds it to the picture, which it replaces less as that converges.

@@ -1,11 +1,11 @@
 //! STL, as text or binary. A facet's normal is not read: its winding says the same.
 
 use crate::formats::common::context::ReadContext;
-use crate::scene::error::{Result, bail, fault};
-use crate::geometry::triangulate;
 use crate::formats::common::input::{Input, text};
 use crate::formats::common::model::{Choices, Model, stem};
 use crate::formats::common::words::{ParseError, Read, at_word, number, unpadded};
+use crate::geometry::triangulate;
+use crate::scene::error::{Result, bail, fault};
 
 use crate::formats::common::limits;
 use crate::scene::{InlineMaterial, Mesh, SharedMesh};

@@ -55,6 +55,14 @@ pub enum Content {
 }
 
 impl Content {
+    pub fn of(aovs: bool, transparent: bool) -> Self {
+        match (aovs, transparent) {
+            (true, _) => Self::Aovs,
+            (false, true) => Self::Alpha,
+            (false, false) => Self::Color,
+        }
+    }
+
     pub(super) fn channels(self) -> &'static [Channel] {
         match self {
             Self::Color => &[],

@@ -46,7 +46,8 @@ impl PictureWriter {
         if let Some(oidn) = &self.oidn {
             oidn.denoise(&mut radiance.picture)?;
         } else if self.look.denoise {
-            radiance.picture.pixels = post::denoise(&device()?, &radiance.picture)?.pixels;
+            radiance.picture.pixels =
+                post::denoise(&device()?, &radiance.picture, self.look.denoise_weights)?.pixels;
         }
         // A denoised picture is no sum of samples, so it cannot be merged.
         if let Some(part) = radiance

@@ -2,7 +2,7 @@
 
 use super::effects::{EFFECTS, Effect};
 use super::records::{self, *};
-use super::{Aov, Look};
+use super::{Aov, FittedWeights, Look};
 use crate::device::{
     Arg, Buffer, Device, Event, Image, Kernel, PixelFormat, Program, Value, kernel_arguments,
 };
@@ -106,6 +106,7 @@ pub struct Workspace {
 /// What effects are given besides.
 pub struct Inputs<'a> {
     pub params: PostParams,
+    pub weights: FittedWeights,
     pub aovs: &'a Buffer<Aovs>,
     pub past: &'a Buffer<Vec4>,
     pub now: &'a Buffer<Vec4>,
@@ -142,7 +143,7 @@ impl Workspace {
                 .unwrap_or(&self.images[1]);
             let params = Value(PostParams {
                 step: pass.step,
-                smoothing: pass.smoothing,
+                weights: inputs.weights.at(pass.step as usize % 2, pass.step / 2),
                 ..inputs.params
             });
             let pass_arguments = PassArguments {

@@ -1,7 +1,7 @@
 //! The effects of the post chain, in order. A new one takes a file in `kernels/post` and an entry here.
 
 use super::records::*;
-use super::weights;
+
 use crate::pack::records::NONE;
 use crate::render::source::kernel_files;
 use std::iter::once;
@@ -18,7 +18,7 @@ pub struct Effect {
 pub struct Pass {
     pub kernel: &'static str,
     pub step: u32,
-    pub smoothing: DenoiseWeights,
+
     /// The work-items of a pass that writes no image. Otherwise there is one for each pixel.
     pub aside: Option<[u32; 2]>,
 }
@@ -29,7 +29,7 @@ pub const DENOISE: Effect = Effect {
         let part = |part: usize| {
             let at = move |kernel, level| Pass {
                 step: 2 * level + part as u32,
-                smoothing: weights::at(part, level),
+
                 ..pass(kernel)
             };
             let levels = (0..DENOISE_LEVELS).map(move |level| at("denoise_level", level));
@@ -121,7 +121,7 @@ fn pass(kernel: &'static str) -> Pass {
     Pass {
         kernel,
         step: 0,
-        smoothing: DenoiseWeights::default(),
+
         aside: None,
     }
 }

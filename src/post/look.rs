@@ -14,6 +14,7 @@ pub struct Look {
     pub tone_map: ToneMap,
     /// The fast denoiser. Like a selection and a view, it needs AOVs.
     pub denoise: bool,
+    pub denoise_weights: super::FittedWeights,
     /// The share of the light that is spread into a glow.
     pub bloom: f32,
     /// The colour temperature, in kelvin, that is to look white.

@@ -16,3 +16,4 @@ pub use look::{Aov, Look, ToneMap};
 pub use oidn::Oidn;
 pub use pieces::{apply_look, auto_exposure, denoise};
 pub use presenter::Presenter;
+pub use weights::FittedWeights;

@@ -4,7 +4,7 @@
 use super::chain::{Inputs, PostProgram, Workspace};
 use super::effects::{self, DENOISE, EFFECTS, Effect, METER};
 use super::records::*;
-use super::{Aov, Look};
+use super::{Aov, FittedWeights, Look};
 use crate::device::{Device, Info, PixelFormat};
 use crate::render::formulas::sample_variance;
 use crate::render::records::{Aovs, MISS_DEPTH};
@@ -24,7 +24,11 @@ pub fn apply_look(device: &Device, picture: &Picture, look: &Look) -> Result<Vec
             denoise: false,
             ..look.clone()
         };
-        return apply_look(device, &denoise(device, picture)?, &rest);
+        return apply_look(
+            device,
+            &denoise(device, picture, look.denoise_weights)?,
+            &rest,
+        );
     }
     in_pieces(
         device,
@@ -37,7 +41,11 @@ pub fn apply_look(device: &Device, picture: &Picture, look: &Look) -> Result<Vec
 }
 
 /// The fast denoiser alone. The picture needs its AOVs.
-pub fn denoise(device: &Device, picture: &Picture) -> Result<Picture> {
+pub fn denoise(
+    device: &Device,
+    picture: &Picture,
+    denoise_weights: FittedWeights,
+) -> Result<Picture> {
     if picture.aovs.is_none() {
         return Err(Error::Settings(
             "the denoiser needs a picture with layers".into(),
@@ -45,6 +53,7 @@ pub fn denoise(device: &Device, picture: &Picture) -> Result<Picture> {
     }
     let look = Look {
         denoise: true,
+        denoise_weights,
         ..Look::default()
     };
     let pixels = in_pieces(
@@ -89,6 +98,7 @@ pub fn auto_exposure(device: &Device, picture: &Picture) -> Result<f32> {
     };
     let inputs = Inputs {
         params,
+        weights: Default::default(),
         aovs: &device.zeroed(0)?,
         past: nothing,
         now: nothing,
@@ -154,6 +164,7 @@ pub(super) fn in_pieces<T: Pod>(
                 size,
                 ..whole
             },
+            weights: look.denoise_weights,
             aovs: &device.upload(&aovs)?,
             past: &device.zeroed(0)?,
             now: &device.zeroed(remembered)?,

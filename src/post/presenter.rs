@@ -114,6 +114,7 @@ impl Presenter {
         let aovs = if merges { &self.merged } else { &film.aovs };
         let inputs = Inputs {
             params,
+            weights: look.denoise_weights,
             aovs,
             past: &self.past.memory,
             now: &self.now.memory,

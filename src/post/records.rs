@@ -61,7 +61,7 @@ shared_structs! {
     struct PostParams {
         view: DeviceCamera,
         past_view: DeviceCamera,
-        smoothing: DenoiseWeights,
+        weights: DenoiseWeights,
         /// Exposure and white balance.
         gain: Vec4,
         size: [u32; 2],

@@ -110,3 +110,16 @@ fn the_troubleshooting_page_quotes_messages_that_exist() {
         assert!(source.contains(message), "claro never says {message:?}");
     }
 }
+
+#[test]
+fn the_scene_format_page_names_every_material_parameter() {
+    let page = std::fs::read_to_string(repository("docs/scene-format.md")).unwrap();
+    for (parameter, _) in <claro::Material>::default().fields() {
+        let named = |key| page.contains(&format!("`{key}`"));
+        assert!(
+            parameter.keys.into_iter().any(named),
+            "{:?}",
+            parameter.keys
+        );
+    }
+}

@@ -1,5 +1,6 @@
 //! The tests that run real kernels or the real program. They are one binary, because linking is slow.
 
+mod api;
 mod batch;
 mod common;
 mod device;
@@ -12,5 +13,6 @@ mod finish;
 mod import;
 mod long;
 mod packaging;
+mod released;
 mod structure;
 mod window;

@@ -105,11 +105,7 @@ impl Args {
     }
 
     pub fn content(&self) -> Content {
-        match (self.layers, self.shared.sampling.transparent) {
-            (true, _) => Content::Aovs,
-            (false, true) => Content::Alpha,
-            (false, false) => Content::Color,
-        }
+        Content::of(self.layers, self.shared.sampling.transparent)
     }
 
     pub fn settings(&self) -> Settings {

@@ -3,8 +3,8 @@
 use super::container::File;
 use super::nodes::{Local, rotation};
 use super::schema::{self, get};
-use crate::scene::{hermite, validate};
 use crate::scene::error::{Result, bail, pick};
+use crate::scene::{hermite, validate};
 use glam::{Vec3, Vec4};
 use std::collections::HashSet;
 
@@ -187,4 +187,3 @@ impl Channel {
         }
     }
 }
-

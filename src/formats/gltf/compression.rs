@@ -1,8 +1,8 @@
 //! Meshes compressed with meshopt or Draco.
 
 use super::schema::Meshopt;
-use crate::scene::error::{Result, bail, fault};
 use crate::formats::common::limits;
+use crate::scene::error::{Result, bail, fault};
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 

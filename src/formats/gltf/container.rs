@@ -3,8 +3,8 @@
 use super::compression;
 use super::schema::{Root, get};
 use crate::formats::common::context::ReadContext;
-use crate::scene::error::{Result, bail, fault};
 use crate::formats::common::locate::{find, folder};
+use crate::scene::error::{Result, bail, fault};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use rayon::prelude::*;

@@ -1,6 +1,5 @@
 //! Morph targets and skinning.
 
-
 use crate::scene::error::{Result, bail};
 use crate::scene::{Mesh, SharedMesh};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
@@ -58,12 +57,12 @@ impl Deformable {
             self.skin(mesh.to_mut(), &by.joints)?;
         }
         match mesh {
-Cow::Borrowed(_) => Ok(self.mesh.clone()),
-Cow::Owned(changed) => SharedMesh::new(changed),
-}
-}
+            Cow::Borrowed(_) => Ok(self.mesh.clone()),
+            Cow::Owned(changed) => SharedMesh::new(changed),
+        }
+    }
 
-fn skin(&self, mesh: &mut Mesh, joints: &[Affine3A]) -> Result<()> {
+    fn skin(&self, mesh: &mut Mesh, joints: &[Affine3A]) -> Result<()> {
         let blends = (0..mesh.positions.len())
             .into_par_iter()
             .map(|vertex| self.blend(vertex, joints));

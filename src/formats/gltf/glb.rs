@@ -1,7 +1,7 @@
 //! The GLB wrapper. Only the chunks' headers are read.
 
-use crate::scene::error::{Error, Result, bail, fault};
 use crate::formats::common::input::Input;
+use crate::scene::error::{Error, Result, bail, fault};
 use std::ops::Range;
 
 /// Where the JSON and the binary chunk lie. A file that is no GLB is all JSON.

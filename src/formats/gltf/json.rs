@@ -1,8 +1,8 @@
 //! A glTF's JSON becomes its [`Root`].
 
 use super::schema::{Asset, Root};
-use crate::scene::error::{Result, bail, fault};
 use crate::formats::common::limits::INSTANCES;
+use crate::scene::error::{Result, bail, fault};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 

@@ -2,9 +2,9 @@
 
 use super::container::{File, Resource, resolve};
 use super::schema::{self, get};
-use crate::scene::error::{Result, bail, fault};
 use crate::formats::common::locate::{find, folder};
 use crate::formats::images;
+use crate::scene::error::{Result, bail, fault};
 use crate::scene::{Alpha, Color, Image, InlineMaterial, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -199,7 +199,13 @@ impl Object<'_> {
         )
     }
 
-    fn paired(self, factor: &str, default: f32, texture: &str, channel: u8) -> Result<Scalar<Texture>> {
+    fn paired(
+        self,
+        factor: &str,
+        default: f32,
+        texture: &str,
+        channel: u8,
+    ) -> Result<Scalar<Texture>> {
         Ok(Scalar {
             factor: self.value(factor, default)?,
             texture: self.texture(texture, false, channel)?,
@@ -214,9 +220,15 @@ impl Object<'_> {
     }
 
     fn normal(self, key: &str) -> Result<Scalar<Texture>> {
-let (scale, texture) = (self.child(key).value("scale", 1.0)?, self.texture(key, false, RED)?);
-Ok(Scalar { factor: if texture.is_some() { scale } else { 1.0 }, texture })
-}
+        let (scale, texture) = (
+            self.child(key).value("scale", 1.0)?,
+            self.texture(key, false, RED)?,
+        );
+        Ok(Scalar {
+            factor: if texture.is_some() { scale } else { 1.0 },
+            texture,
+        })
+    }
 }
 
 fn material(json: Object) -> Result<InlineMaterial> {
@@ -273,7 +285,7 @@ fn material(json: Object) -> Result<InlineMaterial> {
         alpha,
         double_sided: json.value("doubleSided", false)?,
         unlit: extension("unlit").exists(),
-        
+
         ior: extension("ior").value("ior", 1.5)?,
         specular: specular.scalar("specular", 1.0, ALPHA)?,
         specular_color: specular.color("specularColor", Vec3::ONE)?,
@@ -297,7 +309,7 @@ fn material(json: Object) -> Result<InlineMaterial> {
             GREEN,
         )?,
         iridescence_least_thickness: film.value("iridescenceThicknessMinimum", 100.0)?,
-..InlineMaterial::default()
+        ..InlineMaterial::default()
     };
     material.emission.factor *= extension("emissive_strength").value("emissiveStrength", 1.0f32)?;
     // Without its mask, a factor meant for a few texels would set the whole surface aglow.

@@ -14,14 +14,12 @@ mod rig;
 mod schema;
 mod selection;
 
-
-
 use crate::formats::common::context::ReadContext;
-use crate::scene::error::{Result, bail};
 use crate::formats::common::input::{Input, text};
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model};
 use crate::scene::NamedCamera;
+use crate::scene::error::{Result, bail};
 use container::File;
 use glam::Affine3A;
 use rayon::prelude::*;
@@ -117,20 +115,29 @@ pub fn read(
     let pose = rig.rest()?;
     let labels = rig.parts.iter().zip(&selection.parts);
     let labels = labels.flat_map(|(part, label)| std::iter::repeat_n(label, part.copies.len()));
-    let part = |((mesh, transform), part): (_, &SelectedPart)| (part.name.to_owned(), mesh, part.material, transform);
-let mut scene = Model::of_parts(pose.instances.into_iter().zip(labels).map(part), &materials?)?.scene;
-for light in pose.lights {
-scene.add(light)?;
-}
-for (name, camera) in camera_names.into_iter().zip(pose.cameras) {
-scene.add(NamedCamera { name, camera })?;
-}
-Ok(Model {
-scene,
-variants: selection::variants(root).into_iter().map(Into::into).collect(),
-animations: channel::names(&file),
-rig: (!rig.channels.is_empty()).then(|| Arc::new(rig) as _),
-})
+    let part = |((mesh, transform), part): (_, &SelectedPart)| {
+        (part.name.to_owned(), mesh, part.material, transform)
+    };
+    let mut scene = Model::of_parts(
+        pose.instances.into_iter().zip(labels).map(part),
+        &materials?,
+    )?
+    .scene;
+    for light in pose.lights {
+        scene.add(light)?;
+    }
+    for (name, camera) in camera_names.into_iter().zip(pose.cameras) {
+        scene.add(NamedCamera { name, camera })?;
+    }
+    Ok(Model {
+        scene,
+        variants: selection::variants(root)
+            .into_iter()
+            .map(Into::into)
+            .collect(),
+        animations: channel::names(&file),
+        rig: (!rig.channels.is_empty()).then(|| Arc::new(rig) as _),
+    })
 }
 
 fn check_extensions(root: &Root, path: &Path, context: &ReadContext) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use super::container::File;
 use super::schema::{self, Root, get};
-use crate::scene::error::{Result, bail};
 use crate::formats::common::limits;
+use crate::scene::error::{Result, bail};
 use crate::scene::{Light, LightKind, Projection};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 

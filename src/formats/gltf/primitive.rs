@@ -5,11 +5,10 @@ use super::compression;
 use super::container::File;
 use super::deform::{Deformable, Influence, Target};
 use super::schema::{Attributes, Primitive, Root, get};
+use crate::formats::common::limits;
 use crate::scene::error::{Result, bail, fault};
 use crate::scene::validate;
-use crate::formats::common::limits;
 use crate::scene::{Mesh, SharedMesh};
-
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;

@@ -35,22 +35,25 @@ pub(super) struct NodePrimitive {
 }
 
 impl Rig for NodeRig {
-fn duration(&self) -> f32 {
-self.channels.iter().map(Channel::end).fold(0.0, f32::max)
-}
+    fn duration(&self) -> f32 {
+        self.channels.iter().map(Channel::end).fold(0.0, f32::max)
+    }
 
-fn pose(&self, seconds: f32) -> Result<Pose> {
-Ok(self.posed(Some(seconds))?.0)
-}
+    fn pose(&self, seconds: f32) -> Result<Pose> {
+        Ok(self.posed(Some(seconds))?.0)
+    }
 
-fn camera(&self, index: usize, seconds: f32) -> Camera {
-let (node, lens) = self.cameras[index];
-camera(&self.tree.transforms(&self.locals(Some(seconds)))[node], lens)
-}
+    fn camera(&self, index: usize, seconds: f32) -> Camera {
+        let (node, lens) = self.cameras[index];
+        camera(
+            &self.tree.transforms(&self.locals(Some(seconds)))[node],
+            lens,
+        )
+    }
 }
 
 impl NodeRig {
-fn locals(&self, seconds: Option<f32>) -> Vec<Local> {
+    fn locals(&self, seconds: Option<f32>) -> Vec<Local> {
         let mut locals = self.tree.rest.clone();
         if let Some(seconds) = seconds {
             self.channels

@@ -2,8 +2,8 @@
 
 use super::schema::{Primitive, Root, get};
 use super::{nodes, primitive};
-use crate::scene::error::{Result, pick};
 use crate::formats::common::limits;
+use crate::scene::error::{Result, pick};
 use std::collections::HashMap;
 
 #[derive(Default)]

@@ -2,8 +2,8 @@
 //! What this misses, such as continued lines, the parser still counts.
 
 use crate::formats::common::census::{self, count_pairs, count_words, ends_line};
-use crate::scene::error::Result;
 use crate::formats::common::limits::{TRIANGLES, VERTICES};
+use crate::scene::error::Result;
 use std::path::Path;
 
 pub fn check(path: &Path, size: u64) -> Result<()> {

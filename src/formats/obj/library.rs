@@ -1,10 +1,12 @@
 //! MTL files: finding them, and reading their statements as they are written.
 
 use crate::formats::common::context::ReadContext;
-use crate::scene::error::{Result, bail};
 use crate::formats::common::input::text;
 use crate::formats::common::locate::{find, folder};
-use crate::formats::common::words::{Read, first_word, float, numbers, statements, unpadded, words};
+use crate::formats::common::words::{
+    Read, first_word, float, numbers, statements, unpadded, words,
+};
+use crate::scene::error::{Result, bail};
 use glam::{Vec2, Vec3};
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -3,9 +3,9 @@
 use super::library::{self, Entry, Map};
 use crate::formats::common::bump::{is_normal_map, to_normal_map};
 use crate::formats::common::context::ReadContext;
-use crate::scene::error::Result;
 use crate::formats::common::locate::{find, folder};
 use crate::formats::images;
+use crate::scene::error::Result;
 use crate::scene::{Alpha, Color, Image, InlineMaterial, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3};
 use rayon::prelude::*;
@@ -189,7 +189,10 @@ impl Phong<'_> {
             name: self.entry.name.clone(),
             base_color: self.mapped("kd", plain.base_color.factor),
             emission: self.mapped("ke", Vec3::ZERO),
-            normal: relief.map_or(1.0.into(), |(map, texture)| Scalar { factor: map.bump, texture: Some(texture) }),
+            normal: relief.map_or(1.0.into(), |(map, texture)| Scalar {
+                factor: map.bump,
+                texture: Some(texture),
+            }),
             opacity: Scalar {
                 factor: self
                     .number("d")

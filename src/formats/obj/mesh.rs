@@ -1,8 +1,8 @@
 //! An OBJ's faces index positions, texture coordinates and normals apart; a mesh has one index.
 
 use super::parse::{Chunk, Corner, NONE};
-use crate::scene::error::Result;
 use crate::geometry::{triangulate, vertex_colors};
+use crate::scene::error::Result;
 
 use crate::formats::common::limits;
 use crate::scene::{Mesh, SharedMesh};
@@ -80,9 +80,9 @@ impl Vertices {
         let batches: Vec<_> = faces.par_chunks(BATCH).map(batch).collect();
         limits::VERTICES.check(batches.iter().map(|b| b.positions.len()).sum::<usize>())?;
         SharedMesh::new(batches.into_iter().reduce(joined).unwrap_or_default())
-}
+    }
 
-/// The mesh has normals if `smoothed` is given.
+    /// The mesh has normals if `smoothed` is given.
     fn batch(&self, faces: &[Face], has_uvs: bool, smoothed: Option<&Smoothed>) -> Mesh {
         let mut mesh = Mesh::default();
         let mut known = HashMap::with_capacity_and_hasher(faces.len(), RandomState::default());

@@ -7,10 +7,10 @@ mod mesh;
 mod parse;
 
 use crate::formats::common::context::ReadContext;
-use crate::scene::error::{Result, bail};
 use crate::formats::common::input::{Input, text};
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model, stem};
+use crate::scene::error::{Result, bail};
 use glam::Vec3;
 use mesh::{Face, Vertices};
 use parse::{Chunk, StateChange};
@@ -69,7 +69,9 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         (
             name.map_or_else(|| stem(path), Into::into),
             mesh,
-            part.material, glam::Affine3A::IDENTITY)
+            part.material,
+            glam::Affine3A::IDENTITY,
+        )
     });
     Model::of_parts(parts, &materials.collect::<Vec<_>>())
 }

@@ -1,8 +1,10 @@
 //! The statements of an OBJ file. Its text is cut into pieces, which are read at the same time.
 
-use crate::scene::error::{Result, fault};
 use crate::formats::common::limits;
-use crate::formats::common::words::{ParseError, Read, at_word, cut, numbers, statements, unpadded, words};
+use crate::formats::common::words::{
+    ParseError, Read, at_word, cut, numbers, statements, unpadded, words,
+};
+use crate::scene::error::{Result, fault};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::borrow::Cow;

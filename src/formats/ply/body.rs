@@ -1,8 +1,8 @@
 //! A PLY file's body: rows of numbers, as text or in either byte order.
 
 use super::header::{Element, Kind};
-use crate::scene::error::{Error, Result, bail, fault};
 use crate::formats::common::words::{ParseError, cut, float, words};
+use crate::scene::error::{Error, Result, bail, fault};
 use rayon::prelude::*;
 use std::iter::Flatten;
 

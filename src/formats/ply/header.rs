@@ -1,7 +1,7 @@
 //! A PLY file's header: its encoding, and the layout of its elements.
 
-use crate::scene::error::{Result, bail};
 use crate::formats::common::words::{ParseError, Read, first_word, statements};
+use crate::scene::error::{Result, bail};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {

@@ -3,15 +3,15 @@
 mod body;
 mod header;
 
+use crate::formats::common::census;
 use crate::formats::common::context::ReadContext;
-use crate::scene::error::{Result, bail};
-use crate::geometry::{triangulate, vertex_colors};
 use crate::formats::common::input::{Input, text};
+use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model, stem};
 use crate::formats::common::words::unpadded;
-use crate::formats::common::census;
+use crate::geometry::{triangulate, vertex_colors};
+use crate::scene::error::{Result, bail};
 use crate::scene::validate;
-use crate::formats::common::limits;
 use crate::scene::{InlineMaterial, Mesh, SharedMesh, Texture};
 use body::{Binary, Numbers, Row, Text, rows};
 use glam::{Vec2, Vec3, Vec4};
@@ -48,7 +48,7 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         }
     };
     let mut mesh = contents.mesh()?;
-    
+
     let mut material = InlineMaterial::default();
     match &header.textures[..] {
         [name] if !mesh.uvs[0].is_empty() => {
@@ -65,7 +65,15 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
     if material.base_color.texture.is_some() || !mesh.colors.is_empty() {
         material.base_color.factor = Vec3::ONE;
     }
-    Model::of_parts([(stem(path), SharedMesh::new(mesh)?, 0, glam::Affine3A::IDENTITY)], &[material])
+    Model::of_parts(
+        [(
+            stem(path),
+            SharedMesh::new(mesh)?,
+            0,
+            glam::Affine3A::IDENTITY,
+        )],
+        &[material],
+    )
 }
 
 /// In bytes, or for text in words. Those may be too few: a small file and lines near a comment are not counted.

@@ -1,7 +1,7 @@
 //! The fast denoiser for a single frame, written plainly for the CPU.
 
 use super::plain::{Grid, offsets};
-use crate::post::weights;
+use crate::post::FittedWeights;
 use crate::render::Aovs;
 use crate::scene::color::luminance;
 use glam::{IVec2, Vec2, Vec3};
@@ -46,7 +46,7 @@ pub fn denoise(color: &Grid<Vec3>, aovs: &Grid<Aovs>) -> Grid<Vec3> {
             (light, noise.min(1.0) * luminance(light).powi(2))
         });
         let mut image = Grid::new(size, |p| {
-            let how = weights::at(part, 0);
+            let how = FittedWeights::default().at(part, 0);
             let weighed = |(q, far): (IVec2, f32)| {
                 (
                     raw.at(q),
@@ -68,7 +68,7 @@ pub fn denoise(color: &Grid<Vec3>, aovs: &Grid<Aovs>) -> Grid<Vec3> {
             (raw.at(p).0, variance * (samples(p) / 8.0).powf(-0.4))
         });
         for level in 0..4 {
-            let how = weights::at(part, level);
+            let how = FittedWeights::default().at(part, level);
             image = Grid::new(size, |p| {
                 let ((own, variance), mut sums) = (image.at(p), (Vec3::ZERO, 0.0, 0.0));
                 for (q, far) in

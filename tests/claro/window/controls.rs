@@ -3,6 +3,7 @@
 use super::desktop::{Desktop, Hue, difference, hue, read_picture};
 use super::double::behind;
 use crate::common::{assert_contains, read_json};
+use crate::released::{assert_has_keys, fixture};
 use std::time::Duration;
 
 const LEFT_WALL: [u32; 2] = [10, 48];
@@ -33,6 +34,7 @@ fn a_drag_changes_the_picture_and_restarts_the_sum() {
     window.act("key Escape");
     window.ends_with(0);
     let stats = read_json(desktop.path("a.json"));
+    assert_has_keys(&stats, &read_json(fixture("window.json")));
     assert_contains(&title, &["samples/s", stats["device"].as_str().unwrap()]);
 }
 
