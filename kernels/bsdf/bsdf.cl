@@ -57,7 +57,7 @@ FN bool bsdf_is_non_delta(const Bsdf *b) {
 }
 
 #if GLASS
-// What goes straight through a smooth sheet.
+// What goes straight through smooth, thin-walled glass.
 FN float3 bsdf_thin_transmittance(const Bsdf *b) {
     if (!(b->glass_pmf > 0.0f && b->glass.thin && b->glass.alpha.x == 0.0f)) return splat(0.0f);
     return (1.0f - max_component(glass_reflectance(&b->glass, b->wo.z))) * glass_transmittance(&b->glass);

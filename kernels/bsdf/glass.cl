@@ -1,4 +1,4 @@
-// Reflection and refraction at a smooth or rough interface (Walter et al. 2007), or at a thin sheet,
+// Reflection and refraction at a smooth or rough interface (Walter et al. 2007), or at a thin wall,
 // which passes light on as the mirror image of what it reflects.
 
 typedef struct {

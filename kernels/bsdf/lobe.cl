@@ -3,8 +3,8 @@
 // Each has three calls, in its own axes, with `wo` towards the viewer and above the surface:
 //   evaluate   the BSDF times the cosine of `wi`
 //   sample     a `BsdfSample`, from two numbers
-//   pdf    of `sample`, for each unit of solid angle
-// A perfectly smooth lobe evaluates to zero and has no pdf; its `BsdfSample` is sharp, and carries the weight.
+//   pdf        of `sample`, for each unit of solid angle
+// A perfectly smooth lobe evaluates to zero and has no pdf; its `BsdfSample` is a delta, and carries the weight.
 
 typedef struct {
     // All zeros when the sample failed.

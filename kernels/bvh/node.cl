@@ -69,5 +69,6 @@ FN uint intersect_node(global const Node *node, const Ray *ray, float3 inverse_d
     // Boxes grow by all that this test and the triangle test can round away.
     float3 slack = cell * 0x1p-7f + 8.0f * ROUNDING * total(fabs(offset));
     float3 start = offset * inverse_direction, margin = slack * fabs(inverse_direction);
-    return links.z & intersect_children(cell * inverse_direction, start - margin, start + margin, ray->t_max, inverse_direction < 0.0f, node);
+    return links.z & intersect_children(cell * inverse_direction, start - margin, start + margin,
+                                        ray->t_max, inverse_direction < 0.0f, node);
 }

@@ -2,7 +2,7 @@
 
 typedef struct {
     float3 origin, direction;
-    // Hits count when 0 < t < reach.
+    // Hits count when 0 < t < t_max.
     float t_max;
     // From 0 as the shutter opens to 1 as it closes.
     float time;

@@ -8,7 +8,7 @@ typedef uint2 NodeGroup;
 typedef NodeGroup *Stack;
 
 typedef struct {
-    // In the space of `instance`. Its reach shrinks to the nearest hit.
+    // In the space of `instance`. Its `t_max` shrinks to the nearest hit.
     Ray ray;
     uint instance;
     Hit hit;
@@ -126,7 +126,7 @@ FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, RayFlags r
     if (ray_flags.shadow) traversal->untested = traversal->group.y = traversal->depth = 0;
 }
 
-// Tests one of the waiting primitives. A shadow ray's `transmittance` loses what tinted sheets take from it.
+// Tests one of the waiting primitives. A shadow ray's `transmittance` loses what tinted thin-walled surfaces take from it.
 FN void traverse_primitive(const Scene *scene, Traversal *traversal, RayFlags ray_flags, float3 *transmittance) {
     uint before = (traversal->untested - 1) & ~traversal->untested;
     traversal->untested &= traversal->untested - 1;
@@ -171,7 +171,7 @@ FN bool traversal_continue(Traversal *traversal, Stack stack) {
     return true;
 }
 
-// The whole walk at once. A shadow ray's hit need not be the nearest.
+// The whole traversal at once. A shadow ray's hit need not be the nearest.
 FN Hit intersect(const Scene *scene, Ray ray, RayFlags ray_flags, float3 *transmittance) {
     NodeGroup stack[STACK_SIZE];
     Traversal traversal;

@@ -1,4 +1,4 @@
-// A sample, from the camera to the film. `megakernel.cl` and `wavefront.cl` arrange these steps in two ways.
+// A sample, from the camera to the film. The megakernel and the wavefront arrange these steps in two ways.
 
 // Adds to a counter of two words.
 FN void count(global uint *counter, uint more) {

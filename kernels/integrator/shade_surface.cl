@@ -11,8 +11,8 @@ FN void add_emission(const Scene *scene, PathState *path, const Surface *s) {
     path->radiance += weight * path->throughput * color_at(scene, s->material->emission, s->uvs);
 }
 
-FN void sample_direct_light(const Scene *scene, const PathState *path, const Surface *s, const Bsdf *bsdf, LightSampleContext here, float2 u,
-                       float choice, ShadowRay *shadow) {
+FN void sample_direct_light(const Scene *scene, const PathState *path, const Surface *s, const Bsdf *bsdf,
+                            LightSampleContext here, float2 u, float choice, ShadowRay *shadow) {
     LightSample sample = sample_lights(scene, here, u, choice);
     if (!(sample.pdf > 0.0f)) return;
     float4 f = bsdf_evaluate(bsdf, sample.direction);
@@ -58,7 +58,8 @@ SHADE(surface) {
 #endif
     add_emission(scene, path, &s);
     Bsdf bsdf = bsdf_at(scene, &s, -path->direction, eta);
-    AovSample seen = {instance_of(scene, hit), s.point, bsdf.albedo, bsdf.normal, !bsdf_is_non_delta(&bsdf), flags & MATERIAL_SHADOW_CATCHER};
+    AovSample seen = {instance_of(scene, hit), s.point, bsdf.albedo, bsdf.normal, !bsdf_is_non_delta(&bsdf),
+                      flags & MATERIAL_SHADOW_CATCHER};
     *aov = seen;
     if (flags & MATERIAL_UNLIT) {
         path->radiance += path->throughput * base_color_at(scene, &s);

@@ -24,7 +24,9 @@ FN float4 within_patch(const Scene *scene, Patch p, float2 f, float sine) {
     return texel * (float4)(scene->light_params.environment_color.xyz, reciprocal(2.0f * PI * PI * max(sine, 1e-6f)));
 }
 
-FN float2 environment_size(const Scene *scene) { return (float2)((float)scene->light_params.environment_size[0], (float)scene->light_params.environment_size[1]); }
+FN float2 environment_size(const Scene *scene) {
+    return (float2)((float)scene->light_params.environment_size[0], (float)scene->light_params.environment_size[1]);
+}
 
 // Inverts a distribution of `count` steps, and leaves in `u` where in its step it fell.
 // The entries' guides (Chen and Asau 1974) mostly make the search needless.
@@ -54,7 +56,8 @@ FN LightSample environment_sample(const Scene *scene, float2 u) {
     float2 polar = on_circle(0.5f * uv.y);
     float2 around = polar.y * on_circle(uv.x + 0.5f - scene->light_params.environment_rotation);
     float4 value = within_patch(scene, p, (float2)(x, y), polar.y);
-    LightSample sample = {unit((float3)(around.x, polar.x, around.y)), splat(0.0f), false, value.xyz, polar.y > 0.0f ? value.w : 0.0f, false};
+    LightSample sample = {unit((float3)(around.x, polar.x, around.y)), splat(0.0f), false, value.xyz,
+                          polar.y > 0.0f ? value.w : 0.0f, false};
     return sample;
 }
 

@@ -10,7 +10,8 @@ FN float3 light_radiance(const Scene *scene, global const Light *light, float2 a
         global const Material *material = scene->materials + instance->material;
         Barycentrics barycentrics = barycentrics_at(scene, instance, light->triangle, at);
         float4 uvs = SPHERES && light->flags & LIGHT_SPHERE ? globe_uvs(on_sphere) : interpolate_uvs(scene, instance, barycentrics);
-        return color_at(scene, material->emission, uvs) * opacity_at(scene, material, uvs, interpolate_color(scene, instance, barycentrics).w);
+        return color_at(scene, material->emission, uvs) *
+               opacity_at(scene, material, uvs, interpolate_color(scene, instance, barycentrics).w);
     }
 #endif
     return light->emission.xyz;
@@ -65,7 +66,8 @@ FN LightSample sphere_sample(const Scene *scene, global const Light *light, floa
     bool inside = cap == 2.0f;
     LightSample sample = no_light_sample();
     if (inside && !(light->flags & LIGHT_DOUBLE_SIDED)) return sample;
-    ray.direction = frame_to_world(frame_from_normal(inside ? (float3)(0.0f, 0.0f, 1.0f) : -unit(ray.origin)), sample_spherical_cap(u, cap));
+    ray.direction = frame_to_world(frame_from_normal(inside ? (float3)(0.0f, 0.0f, 1.0f) : -unit(ray.origin)),
+                                   sample_spherical_cap(u, cap));
     float2 t = intersect_sphere(splat(0.0f), 1.0f, &ray);
     if (!(t.y > 0.0f)) return sample;
     float3 own = ray.origin + (inside ? t.y : t.x) * ray.direction;
@@ -86,7 +88,8 @@ FN LightSample point_sample(global const Light *light, float3 from) {
     float cone = square(saturate(light->u.y - light->u.x * dot(direction, light->normal.xyz)));
     // A light that lies on a surface is not behind it.
     float clearance = 16.0f * ROUNDING * total(fabs(to) + fabs(light->origin.xyz));
-    LightSample sample = {direction, light->origin.xyz - clearance * direction, true, light->emission.xyz * ratio(cone, dot(to, to)), 1.0f, true};
+    LightSample sample = {direction, light->origin.xyz - clearance * direction, true,
+                          light->emission.xyz * ratio(cone, dot(to, to)), 1.0f, true};
     return sample;
 }
 

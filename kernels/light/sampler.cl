@@ -29,7 +29,8 @@ FN LightSample sample_lights(const Scene *scene, LightSampleContext context, flo
 #if ENVIRONMENT_MAP
         if (choice < environment_value) sample = environment_sample(scene, u);
 #endif
-        if (choice >= environment_value && scene->light_params.distant_lights > 0) sample = distant_sample(scene, remap(choice, environment_value, 1.0f - environment_value));
+        if (choice >= environment_value && scene->light_params.distant_lights > 0)
+            sample = distant_sample(scene, remap(choice, environment_value, 1.0f - environment_value));
     }
 #endif
     sample.pdf *= pmf;

@@ -125,7 +125,8 @@ POST_KERNEL(denoise_level) {
             float3 step = light.xyz - own.xyz, tint = ALBEDOS(now, SIZE)[tap].xyz - albedo;
             float expected = weights.tolerance[0] * variance + weights.tolerance[1] * min(light.w, 8.0f * variance);
             float surprise = fmin(ratio(dot(step * step, (float3)(0.3f, 0.5f, 0.2f)), expected), 1e12f);
-            float apart = weights.narrowness * (x * x + y * y) + unlikeness(surface, SURFACES(now, SIZE)[tap], slope, offset, weights.normal) +
+            float apart = weights.narrowness * (x * x + y * y) +
+                          unlikeness(surface, SURFACES(now, SIZE)[tap], slope, offset, weights.normal) +
                           weights.albedo * dot(tint, tint) + ratio(surprise, 1.0f + weights.lenience * safe_sqrt(surprise));
             // A firefly counts for little among quiet pixels.
             float weight = native_exp(-apart) * ratio(variance, variance + 0.04f * light.w);

@@ -37,7 +37,8 @@ FN float4 interpolate_uvs(const Scene *scene, global const Instance *instance, B
 FN float4 interpolate_color(const Scene *scene, global const Instance *instance, Barycentrics barycentrics) {
     if (instance->colors == NONE) return (float4)(1.0f);
     global const half *colors = (global const half *)(scene->attributes + instance->colors);
-    return barycentrics.weights.x * vload_half4(barycentrics.vertices.x, colors) + barycentrics.weights.y * vload_half4(barycentrics.vertices.y, colors) +
+    return barycentrics.weights.x * vload_half4(barycentrics.vertices.x, colors) +
+           barycentrics.weights.y * vload_half4(barycentrics.vertices.y, colors) +
            barycentrics.weights.z * vload_half4(barycentrics.vertices.z, colors);
 }
 

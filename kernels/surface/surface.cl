@@ -69,7 +69,8 @@ FN void find_tangents(const Scene *scene, Surface *s, Barycentrics barycentrics,
     if (instance->tangents != NONE) {
         global const uint *tangents = scene->attributes + instance->tangents;
         uint first = tangents[barycentrics.vertices.x];
-        float3 tangent = barycentrics.weights.x * vertex_tangent(first) + barycentrics.weights.y * vertex_tangent(tangents[barycentrics.vertices.y]) +
+        float3 tangent = barycentrics.weights.x * vertex_tangent(first) +
+                         barycentrics.weights.y * vertex_tangent(tangents[barycentrics.vertices.y]) +
                          barycentrics.weights.z * vertex_tangent(tangents[barycentrics.vertices.z]);
         s->tangent = transform_vector(instance->to_world, tangent);
         s->bitangent = cross(s->normal, s->tangent) * (first & 1u ? -instance->handedness : instance->handedness);

@@ -38,7 +38,7 @@ impl AsyncSession {
         self.ready.as_mut()
     }
 
-    /// Moves towards a shot. A session that comes back late is left as it is for one frame, so
+    /// Moves towards a request. A session that comes back late is left as it is for one frame, so
     /// that a stream of slow changes still gives pictures.
     pub fn follow(&mut self, request: &Request) -> render::Result<()> {
         let mut patience = Duration::ZERO;

@@ -148,8 +148,8 @@ impl Controls {
         let seconds = seconds * if self.modifiers.shift_key() { 4.0 } else { 1.0 };
         if flight != Vec3::ZERO {
             // A small model on a vast floor is crossed at its own pace, not the floor's.
-            let reach = camera.eye.distance(camera.target);
-            let speed = 0.6 * reach.clamp(0.01 * scene_radius, scene_radius);
+            let distance = camera.eye.distance(camera.target);
+            let speed = 0.6 * distance.clamp(0.01 * scene_radius, scene_radius);
             motion::fly(camera, speed * seconds * flight.normalize());
         }
         if glance != Vec3::ZERO {

@@ -4,11 +4,9 @@ use super::editor::Editor;
 use super::viewport::{FrameProgress, Viewport};
 use super::waker::{BackgroundTask, Waker};
 use super::{Result, names};
-use crate::session::Request;
-
 use crate::output::{Format, PictureWriter};
-
 use crate::post::Oidn;
+use crate::session::Request;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;

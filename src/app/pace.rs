@@ -62,7 +62,7 @@ impl FramePacer {
     /// How long the next frame may trace, and the most passes that it may finish, where a pass
     /// takes this many seconds. Whole passes keep the noise even, so only a user who is waiting
     /// for a panel gets part of one.
-    pub fn plan(&self, activity: Activity, pass: f64) -> (Duration, u32) {
+    pub fn allowance(&self, activity: Activity, pass: f64) -> (Duration, u32) {
         let budget = self.budget(activity == Activity::Moving);
         match (budget.as_secs_f64() / pass) as u32 {
             0 if activity == Activity::Attentive => (budget, 1),
@@ -146,7 +146,7 @@ mod tests {
         for overhead in [0.002, 0.008, 0.013, 0.0144] {
             let (mut pace, pass) = (FramePacer::default(), 0.0022);
             pace.record(false, overhead, 0.0);
-            let frame = overhead + pass * f64::from(pace.plan(Activity::Watching, pass).1);
+            let frame = overhead + pass * f64::from(pace.allowance(Activity::Watching, pass).1);
             assert!((0.012..1.0 / 60.0).contains(&frame), "{overhead}: {frame}");
         }
     }
@@ -162,7 +162,7 @@ mod tests {
 
     #[test]
     fn frames_take_whole_passes_unless_that_would_keep_the_user_waiting() {
-        let options = |activity, pass| FramePacer::default().plan(activity, pass);
+        let options = |activity, pass| FramePacer::default().allowance(activity, pass);
         assert_eq!(options(Activity::Attentive, 0.004).1, 3);
         assert_eq!(options(Activity::Attentive, 0.1).0.as_millis(), 15);
         assert_eq!(

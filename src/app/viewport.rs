@@ -79,7 +79,7 @@ impl Viewport {
         self.session.is_away()
     }
 
-    /// Works towards `goal` samples of a shot. `None` while there is no session for it.
+    /// Works towards `goal` samples of a request. `None` while there is no session for it.
     pub fn frame(
         &mut self,
         screen: &Screen,
@@ -172,7 +172,7 @@ impl Viewport {
             .or(self.cost);
         let pass = self.cost.map_or(f64::INFINITY, |cost| cost * pixels);
         // Until there is a timing, nobody knows whether this size is too slow to wait for.
-        let (time, passes) = self.pace.plan(
+        let (time, passes) = self.pace.allowance(
             if is_first {
                 Activity::Attentive
             } else {
@@ -248,7 +248,7 @@ impl Viewport {
         self.session.ready()
     }
 
-    /// Whether `pick` has its answer for a shot: every pixel has a sample of it, at any size, or
+    /// Whether `pick` has its answer for a request: every pixel has a sample of it, at any size, or
     /// none ever will.
     pub fn can_pick(&mut self, wanted: &Request) -> bool {
         let is_traced = |session: &mut Session| {

@@ -1,4 +1,4 @@
-//! `claro merge`: parts become one picture, or frames one film.
+//! `claro merge`: parts become one picture, or frames one video.
 
 use super::finish::FinishArgs;
 use super::terminal::Terminal;
@@ -8,16 +8,16 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// EXR parts of one render; or, for a film, its PNG or JPEG frames in order
+    /// EXR parts of one render; or, for a video, its PNG or JPEG frames in order
     #[arg(value_name = "PART", required = true)]
     parts: Vec<PathBuf>,
-    /// A picture (.exr, .hdr, .png, .jpg) or a film (.mp4, .mov, .mkv, .webm)
+    /// A picture (.exr, .hdr, .png, .jpg) or a video (.mp4, .mov, .mkv, .webm)
     #[arg(short, long, value_name = "FILE", value_parser = values::output())]
     output: PathBuf,
     /// Fail if samples are missing between the parts, or before them
     #[arg(long)]
     no_gaps: bool,
-    /// A film's frames a second
+    /// A video's frames a second
     #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = values::within(0.01..=1000.0))]
     fps: f32,
     #[command(flatten)]
@@ -56,7 +56,7 @@ fn encode(args: &Args, terminal: &Terminal) -> Result<()> {
         .find(|path| Format::of(path).is_ok_and(Format::holds_radiance))
     {
         return Err(usage(format!(
-            "{} is not a PNG or a JPEG, as a film's frames must be",
+            "{} is not a PNG or a JPEG, as a video's frames must be",
             path.display()
         )));
     }

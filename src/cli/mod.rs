@@ -38,11 +38,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Render a picture or a film, without a window
+    /// Render a picture or a video, without a window
     Render(Box<render::Args>),
     /// Split a render into Slurm jobs
     Farm(Box<farm::Args>),
-    /// Add up the parts of a render, or join frames into a film
+    /// Add up the parts of a render, or join frames into a video
     Merge(merge::Args),
     /// Denoise and tone-map a saved EXR
     Post(post::Args),

@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     if Format::of(&args.output)? == Format::Video {
         return Err(usage(
-            "`claro post` makes one picture; `claro merge` joins frames into a film",
+            "`claro post` makes one picture; `claro merge` joins frames into a video",
         ));
     }
     values::distinct([&args.input], [args.output.as_path()])?;

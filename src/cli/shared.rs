@@ -62,7 +62,7 @@ pub struct SamplingArgs {
     /// Stop each part of the picture at this relative error, such as 0.01
     #[arg(long, value_name = "ERROR", value_parser = values::within(0.00001..=1.0))]
     pub noise: Option<f32>,
-    /// Leave the background out of a PNG or an EXR, and make it white in a JPEG or a film. It still lights the scene
+    /// Leave the background out of a PNG or an EXR, and make it white in a JPEG or a video. It still lights the scene
     #[arg(long)]
     pub transparent: bool,
 }

@@ -33,7 +33,7 @@ pub fn region(text: &str) -> Result<Region, String> {
     })
 }
 
-/// The name of a picture or a film that is to be written.
+/// The name of a picture or a video that is to be written.
 pub fn output() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| crate::output::Format::of(&path).map(|_| path))
 }

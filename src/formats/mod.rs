@@ -9,7 +9,6 @@ pub mod ron;
 pub use common::up::Up;
 
 use crate::scene::error::{Error, Result, bail, unknown};
-
 use common::context::ReadContext;
 use common::input::Input;
 use common::locate::extension;

@@ -2,12 +2,11 @@
 
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::input::{Input, text};
+use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model, stem};
 use crate::formats::common::words::{ParseError, Read, at_word, number, unpadded};
 use crate::geometry::triangulate;
 use crate::scene::error::{Result, bail, fault};
-
-use crate::formats::common::limits;
 use crate::scene::{InlineMaterial, Mesh, SharedMesh};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;

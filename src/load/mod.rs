@@ -18,10 +18,8 @@ use crate::formats::ron::write::Original;
 use crate::formats::ron::{self, SourceText};
 use crate::geometry::Tangents;
 use crate::scene::error::{Result, bail};
-
 use crate::scene::placement::{is_hidden, resolve_singular};
 use crate::scene::{Animation, Environment, EnvironmentSource, Instance, Scene};
-
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,7 +1,6 @@
 //! Reading a scene again, so that only what changed in its files is new.
 
 use super::{LoadOptions, Loaded, load};
-
 use crate::scene::{Image, Result, Shape};
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,7 +1,6 @@
 //! Which camera a scene is seen through: the user's, the file's, or one that frames everything.
 
 use crate::defaults::frame;
-
 use crate::formats::ron::read::Assembly;
 use crate::load::LoadOptions;
 use crate::scene::error::Result;

@@ -9,7 +9,7 @@ pub enum Format {
     Hdr,
     Png,
     Jpeg,
-    /// A film, which ffmpeg encodes.
+    /// A video, which ffmpeg encodes.
     Video,
 }
 
@@ -23,8 +23,7 @@ impl Format {
             "jpg" | "jpeg" => Self::Jpeg,
             "mp4" | "mov" | "mkv" | "webm" => Self::Video,
             _ => {
-                let known =
-                    "must end in .exr, .hdr, .png or .jpg, or for a film .mp4, .mov, .mkv or .webm";
+                let known = "must end in .exr, .hdr, .png or .jpg, or for a video .mp4, .mov, .mkv or .webm";
                 return Err(Error::refused(path, known));
             }
         })

@@ -1,4 +1,4 @@
-//! Pictures, films and checkpoints on disk. Every file is replaced whole or not at all.
+//! Pictures, videos and checkpoints on disk. Every file is replaced whole or not at all.
 
 mod channels;
 pub mod checkpoint;

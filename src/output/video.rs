@@ -1,4 +1,4 @@
-//! Films, which ffmpeg encodes from pixels on a pipe.
+//! Videos, which ffmpeg encodes from pixels on a pipe.
 
 use super::pixels::on_white;
 use super::safe::Draft;
@@ -11,7 +11,7 @@ use std::process::{Child, Command, Stdio};
 /// Players want even sizes and subsampled Rec. 709 colour.
 const FILTERS: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p";
 
-/// A film being written. It replaces the file only when it is finished.
+/// A video being written. It replaces the file only when it is finished.
 pub struct Video {
     path: PathBuf,
     ffmpeg: Child,
@@ -43,7 +43,7 @@ impl Video {
             .arg(target)
             .stdin(Stdio::piped());
         command.stderr(messages.try_clone().map_err(Error::writing(path))?);
-        // Ctrl-C is for claro, which then ends the film properly.
+        // Ctrl-C is for claro, which then ends the video properly.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let ffmpeg = command.spawn().map_err(|cause| match cause.kind() {

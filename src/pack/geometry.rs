@@ -4,7 +4,7 @@
 
 use super::bvh::{Bvh, build_top};
 use super::by_address::distinct;
-use super::layout::{GeometryKey, InstanceLayout, Placed, Placement, inverse};
+use super::layout::{GeometryKey, InstanceLayout, Placed, Space, inverse};
 use super::records::{INSTANCE_NODE, Node, Primitive};
 use super::{Error, rows};
 use crate::scene::{Bounds, Instance, Scene, SharedMesh};
@@ -40,12 +40,12 @@ impl Geometry {
                 .placed
                 .iter()
                 .zip(instances)
-                .filter(|(p, _)| p.place == Placement::Instanced)
+                .filter(|(p, _)| p.place == Space::Instanced)
         };
         let in_world: Vec<bool> = layout
             .placed
             .iter()
-            .map(|p| p.place == Placement::World)
+            .map(|p| p.place == Space::World)
             .collect();
         let keys = distinct(instanced().map(|(placed, _)| placed.key));
         let changed = !layout.keeps_world
@@ -132,7 +132,7 @@ impl Geometry {
             .placed
             .par_iter()
             .enumerate()
-            .filter(|(_, p)| p.place == Placement::Instanced);
+            .filter(|(_, p)| p.place == Space::Instanced);
         let mut leaves: Vec<(Aabb, Node)> = instanced.map(leaf).collect::<Result<_, Error>>()?;
         leaves.extend(world.map(|(world, start)| (world.bounds, world.nodes[0].moved(start))));
         let (top, top_depth) = if leaves.is_empty() {
@@ -250,9 +250,9 @@ fn evict(mut world: Bvh, in_world: &[bool]) -> Bvh {
 fn placed_bounds(tree: &Bvh, transform: &Affine3A) -> Aabb {
     let corners = tree.outline.iter().flat_map(Bounds::corners);
     let around = Bounds::around(corners.map(|corner| transform.transform_point3(corner)));
-    let reach = transform.matrix3.abs() * tree.bounds.min.abs().max(tree.bounds.max.abs())
+    let extent = transform.matrix3.abs() * tree.bounds.min.abs().max(tree.bounds.max.abs())
         + transform.translation.abs();
-    let error = 8.0 * f32::EPSILON * reach;
+    let error = 8.0 * f32::EPSILON * extent;
     Aabb::new(
         Vec3A::from(around.min) - error,
         Vec3A::from(around.max) + error,

@@ -1,6 +1,6 @@
 //! Which instances are copied into one BVH of the world, and which keep a tree behind an instance node.
 //!
-//! One tree is faster to walk. An instance node saves memory, and lets its instance move cheaply.
+//! One tree is faster to traverse. An instance node saves memory, and lets its instance move cheaply.
 
 use super::by_address::distinct;
 use crate::scene::{Instance, Mesh, Scene, SharedMesh};
@@ -32,7 +32,7 @@ impl GeometryKey {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Placement {
+pub enum Space {
     World,
     Instanced,
     /// It has nothing that a ray could meet.
@@ -43,7 +43,7 @@ pub enum Placement {
 pub struct Placed {
     pub key: GeometryKey,
     pub transform: Affine3A,
-    pub place: Placement,
+    pub place: Space,
 }
 
 #[derive(Default)]
@@ -77,7 +77,7 @@ impl InstanceLayout {
         let each = instances.iter().map(|i| Placed {
             key: key(i),
             transform: i.transform,
-            place: Placement::World,
+            place: Space::World,
         });
         let mut placed: Vec<Placed> = each.collect();
 
@@ -94,9 +94,9 @@ impl InstanceLayout {
                 now.place = if stays((now, before)) {
                     before.place
                 } else {
-                    now.nearest_to(Placement::Instanced)
+                    now.nearest_to(Space::Instanced)
                 };
-                keeps_world &= now.place != Placement::World || stays((now, before));
+                keeps_world &= now.place != Space::World || stays((now, before));
             }
         }
         if !keeps_world {
@@ -112,7 +112,7 @@ impl InstanceLayout {
     pub fn has_instance_nodes(&self) -> bool {
         self.placed
             .iter()
-            .any(|placed| placed.place == Placement::Instanced)
+            .any(|placed| placed.place == Space::Instanced)
     }
 }
 
@@ -133,13 +133,13 @@ fn place_afresh(placed: &mut [Placed]) {
         (
             key,
             if copied <= MOST_COPIED {
-                Placement::World
+                Space::World
             } else {
-                Placement::Instanced
+                Space::Instanced
             },
         )
     };
-    let wanted: HashMap<GeometryKey, Placement> = cheapest_first.into_iter().map(place).collect();
+    let wanted: HashMap<GeometryKey, Space> = cheapest_first.into_iter().map(place).collect();
     placed
         .iter_mut()
         .for_each(|placed| placed.place = placed.nearest_to(wanted[&placed.key]));
@@ -147,14 +147,14 @@ fn place_afresh(placed: &mut [Placed]) {
 
 impl Placed {
     /// A flattened mesh has no inside for a ray to enter, and the world's spheres are round.
-    fn nearest_to(&self, wanted: Placement) -> Placement {
+    fn nearest_to(&self, wanted: Space) -> Space {
         let matrix = self.transform.matrix3;
         match (self.key, inverse(matrix).is_some()) {
             (GeometryKey::Mesh { triangles: 0, .. }, _) | (GeometryKey::Sphere, false) => {
-                Placement::Nowhere
+                Space::Nowhere
             }
-            (GeometryKey::Mesh { .. }, false) => Placement::World,
-            (GeometryKey::Sphere, true) if !is_round(matrix) => Placement::Instanced,
+            (GeometryKey::Mesh { .. }, false) => Space::World,
+            (GeometryKey::Sphere, true) if !is_round(matrix) => Space::Instanced,
             _ => wanted,
         }
     }

@@ -159,10 +159,10 @@ fn flat_lights(
         let area = (across.length() * 0.5 * covered as f64) as f32;
         let normal = across.normalize_or_zero().as_vec3() * handedness(transform.matrix3);
         let bounds = Bounds::around([a, b, c, if covered == 2 { b + v } else { a }]);
-        let reach = bounds.min.abs().max(bounds.max.abs())
+        let extent = bounds.min.abs().max(bounds.max.abs())
             + bounds.size()
             + transform.translation.abs().to_vec3();
-        let error = 8.0 * f32::EPSILON * reach.dot(normal.abs());
+        let error = 8.0 * f32::EPSILON * extent.dot(normal.abs());
         let flags = light.flags | flags(&[(covered == 2, LIGHT_PARALLELOGRAM)]);
         let light = Light {
             origin: a.extend(area),

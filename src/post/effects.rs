@@ -1,7 +1,6 @@
 //! The effects of the post chain, in order. A new one takes a file in `kernels/post` and an entry here.
 
 use super::records::*;
-
 use crate::pack::records::NONE;
 use crate::render::source::kernel_files;
 use std::iter::once;
@@ -108,7 +107,7 @@ pub const EFFECTS: &[Effect] = &[
 ];
 
 /// How far a pixel's value can come from, at most.
-pub fn reach(params: &PostParams) -> u32 {
+pub fn radius(params: &PostParams) -> u32 {
     let denoiser = u32::from(params.flags & POST_DENOISE != 0) * ((2 << DENOISE_LEVELS) + 2);
     denoiser + u32::from(params.bloom > 0.0) * (3 << params.bloom_levels) + 1
 }

@@ -235,7 +235,7 @@ fn intervals(side: u32, longest: u32, params: &PostParams) -> Vec<Interval> {
     } else {
         1
     };
-    let margin = effects::reach(params).next_multiple_of(grid);
+    let margin = effects::radius(params).next_multiple_of(grid);
     let stride = if side <= longest {
         side.max(1)
     } else {

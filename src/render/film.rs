@@ -26,7 +26,7 @@ pub struct Picture {
 }
 
 impl Film {
-    /// Adds other samples of the same pixels. Layers are kept only if both have them.
+    /// Adds other samples of the same pixels. AOVs are kept only if both have them.
     pub fn add(&mut self, other: &Self) {
         for (sum, more) in self
             .sums

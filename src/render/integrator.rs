@@ -1,19 +1,16 @@
 //! The integrator: it adds samples to a film until something changes, and then starts again.
 
 use super::adaptive::{self, ActiveBlocks};
+use super::camera::is_orthographic;
 use super::device_film::DeviceFilm;
 use super::launch::LaunchArguments;
-
-use super::camera::is_orthographic;
 use super::prepared::PreparedScene;
-
 use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
 use super::{Error, Film, Result, Settings};
 use crate::device::{Buffer, Device, Image, PixelFormat, Value};
 use crate::pack::flags;
 use crate::scene::{Camera, Scene};
-
 use std::time::Duration;
 
 pub struct Integrator {

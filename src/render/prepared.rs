@@ -72,11 +72,12 @@ impl PreparedScene {
         let (compiled, packed) = super::alongside(
             || Compiled::new(device, variant),
             || -> Result<_> {
-                let (mut resident, tables) = (DeviceScene::new(device)?, packer.pack(analysis)?);
+                let (mut device_scene, tables) =
+                    (DeviceScene::new(device)?, packer.pack(analysis)?);
                 log::debug!("packed the scene");
                 device.check_room(&[&tables.sizes()[..], &film].concat())?;
-                resident.update(&tables)?;
-                Ok((resident, tables.geometry.depth))
+                device_scene.update(&tables)?;
+                Ok((device_scene, tables.geometry.depth))
             },
         );
         let (tables, depth) = packed?;

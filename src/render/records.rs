@@ -22,7 +22,7 @@ shared_constants! {
     COUNT_RAYS: u32 = 0;
     COUNT_DROPPED: u32 = 2;
 
-    /// Clear sheets do not count as bounces, so something else must end a path between two of them.
+    /// Clear thin-walled surfaces do not count as bounces, so something else must end a path between two of them.
     MOST_THIN_PASSES: u32 = 64;
 
     /// Each counter of the wavefront has a cache line of this many words.

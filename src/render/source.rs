@@ -4,7 +4,6 @@ use super::adaptive::NoiseArguments;
 use super::device_scene::SceneArguments;
 use super::launch::LaunchArguments;
 use super::{formulas, path_state, records, stages};
-
 use crate::pack;
 use crate::pack::declare::typedefs;
 use crate::scene::Features;

@@ -182,7 +182,7 @@ pub(super) fn light(light: &Light) -> Result<()> {
             outer,
         } => [position, direction, Vec3::new(inner, outer, 0.0)],
     };
-    let what = format!("lamp {:?}", light.name);
+    let what = format!("light {:?}", light.name);
     numbers(&what, bytemuck::cast_slice(&vectors))?;
     amounts(&what, light.intensity.as_ref())
 }

@@ -1,7 +1,6 @@
-//! The scene and the camera at each frame of a film. Frames count from 1.
+//! The scene and the camera at each frame of a video. Frames count from 1.
 
 use super::Request;
-
 use crate::load::Loaded;
 use crate::render::Settings;
 use crate::scene::{Animation, Camera, Projection, Scene};
@@ -46,18 +45,21 @@ impl Timeline {
             .get_or_insert(frames_in(TURNTABLE_SECONDS, self.fps));
         let (bounds, start) = (self.at_rest.bounds(), self.at_rest.camera());
         let distance = |camera: &Camera| camera.eye.distance(camera.target);
-        let reach = |camera: &Camera| match camera.projection {
+        let distance = |camera: &Camera| match camera.projection {
             Projection::Orthographic { height } => height,
             Projection::Perspective { .. } => distance(camera),
         };
         // A camera that frames the model backs off until it does so from every side.
         let frames_it = start.target.distance(bounds.center()) < 1e-3 * bounds.radius()
-            && reach(&start) > 0.99 * reach(&start.framing(&bounds, aspect));
+            && distance(&start) > 0.99 * distance(&start.framing(&bounds, aspect));
         let views = (0..VIEWS).filter(|_| frames_it).map(|view| {
             let turns = view as f32 / VIEWS as f32;
             turned(&turned(&start, turns).framing(&bounds, aspect), -turns)
         });
-        let widest = views.fold(start, |a, b| if reach(&b) > reach(&a) { b } else { a });
+        let widest = views.fold(
+            start,
+            |a, b| if distance(&b) > distance(&a) { b } else { a },
+        );
         self.turning = Some(widest);
     }
 

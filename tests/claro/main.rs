@@ -1,5 +1,6 @@
 //! The tests that run real kernels or the real program. They are one binary, because linking is slow.
 
+mod animation;
 mod api;
 mod batch;
 mod common;
@@ -8,7 +9,6 @@ mod docs;
 mod drivers;
 mod farm;
 mod faults;
-mod film;
 mod finish;
 mod import;
 mod long;

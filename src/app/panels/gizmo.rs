@@ -9,7 +9,7 @@ use std::f32::consts::TAU;
 /// A handle's length, in picture heights.
 const LENGTH: f32 = 0.14;
 /// How near the pointer must be to a handle, in points.
-const REACH: f32 = 8.0;
+const PICK_RADIUS: f32 = 8.0;
 const COLORS: [Color32; 4] = [
     Color32::from_rgb(240, 80, 80),
     Color32::from_rgb(110, 220, 90),
@@ -51,7 +51,7 @@ impl Gizmo {
     /// The handle under a point of the window.
     pub fn handle_at(&self, point: Pos2) -> Option<usize> {
         let distances = self.outlines.iter().map(|line| distance(line, point));
-        let near = distances.enumerate().filter(|(_, d)| *d < REACH);
+        let near = distances.enumerate().filter(|(_, d)| *d < PICK_RADIUS);
         // The axes meet under the middle handle, which wins there.
         let rank = |&(handle, d): &(usize, f32)| if handle == MIDDLE { -1.0 } else { d };
         near.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|n| n.0)

@@ -63,14 +63,14 @@ impl LightPanels {
         let lights = scene.lights();
         self.light = self.light.min(lights.len().saturating_sub(1));
         if !lights.is_empty() {
-            let list = egui::ComboBox::from_id_salt("lamp")
+            let list = egui::ComboBox::from_id_salt("light")
                 .width(super::WIDTH - 12.0)
                 .truncate();
             list.show_index(ui, &mut self.light, lights.len(), |i| {
                 format!("{}. {}", i + 1, lights[i].name)
             });
             let mut edited = lights[self.light].clone();
-            if form(ui, "lamp", |form| {
+            if form(ui, "light", |form| {
                 light(form, &mut edited, editor.document.radius)
             }) {
                 editor.edit(|scene| scene.set(lights.ids()[self.light], edited));

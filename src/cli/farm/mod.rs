@@ -1,16 +1,16 @@
 //! `claro farm`: a render as a Slurm job array, and a job that merges what its tasks made.
 
-mod plan;
 mod scripts;
 mod slurm;
+mod submission;
 
 use super::terminal::{Terminal, print};
 use super::{Result, render, values};
 use crate::output;
-use plan::Submission;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+use submission::Submission;
 
 /// How often the scheduler is asked about the jobs. It serves many users.
 const POLL: Duration = Duration::from_secs(2);

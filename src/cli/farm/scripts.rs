@@ -1,7 +1,7 @@
 //! The text of the two batch scripts. All that a user typed goes through [`quote`].
 
 use super::Args;
-use super::plan::{Submission, part_name};
+use super::submission::{Submission, part_name};
 use crate::cli::look::LookArgs;
 use crate::cli::render::{self, Product};
 use crate::cli::{Result, values};
@@ -118,7 +118,7 @@ pub fn merge(
             let (first, last, fps) = (
                 submission.all().start,
                 submission.all().end - 1,
-                args.film.fps,
+                args.motion.fps,
             );
             let output = quote(std::path::absolute(&args.output)?)?;
             format!(

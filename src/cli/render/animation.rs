@@ -1,4 +1,4 @@
-//! Rendering frame after frame, into numbered files or into a film.
+//! Rendering frame after frame, into numbered files or into a video.
 
 use super::{Args, Run};
 use crate::cli::{Exit, Result, usage};
@@ -9,14 +9,14 @@ use crate::session::{Task, Timeline};
 use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The small picture that a film's exposure is taken from.
+/// The small picture that a video's exposure is taken from.
 const METER_SIDE: u32 = 160;
 const METER_SPP: u32 = 16;
 
 pub fn timeline(args: &Args, loaded: Loaded) -> Timeline {
-    let film = &args.film;
-    let mut timeline = Timeline::new(loaded, film.fps, film.shutter, film.frames);
-    if film.turntable {
+    let motion = &args.motion;
+    let mut timeline = Timeline::new(loaded, motion.fps, motion.shutter, motion.frames);
+    if motion.turntable {
         timeline.turn(args.aspect());
     }
     timeline
@@ -26,7 +26,7 @@ impl Args {
     /// The frames to render.
     pub fn frames(&self, timeline: &Timeline) -> Result<RangeInclusive<u32>> {
         let all = timeline.length().map(|length| 1..=length);
-        let frames = self.film.frame_range.clone().or(all);
+        let frames = self.motion.frame_range.clone().or(all);
         frames.ok_or_else(|| {
             usage("nothing in this scene moves. Add --turntable, or name a single picture")
         })
@@ -37,7 +37,7 @@ pub fn frames(run: &mut Run) -> Result<()> {
     let args = run.args;
     let path = |frame| output::numbered(&args.output, frame);
     let all = args.frames(&run.timeline)?;
-    let is_finished = |frame: &u32| !args.film.overwrite && path(*frame).exists();
+    let is_finished = |frame: &u32| !args.motion.overwrite && path(*frame).exists();
     let (finished, wanted): (Vec<_>, Vec<_>) = all.partition(is_finished);
     if !finished.is_empty() {
         log::info!(
@@ -81,7 +81,7 @@ pub fn video(run: &mut Run) -> Result<()> {
     let mut video = Video::start(
         &args.output,
         args.region.map_or(args.size(), |it| it.size),
-        args.film.fps,
+        args.motion.fps,
     )?;
     fix_exposure(run)?;
     let (bar, count, mut done) = (run.terminal.bar(), frames.clone().count(), 0);
@@ -96,7 +96,7 @@ pub fn video(run: &mut Run) -> Result<()> {
         Ok(())
     };
     let outcome = frames.into_iter().try_for_each(&mut add);
-    // Whatever ended it, the frames so far make a film.
+    // Whatever ended it, the frames so far make a video.
     if done > 0 {
         video.finish()?;
         log::info!(
@@ -108,7 +108,7 @@ pub fn video(run: &mut Run) -> Result<()> {
     outcome
 }
 
-/// Gives all frames the exposure of the film's first, whichever of them this run renders.
+/// Gives all frames the exposure of the video's first, whichever of them this run renders.
 /// Each frame's own would flicker.
 fn fix_exposure(run: &mut Run) -> Result<()> {
     let args = run.args;

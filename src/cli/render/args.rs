@@ -17,7 +17,7 @@ const MOST_FRAMES: u32 = 1_000_000;
 #[derive(Clone, clap::Args)]
 #[group(id = "render")]
 pub struct Args {
-    /// A picture (.exr, .hdr, .png, .jpg), numbered frames (frame_####.png) or a film (.mp4, .mov, .mkv, .webm)
+    /// A picture (.exr, .hdr, .png, .jpg), numbered frames (frame_####.png) or a video (.mp4, .mov, .mkv, .webm)
     #[arg(short, long, value_name = "FILE", value_parser = values::output())]
     pub output: PathBuf,
     /// Stop each picture after this long, such as 30s; with --spp, at whichever comes first
@@ -34,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     pub long: LongArgs,
     #[command(flatten)]
-    pub film: AnimationArgs,
+    pub motion: AnimationArgs,
 }
 
 #[derive(Clone, clap::Args)]
@@ -60,7 +60,7 @@ pub struct AnimationArgs {
     /// Circle the camera once around its target
     #[arg(long)]
     pub turntable: bool,
-    /// The film's length [default: the animation's, or 5 seconds for a turntable]
+    /// The video's length [default: the animation's, or 5 seconds for a turntable]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
     pub frames: Option<u32>,
     /// Render only these frames, or this one. The first is 1
@@ -69,7 +69,7 @@ pub struct AnimationArgs {
     /// Frames a second
     #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = values::within(0.01..=1000.0))]
     pub fps: f32,
-    /// Blur the camera's motion over this share of a frame; film cameras use 0.5
+    /// Blur the camera's motion over this share of a frame; cinema cameras use 0.5
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = values::within(0.0..=1.0))]
     pub shutter: f32,
     /// Render frames again even if their files exist
@@ -158,19 +158,19 @@ impl Args {
             frames,
             frame_range,
             ..
-        } = &self.film;
+        } = &self.motion;
         let is_film = *turntable || frames.is_some() || frame_range.is_some();
         let one_frame = frame_range.as_ref().is_some_and(|r| r.start() == r.end());
         match (format, output::placeholders(&self.output)) {
             (Format::Video, _) if self.long.checkpoint.is_some() => Err(usage(
-                "a film cannot be resumed. Save frames with -o frame_####.png, then join them with `claro merge`",
+                "a video cannot be resumed. Save frames with -o frame_####.png, then join them with `claro merge`",
             )),
             (Format::Video, _) => Ok(Product::Video),
             (_, 2..) => Ok(Product::Frames),
             // A still may well be called take#2.png.
             (_, 1) if is_film => Ok(Product::Frames),
             _ if is_film && !one_frame => Err(usage(
-                "several frames need -o frame_####.png or -o film.mp4; or choose one with --frame-range N",
+                "several frames need -o frame_####.png or -o video.mp4; or choose one with --frame-range N",
             )),
             _ => Ok(Product::Picture),
         }

@@ -1,4 +1,4 @@
-//! `claro render`: a picture or a film, without a window.
+//! `claro render`: a picture or a video, without a window.
 
 mod animation;
 mod args;
@@ -28,7 +28,7 @@ pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Resu
 
 fn picture(run: &mut Run) -> Result<()> {
     let args = run.args;
-    let frame = args.film.frame_range.as_ref().map(|range| *range.start());
+    let frame = args.motion.frame_range.as_ref().map(|range| *range.start());
     let tiled = run.render(
         frame,
         args.long.checkpoint.clone(),

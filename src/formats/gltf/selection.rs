@@ -22,7 +22,7 @@ pub struct Selection<'a> {
 pub struct SelectedPart<'a> {
     pub node: usize,
     pub name: &'a str,
-    /// Indices into the plan's lists.
+    /// Indices into the selection's lists.
     pub geometry: usize,
     pub material: usize,
     pub skin: Option<usize>,

@@ -1,10 +1,9 @@
 //! An OBJ's faces index positions, texture coordinates and normals apart; a mesh has one index.
 
 use super::parse::{Chunk, Corner, NONE};
+use crate::formats::common::limits;
 use crate::geometry::{triangulate, vertex_colors};
 use crate::scene::error::Result;
-
-use crate::formats::common::limits;
 use crate::scene::{Mesh, SharedMesh};
 use foldhash::fast::RandomState;
 use glam::{Vec2, Vec3, Vec4};

@@ -270,8 +270,8 @@ impl Primitive {
     pub fn bounds(&self) -> Aabb {
         let [a, b, c] = self.corners();
         if self.c.w > 0.0 {
-            let reach = self.c.w + 4.0 * f32::EPSILON * (a.abs() + self.c.w);
-            return Aabb::new(a - reach, a + reach);
+            let extent = self.c.w + 4.0 * f32::EPSILON * (a.abs() + self.c.w);
+            return Aabb::new(a - extent, a + extent);
         }
         Aabb::new(a.min(b).min(c), a.max(b).max(c))
     }

@@ -1,4 +1,4 @@
-//! Collapsing a binary BVH into the nodes that kernels walk.
+//! Collapsing a binary BVH into the nodes that kernels traverse.
 
 use super::{Reference, binary};
 use crate::pack::records::{Node, Primitive};

@@ -18,7 +18,6 @@ use crate::scene::{
     Shape,
 };
 use glam::Affine3A;
-
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;

@@ -2,14 +2,13 @@
 
 use super::origin::ModelOrigin;
 use super::{Assembly, Inherited, InstanceOrigin, Placement};
+use crate::formats::Up;
+use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model};
 use crate::formats::read_model;
 use crate::formats::ron::{SourceText, Text, schema};
 use crate::scene::error::Result;
 use crate::scene::placement::{place_camera, place_light};
-
-use crate::formats::Up;
-use crate::formats::common::limits;
 use crate::scene::{Instance, NamedCamera, Rigged, Shape};
 use glam::Affine3A;
 use rayon::prelude::*;

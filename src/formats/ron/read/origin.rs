@@ -5,7 +5,6 @@ use crate::formats::ron::{ImageSource, schema};
 use crate::scene::placement::is_hidden;
 use crate::scene::{Camera, Image, InlineMaterial, MaterialId, Scene};
 use glam::Affine3A;
-
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;

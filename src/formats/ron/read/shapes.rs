@@ -5,9 +5,8 @@ use crate::formats::common::limits;
 use crate::formats::ron::schema::{Lathe, Mesh as Inline, Quad, Shape as Written};
 use crate::formats::ron::values::Rules;
 use crate::geometry::{lathe, rounded};
-use crate::scene::error::Result;
-
 use crate::scene::Mesh;
+use crate::scene::error::Result;
 use glam::{Affine3A, Vec2, Vec3};
 
 /// A shape's mesh, which a sphere lacks, and the transform that gives it its size.

@@ -1,12 +1,11 @@
 //! Saving the environment and the lights.
 
-use super::paths::Paths;
-use crate::scene::error::{Result, bail};
-
 use super::Original;
+use super::paths::Paths;
 use crate::formats::ron::schema;
 use crate::formats::ron::values::Valid;
 use crate::scene::EnvironmentSource;
+use crate::scene::error::{Result, bail};
 use crate::scene::{Environment, Light, LightKind, Scene};
 use glam::Vec3;
 use std::collections::HashSet;

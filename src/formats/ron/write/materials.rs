@@ -2,7 +2,6 @@
 
 use super::Original;
 use super::paths::Paths;
-
 use crate::formats::ron::Text;
 use crate::formats::ron::fields::Fields;
 use crate::formats::ron::map::Map;

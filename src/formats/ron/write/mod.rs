@@ -16,7 +16,6 @@ use crate::scene::error::{Error, Result, bail, fault};
 use crate::scene::{Camera, Scene};
 use materials::Materials;
 use paths::Paths;
-
 use std::path::Path;
 
 /// A scene as it was read.

@@ -1,7 +1,6 @@
 //! How a render is split among tasks, and where their files lie.
 
 use super::Args;
-
 use crate::cli::render::{self, Product};
 use crate::cli::{Result, usage, values};
 use crate::output::{self, Fingerprint, checkpoint};
@@ -10,12 +9,12 @@ use std::path::PathBuf;
 
 pub struct Submission {
     pub product: Product,
-    /// Each task's samples of a picture, or its frames of a film.
+    /// Each task's samples of a picture, or its frames of a video.
     pub shares: Vec<Range<u32>>,
     /// The name of the jobs. Like the folder's, it differs for every other render.
     pub name: String,
     pub folder: PathBuf,
-    /// The name, with `#`, of a film's frames.
+    /// The name, with `#`, of a video's frames.
     pub frames: PathBuf,
 }
 

@@ -1,4 +1,4 @@
-//! Frames, turntables, motion blur and films.
+//! Frames, turntables, motion blur and videos.
 
 use crate::common::{Folder, assert_contains, repository, succeed};
 use std::process::Command;
@@ -83,14 +83,14 @@ fn each_frame_shows_the_nodes_and_the_camera_where_their_keys_put_them() {
     folder.write("moving.bin", bytemuck::cast_slice(&numbers));
     let keys = "target: (0, 1, 0), keys: [(time: 0, eye: (0, 1, 3)), (time: 1, eye: (0, 1, 4))]";
     let model = r#"(shape: Model(file: "moving.gltf"), material: "red""#;
-    folder.write("film.ron", cornell_with(keys, &format!("{model}),")));
+    folder.write("video.ron", cornell_with(keys, &format!("{model}),")));
     let render = "render --size 32x24 --spp 16 --max-bounces 1";
-    folder.run(&format!("{render} film.ron --fps 4 -o f_##.exr"));
+    folder.run(&format!("{render} video.ron --fps 4 -o f_##.exr"));
     assert!(folder.path("f_04.exr").exists() && !folder.path("f_05.exr").exists());
 
     // A frame is the same whichever came before it, and is the still scene of its moment.
     folder.run(&format!(
-        "{render} film.ron --fps 4 --frame-range 3 -o alone.exr"
+        "{render} video.ron --fps 4 --frame-range 3 -o alone.exr"
     ));
     let camera = "target: (0, 1, 0), eye: (0, 1, 3.5)";
     folder.write(
@@ -104,15 +104,15 @@ fn each_frame_shows_the_nodes_and_the_camera_where_their_keys_put_them() {
 }
 
 #[test]
-fn a_film_without_ffmpeg_says_what_to_do() {
+fn a_video_without_ffmpeg_says_what_to_do() {
     let folder = Folder::new();
-    let mut command = folder.claro("render --turntable -o film.mp4");
+    let mut command = folder.claro("render --turntable -o video.mp4");
     let message = crate::common::fail(command.env("PATH", folder.path("")), 1);
     assert_contains(&message, &["needs ffmpeg", "frame_####.png"]);
 }
 
 #[test]
-fn ffmpeg_gets_every_frame_whatever_the_films_name() {
+fn ffmpeg_gets_every_frame_whatever_the_videos_name() {
     let folder = Folder::new();
     let turn = "render --size 33x21 --spp 2 --turntable --frames 5 --fps 10";
     folder.run(&format!("{turn} --output='-a:b $(c) %d.mp4'"));
