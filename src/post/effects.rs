@@ -17,7 +17,6 @@ pub struct Effect {
 pub struct Pass {
     pub kernel: &'static str,
     pub step: u32,
-
     /// The work-items of a pass that writes no image. Otherwise there is one for each pixel.
     pub aside: Option<[u32; 2]>,
 }
@@ -28,7 +27,6 @@ pub const DENOISE: Effect = Effect {
         let part = |part: usize| {
             let at = move |kernel, level| Pass {
                 step: 2 * level + part as u32,
-
                 ..pass(kernel)
             };
             let levels = (0..DENOISE_LEVELS).map(move |level| at("denoise_level", level));

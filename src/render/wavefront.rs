@@ -165,7 +165,6 @@ impl Wavefront {
         let paths = paths_of(&params);
 
         even.clear()?;
-
         let first = self.generate.for_each(&arguments[0], paths)?;
         for ray in 0..=last_ray {
             let now = ray as usize % 2;

@@ -101,7 +101,7 @@ pub(super) fn material(mut material: Material, scene: &Scene) -> Result<Material
     for (parameter, field) in material.fields_mut() {
         let clamp = |x: f32| match parameter.range.clamp(x) {
             far @ f32::INFINITY if parameter.range == Range::Distance => Ok(far),
-            near => numbers(&what, &[x]).map(|()| near),
+            near => numbers(format_args!("the {} of {what}", parameter.name), &[x]).map(|()| near),
         };
         field.set_value(match field.value() {
             Value::Float(x) => Value::Float(clamp(x)?),
