@@ -12,7 +12,8 @@ typedef struct {
 } AovSample;
 
 // A shading stage takes the path on from where its ray ended, and gives the next stage: STAGE_INTERSECT
-// for a new ray, a later shading stage, or STAGE_DONE. It may fill in a shadow ray, and what the AOVs see.
+// for a new ray, a later shading stage, or STAGE_DONE. Unless it gives a later stage, it may fill in
+// a shadow ray, and what the AOVs see.
 #define SHADE(name)                                                                                                 \
     FN uint shade_##name(const Scene *scene, const LaunchParams *params, uint sample_index, PathState *path, Hit hit, \
                          ShadowRay *shadow, AovSample *aov)

@@ -22,7 +22,9 @@ FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global
 #define RUN(name, number) if (stage == number) next = shade_##name(scene, params, work.sample, path, hit, shadow, &aov);
     SHADING_STAGES(RUN)
 #if AOVS
-    aovs_add_event(params, aovs + slot_of(params, work), path, &before, &aov, shadow, next != STAGE_DONE);
+    // A stage that hands the path to a later one has seen nothing yet.
+    if (next >= STAGE_INTERSECT)
+        aovs_add_event(params, aovs + slot_of(params, work), path, &before, &aov, shadow, next != STAGE_DONE);
 #endif
     return next;
 }

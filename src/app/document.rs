@@ -19,7 +19,6 @@ const TICK: Duration = Duration::from_millis(10);
 
 pub struct Document {
     pub history: History,
-
     /// The scene's size, which sets the pace of controls.
     pub radius: f32,
     /// As last read; `None` until the first scene is in.
@@ -61,7 +60,6 @@ impl Document {
         let source = SceneFile { path, options };
         let mut document = Self {
             history: History::new(Scene::default()),
-
             radius: 1.0,
             loaded: None,
             broken: None,

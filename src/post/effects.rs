@@ -118,7 +118,6 @@ fn pass(kernel: &'static str) -> Pass {
     Pass {
         kernel,
         step: 0,
-
         aside: None,
     }
 }

@@ -18,7 +18,6 @@ pub struct Integrator {
     settings: Settings,
     shutter: [Camera; 2],
     prepared: PreparedScene,
-
     filter: Buffer<f32>,
     film: DeviceFilm,
     blocks: ActiveBlocks,
@@ -55,7 +54,6 @@ impl Integrator {
         Ok(Self {
             device: device.clone(),
             shutter,
-
             filter: device.upload(&settings.filter.offsets())?,
             film: DeviceFilm::new(device, size, prepared.compiled.variant.has_aovs())?,
             blocks: ActiveBlocks::all(device, size)?,

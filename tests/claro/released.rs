@@ -69,7 +69,6 @@ fn the_json_keeps_its_keys() {
     assert_has_keys(&folder.json("a.json"), &released("render.json"));
 }
 
-/// A checkpoint resumes only if every number of the scene is read as it was.
 #[test]
 fn a_scene_with_every_field_resumes_merges_and_looks_the_same() {
     let folder = folder_with(&["scene.ron", "checkpoint", "part.exr"]);

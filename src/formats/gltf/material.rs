@@ -285,7 +285,6 @@ fn material(json: Object) -> Result<InlineMaterial> {
         alpha,
         double_sided: json.value("doubleSided", false)?,
         unlit: extension("unlit").exists(),
-
         ior: extension("ior").value("ior", 1.5)?,
         specular: specular.scalar("specular", 1.0, ALPHA)?,
         specular_color: specular.color("specularColor", Vec3::ONE)?,

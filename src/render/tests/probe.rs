@@ -27,7 +27,6 @@ impl Probe {
         let variant = Variant {
             dialect,
             features: Features::all(),
-
             stack: Variant::USUAL_STACK,
             design: super::Design::Megakernel,
         };

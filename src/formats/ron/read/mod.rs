@@ -28,7 +28,6 @@ pub struct Assembly<'a> {
     /// Hidden instances too, since an animation may show them.
     pub scene: Scene,
     pub environment: Option<Environment>,
-
     pub variants: Vec<String>,
     pub animations: Vec<String>,
     pub rigs: Vec<Rigged>,
@@ -58,7 +57,6 @@ impl<'a> Assembly<'a> {
         Self {
             scene: Scene::default(),
             environment: None,
-
             variants: Vec::new(),
             animations: Vec::new(),
             rigs: Vec::new(),
