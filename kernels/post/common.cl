@@ -1,4 +1,4 @@
-// What the effects of the post chain have in common. `post::stages` lists them.
+// What the effects of the post chain have in common. `post/effects.rs` lists them.
 
 // Each reads one image and writes the other, and may use the rest of `PassArguments`.
 #define POST_KERNEL(name) kernel void name(PASS_PARAMETERS)

@@ -25,7 +25,7 @@ pub struct Settings {
     /// The camera goes from the first of its two places to the second while the picture is taken.
     pub motion_blur: bool,
     pub first_sample: u32,
-    /// Keep [`Aovs`](super::Layers) too. Whatever else needs them switches them on.
+    /// Keep [`Aovs`](super::Aovs) too. Whatever else needs them switches them on.
     pub aovs: bool,
     /// The camera sees no environment.
     pub transparent: bool,
