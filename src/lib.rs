@@ -79,3 +79,6 @@ pub mod app;
 #[doc(hidden)]
 #[cfg(feature = "cli")]
 pub mod cli;
+
+#[cfg(test)]
+mod tests;

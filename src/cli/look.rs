@@ -62,7 +62,7 @@ pub struct LookArgs {
     /// Draw edges as lines
     #[arg(long)]
     outlines: bool,
-    /// Show an AOV in place of the picture
+    /// Show a layer in place of the picture
     #[arg(long, value_name = "LAYER", value_parser = values::one_of(VIEWS))]
     view: Option<Aov>,
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An EXR, best one from `claro render --aovs`
+    /// An EXR, best one from `claro render --layers`
     #[arg(value_name = "IN.exr")]
     input: PathBuf,
     /// A picture (.png, .jpg, .exr, .hdr)

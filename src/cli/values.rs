@@ -92,7 +92,7 @@ pub fn within(range: RangeInclusive<f32>) -> impl TypedValueParser<Value = f32> 
     number(range, expected)
 }
 
-/// One of some named values. It keeps clap out of the AOVs that own the types.
+/// One of some named values. It keeps clap out of the folders that own the types.
 pub fn one_of<T>(names: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T>
 where
     T: Copy + Send + Sync,

@@ -153,6 +153,11 @@ impl std::fmt::Debug for Device {
     }
 }
 
+/// The default device, which the tests share.
+#[cfg(test)]
+pub(crate) static DEVICE: std::sync::LazyLock<Device> =
+    std::sync::LazyLock::new(|| Device::open(&choose(None, None).unwrap()).unwrap());
+
 /// The exit status after a signal, by the shells' convention for Ctrl-C.
 pub const INTERRUPTED: u8 = 130;
 

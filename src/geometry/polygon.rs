@@ -38,7 +38,7 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(crate::scene::seeded(256))]
+        #![proptest_config(crate::scene::random::seeded(256))]
 
         #[test]
         fn a_star_is_covered_once_and_keeps_its_winding(

@@ -3,7 +3,7 @@
 mod adaptive;
 pub mod camera;
 pub mod device_film;
-mod device_scene;
+pub(crate) mod device_scene;
 mod error;
 mod film;
 pub mod formulas;
@@ -12,15 +12,13 @@ mod launch;
 mod megakernel;
 mod path_state;
 mod prepared;
-mod program;
+pub(crate) mod program;
 pub mod records;
 mod settings;
 mod sizer;
 pub mod source;
 mod stages;
-#[cfg(test)]
-pub(crate) mod tests;
-mod variant;
+pub(crate) mod variant;
 mod wavefront;
 
 pub use crate::pack::Filter;

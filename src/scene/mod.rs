@@ -19,6 +19,8 @@ mod material;
 mod mesh;
 pub mod parameter;
 pub mod placement;
+#[cfg(test)]
+pub(crate) mod random;
 mod table;
 mod texture;
 pub mod validate;
@@ -129,16 +131,5 @@ impl Scene {
             Shape::Mesh(id) => self.meshes.get(self.meshes.position(id)?),
             Shape::Sphere => None,
         }
-    }
-}
-
-/// Property tests that try the same cases on every run.
-#[cfg(test)]
-pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        cases,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
     }
 }

@@ -9,8 +9,6 @@ mod pool;
 mod request;
 mod scheduler;
 mod task;
-#[cfg(test)]
-mod tests;
 mod timeline;
 mod worker;
 

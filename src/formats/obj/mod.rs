@@ -127,7 +127,7 @@ impl<'a> Layout<'a> {
                     Some(StateChange::Object(name)) if by_group => (object, group) = (name, ""),
                     Some(StateChange::Group(name)) if name == "default" => group = "",
                     Some(StateChange::Group(name)) if by_group => group = name,
-                    Some(StateChange::InlineMaterial(name)) => material = name,
+                    Some(StateChange::Material(name)) => material = name,
                     Some(StateChange::Smoothing(number)) => smoothing = *number,
                     Some(StateChange::Library(names)) => layout.libraries.push(names),
                     Some(StateChange::Skipped(what)) => {

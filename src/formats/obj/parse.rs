@@ -19,7 +19,7 @@ pub type Corner = [u32; 3];
 pub enum StateChange {
     Object(String),
     Group(String),
-    InlineMaterial(String),
+    Material(String),
     /// 0 is flat.
     Smoothing(u32),
     Library(String),
@@ -117,7 +117,7 @@ impl Reader {
             "fo" => return self.face(rest),
             "o" => StateChange::Object(rest.into()),
             "g" => StateChange::Group(rest.into()),
-            "usemtl" => StateChange::InlineMaterial(rest.into()),
+            "usemtl" => StateChange::Material(rest.into()),
             "mtllib" => StateChange::Library(rest.into()),
             "s" => StateChange::Smoothing(match words(rest).next() {
                 Some("on") => 1,

@@ -5,11 +5,12 @@ mod plain_denoiser;
 
 use super::effects::EFFECTS;
 use super::pieces::in_pieces;
+use crate::device::DEVICE;
 use crate::device::PixelFormat;
 use crate::post::{Aov, Look, ToneMap};
 use crate::render::records::MISS_DEPTH;
-use crate::render::tests::{DEVICE, Dice};
 use crate::render::{Aovs, Picture};
+use crate::scene::random::Dice;
 use glam::{Vec3, Vec4};
 
 const SIZES: [[u32; 2]; 4] = [[1, 1], [37, 3], [2, 19], [45, 67]];

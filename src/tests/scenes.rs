@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 use std::sync::Arc;
 
 impl Scene {
-    pub(crate) fn with(
+    pub(super) fn with(
         mut self,
         mesh: Option<Mesh>,
         transform: Affine3A,
@@ -18,12 +18,12 @@ impl Scene {
         self
     }
 
-    pub(crate) fn under(mut self, environment: Environment) -> Self {
+    pub(super) fn under(mut self, environment: Environment) -> Self {
         self.set_environment(environment).unwrap();
         self
     }
 
-    pub(crate) fn seen_from(mut self, eye: Vec3) -> Self {
+    pub(super) fn seen_from(mut self, eye: Vec3) -> Self {
         self.set_camera(Camera {
             eye,
             ..self.camera()
@@ -32,7 +32,7 @@ impl Scene {
         self
     }
 
-    pub(crate) fn with_quad(
+    pub(super) fn with_quad(
         self,
         corner: [f32; 3],
         u: [f32; 3],
@@ -43,13 +43,13 @@ impl Scene {
         self.with(Some(quad), Affine3A::IDENTITY, material)
     }
 
-    pub(crate) fn with_light(mut self, kind: LightKind, intensity: f32) -> Self {
+    pub(super) fn with_light(mut self, kind: LightKind, intensity: f32) -> Self {
         self.add(Light::new(kind, Vec3::splat(intensity))).unwrap();
         self
     }
 
     /// The same objects and camera, somewhere else.
-    pub(crate) fn transformed(mut self, by: Affine3A) -> Self {
+    pub(super) fn transformed(mut self, by: Affine3A) -> Self {
         for id in self.instances().ids().to_vec() {
             self.edit(id, |it| it.transform = by * it.transform)
                 .unwrap();

@@ -1,13 +1,9 @@
 //! What reaches the screen is what a saved picture shows, whichever kernel writes it.
 
-use super::Session;
+use super::scenes::*;
+use super::*;
 use crate::device::PixelFormat;
 use crate::post::{Aov, Look, ToneMap, apply_look};
-use crate::render::tests::scenes::*;
-use crate::render::tests::{DEVICE, sample, square, under_both_designs, update, with_session};
-use crate::render::{Design, Settings};
-use glam::Vec3;
-use std::time::Duration;
 
 /// Large enough to have one partial sum on a small processor, and odd.
 const SIZE: [u32; 2] = [75, 41];
