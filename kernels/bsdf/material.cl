@@ -1,6 +1,9 @@
 // Turns a material's parameters into lobes, from the top layer down. Each layer hands on what it
 // does not reflect, so no material gains energy.
 
+// What a clear coat reflects head on.
+#define COAT_F0 0.04f
+
 // The smooth normal, bent by a normal map whose scale is `map.factor`.
 FN float3 mapped_normal(const Scene *scene, const Surface *s, Scalar map) {
 #if TEXTURES
@@ -72,7 +75,7 @@ FN float add_coats(const Scene *scene, const Surface *s, Bsdf *b) {
         b->coat_normal = facing_normal(mapped_normal(scene, s, m->clearcoat_normal), s->geometric_normal, b->view);
         b->coat.alpha = ggx_alpha(roughness, 0.0f);
         float2 albedo = gloss_albedo(scene, (float3)(0.0f, 0.0f, dot(b->view, b->coat_normal)), roughness, 0.0f);
-        b->coat_pmf = weight * add_gloss(&b->coat, weight, splat(0.04f), 1.0f, albedo).x;
+        b->coat_pmf = weight * add_gloss(&b->coat, weight, splat(COAT_F0), 1.0f, albedo).x;
         left -= b->coat_pmf;
     }
     if (max_component(m->sheen_color.xyz) > 0.0f) {
@@ -157,7 +160,10 @@ FN void add_layers(const Scene *scene, const Surface *s, Bsdf *b, float3 base, f
         float share = saturate(scalar_at(scene, m->iridescence, s->uvs));
         float depth = texture_at(scene, m->iridescence_thickness.texture, s->uvs).w;
         float thickness = mix(m->iridescence_least_thickness, m->iridescence_thickness.factor, saturate(depth));
-        f0 = mix(f0, thin_film_f0(f0, b->wo.z, m->iridescence_ior, thickness), share);
+        // The specular strength scales what lies under the film, and not the film.
+        f0 *= specular.w;
+        specular.w = mix(specular.w, 1.0f, share);
+        f0 = mix(f0, thin_film_f0(f0, b->wo.z, m->iridescence_ior, thickness), share) * reciprocal(max(specular.w, 1e-6f));
         metal_f0 = mix(base, thin_film_f0(base, b->wo.z, m->iridescence_ior, thickness), share);
         specular.xyz = f0 * reciprocal(max(ior_to_f0(m->ior), LEAST_F0));
     }
@@ -183,6 +189,12 @@ FN void add_layers(const Scene *scene, const Surface *s, Bsdf *b, float3 base, f
 }
 
 #endif
+
+// The share of a material's emission that gets through its clear coat, at this cosine.
+FN float coat_transmittance(const Scene *scene, global const Material *m, float4 uvs, float cosine) {
+    if (!COATS || m->clearcoat.factor == 0.0f) return 1.0f;
+    return 1.0f - saturate(scalar_at(scene, m->clearcoat, uvs)) * mix(COAT_F0, 1.0f, schlick_weight(fabs(cosine)));
+}
 
 FN float3 base_color_at(const Scene *scene, const Surface *s) {
     return min(color_at(scene, s->material->base_color, s->uvs) * s->color.xyz, 1.0f);

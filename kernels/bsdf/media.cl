@@ -1,29 +1,44 @@
 // The solids that a path is inside, so that liquid in a glass refracts by the ratio of their indices.
 //
-// The latest of up to four is in the lowest 16 bits, and is the one that light travels through. Each is
-// 1 more than the index of a material; `pack::materials` puts the distinct media first.
-
-#if GLASS
+// The latest is in the lowest bits, and is the one that light travels through. Each is 1 more than the index of a
+// material. `pack::materials` puts the distinct media first, so the fewer a scene has, the more fit in the stack.
 
 typedef ulong MediumStack;
 
-FN global const Material *innermost(const Scene *scene, MediumStack media) { return scene->materials + (media & 0xffff) - 1; }
+#if GLASS
+
+// What becomes of a stack that has no room for one more.
+#define MEDIA_TOO_DEEP ULONG_MAX
+
+FN uint top_medium(const Scene *scene, MediumStack media) { return (uint)media & ((1u << scene->medium_bits) - 1); }
+FN global const Material *innermost(const Scene *scene, MediumStack media) { return scene->materials + top_medium(scene, media) - 1; }
 
 FN float media_ior(const Scene *scene, MediumStack media) { return media ? innermost(scene, media)->ior : 1.0f; }
 
-// The media behind a solid's surface.
-FN MediumStack media_behind(MediumStack media, const Surface *s) {
-    ulong medium = s->material->medium;
-    if (s->front) return media << 16 | medium;
-    for (uint shift = 0; shift < 64; shift += 16)
-        if ((media >> shift & 0xffff) == medium) return (media & ((1ul << shift) - 1)) | media >> shift >> 16 << shift;
+FN MediumStack media_enter(const Scene *scene, MediumStack media, uint medium) {
+    return media >> (64 - scene->medium_bits) ? MEDIA_TOO_DEEP : media << scene->medium_bits | medium;
+}
+
+FN MediumStack media_leave(const Scene *scene, MediumStack media, uint medium) {
+    if (media == MEDIA_TOO_DEEP) return media;
+    uint shift = 0;
+    for (MediumStack rest = media; rest; rest >>= scene->medium_bits, shift += scene->medium_bits)
+        if (top_medium(scene, rest) == medium) return (media ^ rest << shift) | rest >> scene->medium_bits << shift;
     return media;
 }
 
-// The media in front of a surface. A path that meets the back of a solid it never entered began inside it.
-FN MediumStack media_before(MediumStack media, const Surface *s) {
-    bool unknown = s->material->flags & MATERIAL_BOUNDS_MEDIUM && !s->front && media_behind(media, s) == media;
-    return unknown ? media << 16 | s->material->medium : media;
+// The media in front of a solid's surface. A path that meets the back of one that it never entered began inside it.
+FN MediumStack media_before(const Scene *scene, MediumStack media, const Surface *s) {
+    uint medium = s->material->medium;
+    return !s->front && media_leave(scene, media, medium) == media ? media_enter(scene, media, medium) : media;
+}
+
+// The media behind it. Where another solid touches it, the path enters or leaves that `partner` too.
+FN MediumStack media_behind(const Scene *scene, MediumStack media, const Surface *s, uint partner) {
+    uint own = s->material->medium, other = partner ? scene->materials[side_instance(scene, partner)->material].medium : 0;
+    if (other && side_is_front(partner)) media = media_enter(scene, media, other);
+    media = s->front ? media_enter(scene, media, own) : media_leave(scene, media, own);
+    return other && !side_is_front(partner) ? media_leave(scene, media, other) : media;
 }
 
 // What is left of light after `distance` through the innermost medium.

@@ -18,7 +18,7 @@ FN float3 thin_film_sensitivity(float path, float3 shift) {
 // The head-on reflectance with which Schlick's term gives, at this cosine, what a film over `f0` reflects.
 FN float3 thin_film_f0(float3 f0, float cosine, float ior, float thickness) {
     // A film of no thickness is no film.
-    ior = mix(1.0f, ior, saturate(thickness * (1.0f / 30.0f)));
+    ior = mix(1.0f, ior, smoothstep(0.0f, 0.03f, thickness));
     float inside = refracted_cosine(cosine, ior);
     float top = mix(ior_to_f0(ior), 1.0f, schlick_weight(cosine));
     float3 amplitude = sqrt(min(f0, 0.9999f));

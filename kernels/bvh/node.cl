@@ -3,6 +3,15 @@
 // The bits of `Node::contents` that belong to one child.
 #define CHILD_BITS(i) (1u << (i) | 7u << (8 + 3 * (i)))
 
+// Without `fma` a product is rounded too, so boxes grow by a larger share of a cell.
+#if FAST_FMA
+#define MULTIPLY_ADD fma
+#define CELL_SLACK 0x1p-7f
+#else
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#define CELL_SLACK 0x1p-6f
+#endif
+
 #if CPU
 
 // All eight at once, in vector registers.
@@ -48,8 +57,8 @@ FN uint intersect_children(float3 step, float3 near, float3 far, float t_max, in
 #pragma unroll
     for (uint i = 0; i < 8; i++) {
         // Floats that are not negative are ordered as their bits are, and integers have a three-way maximum.
-#define ENTER(axis) as_int(fma(biased_byte(i < 4 ? axis.s0 : axis.s1, i & 3), step.axis, near.axis))
-#define LEAVE(axis) as_int(fma(biased_byte(i < 4 ? axis.s2 : axis.s3, i & 3), step.axis, far.axis))
+#define ENTER(axis) as_int(MULTIPLY_ADD(biased_byte(i < 4 ? axis.s0 : axis.s1, i & 3), step.axis, near.axis))
+#define LEAVE(axis) as_int(MULTIPLY_ADD(biased_byte(i < 4 ? axis.s2 : axis.s3, i & 3), step.axis, far.axis))
         int enter = max(max(max(ENTER(x), ENTER(y)), ENTER(z)), 0);
         int leave = min(min(min(LEAVE(x), LEAVE(y)), LEAVE(z)), as_int(t_max));
         if (enter <= leave) met |= CHILD_BITS(i);
@@ -67,7 +76,7 @@ FN uint intersect_node(global const Node *node, const Ray *ray, float3 inverse_d
     float3 cell = (float3)(as_float(cell_xy << 16), as_float(cell_xy & 0xffff0000u), as_float(links.w));
     float3 offset = corner.xyz - ray->origin;
     // Boxes grow by all that this test and the triangle test can round away.
-    float3 slack = cell * 0x1p-7f + 8.0f * ROUNDING * total(fabs(offset));
+    float3 slack = cell * CELL_SLACK + 8.0f * ROUNDING * total(fabs(offset));
     float3 start = offset * inverse_direction, margin = slack * fabs(inverse_direction);
     return links.z & intersect_children(cell * inverse_direction, start - margin, start + margin,
                                         ray->t_max, inverse_direction < 0.0f, node);

@@ -16,11 +16,41 @@ FN Hit no_hit(void) {
 
 FN uint kind_of(Primitive p) { return SPHERES && p.c.w > 0.0f ? PRIMITIVE_SPHERE : PRIMITIVE_TRIANGLE; }
 
+// The bound on a hit's distance from where a modeller meant it, as a share of the coordinates that went into it.
+#define HIT_ERROR (8.0f * ROUNDING)
+
+#if FAST_FMA
+
 // a b - c d, to the last digit (Kahan).
 FN float difference_of_products(float a, float b, float c, float d) {
     float cd = c * d;
     return fma(a, b, -cd) + fma(-c, d, cd);
 }
+
+// Spelled out, so that a vertex lands on the same spot whichever triangle asks.
+FN float fixed_dot(float3 a, float3 b) { return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z)); }
+
+#else
+
+// Where `fma` is emulated it costs a hundred instructions. Halves of 12 bits multiply without rounding (Dekker 1971).
+FN float product_error(float a, float b, float product) {
+#pragma OPENCL FP_CONTRACT OFF
+    float2 high = as_float2((as_uint2((float2)(a, b)) + 0x800u) & 0xfffff000u), low = (float2)(a, b) - high;
+    return high.x * high.y - product + high.x * low.y + low.x * high.y + low.x * low.y;
+}
+
+FN float difference_of_products(float a, float b, float c, float d) {
+#pragma OPENCL FP_CONTRACT OFF
+    float ab = a * b, cd = c * d;
+    return (ab - cd) + (product_error(a, b, ab) - product_error(c, d, cd));
+}
+
+FN float fixed_dot(float3 a, float3 b) {
+#pragma OPENCL FP_CONTRACT OFF
+    return a.x * b.x + (a.y * b.y + a.z * b.z);
+}
+
+#endif
 
 // The plain cross product loses the plane of a thin triangle to cancellation.
 FN float3 exact_cross(float3 a, float3 b) {
@@ -28,15 +58,14 @@ FN float3 exact_cross(float3 a, float3 b) {
                     difference_of_products(a.x, b.y, a.y, b.x));
 }
 
-// Spelled out, so that a vertex lands on the same spot whichever triangle asks.
-FN float2 project(float3 p, float3 x, float3 y) {
-    return (float2)(fma(p.x, x.x, fma(p.y, x.y, p.z * x.z)), fma(p.x, y.x, fma(p.y, y.y, p.z * y.z)));
-}
+FN float2 project(float3 p, float3 x, float3 y) { return (float2)(fixed_dot(p, x), fixed_dot(p, y)); }
 
 // Watertight, after Woop et al. 2013: the corners are projected along the ray, on `x` and `y`, and
 // the edges are tested in that plane. Each test compares two products, so no compiler can fuse it into
 // something that differs between the two triangles of an edge. Gives t, or 0 for a miss.
-FN float intersect_triangle(float3 a, float3 b, float3 c, const Ray *ray, float3 x, float3 y, float2 *at) {
+// `error` bounds that of t, for an origin whose coordinates had this `magnitude`, and is negative on the front.
+FN float intersect_triangle(float3 a, float3 b, float3 c, const Ray *ray, float3 x, float3 y, float magnitude, float2 *at,
+                            float *error) {
     float3 to_a = a - ray->origin;
     float2 p = project(to_a, x, y);
     float2 q = project(b - ray->origin, x, y);
@@ -49,7 +78,9 @@ FN float intersect_triangle(float3 a, float3 b, float3 c, const Ray *ray, float3
     float3 weights = fabs(left - right);
     *at = weights.yz * reciprocal(max(total(weights), FLT_MIN));
     float3 normal = exact_cross(b - a, c - a);
-    return ratio(dot(to_a, normal), dot(ray->direction, normal));
+    float slope = reciprocal(dot(ray->direction, normal));
+    *error = HIT_ERROR * dot(fabs(to_a) + magnitude, fabs(normal)) * slope;
+    return dot(to_a, normal) * slope;
 }
 
 // Both values of t, in order, or zeros (Haines et al. 2019, "Precision improvements for ray/sphere intersection").
@@ -63,4 +94,14 @@ FN float2 intersect_sphere(float3 center, float radius, const Ray *ray) {
     float farther = middle + copysign(safe_sqrt(inside * scale), middle);
     float nearer = ratio((dot(to_center, to_center) - radius * radius) * scale, farther);
     return (float2)(min(nearer, farther), max(nearer, farther));
+}
+
+// The error of either of those.
+FN float sphere_error(float3 center, float radius, const Ray *ray, float2 t, float magnitude) {
+    float across = HIT_ERROR * (max_component(fabs(center - ray->origin)) + radius + magnitude);
+    return across * ratio(2.0f * radius, (t.y - t.x) * dot(ray->direction, ray->direction));
+}
+
+FN uint instance_of(const Scene *scene, Hit hit) {
+    return INSTANCES && hit.instance != NONE ? hit.instance : as_uint(primitive_at(scene, hit.primitive)->a.w);
 }

@@ -8,10 +8,12 @@ typedef uint2 NodeGroup;
 typedef NodeGroup *Stack;
 
 typedef struct {
-    // In the space of `instance`. Its `t_max` shrinks to the nearest hit.
+    // In the space of `instance`. Its `t_max` shrinks to just beyond the nearest hit.
     Ray ray;
     uint instance;
-    Hit hit;
+    // That instance's distance from the world's origin, in its own units.
+    float instance_magnitude;
+    Nearest nearest;
     NodeGroup group;
     uint depth;
     // The last node's first primitive, which primitives it has, and which of them are still to be tested.
@@ -58,7 +60,10 @@ FN void traversal_set_direction(Traversal *traversal) {
 FN void traversal_begin(Traversal *traversal, Ray ray) {
     traversal->ray = ray;
     traversal->instance = NONE;
-    traversal->hit = no_hit();
+    traversal->instance_magnitude = 0.0f;
+    traversal->nearest.hit = no_hit();
+    traversal->nearest.front = false;
+    traversal->nearest.t_min = ray.t_max;
     traversal->group = (NodeGroup)(0, 0x101);
     traversal->depth = 0;
     traversal->untested = 0;
@@ -80,6 +85,7 @@ FN void enter_instance(Traversal *traversal, Stack stack, global const Node *ins
     ray->origin = transform_vector(rows, ray->origin - instance_node->corner.xyz);
     ray->direction = transform_vector(rows, ray->direction);
     traversal->instance = instance_node->links.y;
+    traversal->instance_magnitude = instance_node->corner.w;
     traversal->is_stale = true;
 }
 
@@ -90,6 +96,7 @@ FN void leave_instance(Traversal *traversal, Stack stack) {
     traversal->ray.origin = (float3)(as_float2(stack[traversal->depth]), z.x);
     traversal->ray.direction = (float3)(as_float2(stack[traversal->depth + 1]), z.y);
     traversal->instance = NONE;
+    traversal->instance_magnitude = 0.0f;
     traversal->is_stale = true;
 }
 #endif
@@ -100,11 +107,11 @@ FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
     uint child = prefer(prefer(prefer(group.y & 255u, traversal->order), traversal->order >> 8), traversal->order >> 16);
     group.y ^= child;
     if (group.y & 255u) stack[traversal->depth++] = group;
-    global const Node *node = scene->nodes + group.x + popcount(group.y >> 8 & (child - 1));
+    global const Node *node = node_at(scene, group.x + popcount(group.y >> 8 & (child - 1)));
 #if INSTANCES
     if (node->links.w == INSTANCE_NODE) {
         enter_instance(traversal, stack, node);
-        node = scene->nodes + node->links.x;
+        node = node_at(scene, node->links.x);
     }
 #endif
     if (INSTANCES && traversal->is_stale) traversal_set_direction(traversal);
@@ -116,13 +123,28 @@ FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
     traversal->untested = met >> 8;
 }
 
-FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, RayFlags ray_flags, float3 *transmittance) {
-    if (!(hit.t > 0.0f && hit.t < traversal->ray.t_max)) return;
+FN float traversal_distance(const Traversal *traversal) { return 0.5f * traversal->nearest.t_min + 0.5f * traversal->ray.t_max; }
+
+// `error` is negative for a hit on the front. One that ties with the ray's end, as a ceiling does with its light, does not count.
+FN void accept_hit(const Scene *scene, Traversal *traversal, Primitive p, Hit hit, float error, RayFlags ray_flags, float3 *transmittance) {
+    Nearest *nearest = &traversal->nearest;
+    float spread = fmin(fabs(error), 0.25f * hit.t), from = hit.t - spread, to = hit.t + spread;
+    if (!(hit.t > 0.0f && from < traversal->ray.t_max)) return;
+    bool ties = to > nearest->t_min;
+    if (ties && (nearest->hit.primitive == NONE || is_met_again(scene, nearest, hit, p))) return;
 #if CUTOUTS
     if (!any_hit(scene, hit, &traversal->ray, ray_flags, transmittance)) return;
 #endif
-    traversal->hit = hit;
-    traversal->ray.t_max = hit.t;
+    if (ties) {
+        break_tie(scene, nearest, traversal_distance(traversal), hit, error < 0.0f);
+        from = min(from, nearest->t_min);
+        to = max(to, traversal->ray.t_max);
+    } else {
+        nearest->hit = hit;
+        nearest->front = error < 0.0f;
+    }
+    nearest->t_min = from;
+    traversal->ray.t_max = to;
     if (ray_flags.shadow) traversal->untested = traversal->group.y = traversal->depth = 0;
 }
 
@@ -133,26 +155,31 @@ FN void traverse_primitive(const Scene *scene, Traversal *traversal, RayFlags ra
     Hit hit = no_hit();
     hit.primitive = traversal->first_primitive + popcount(traversal->primitives & before);
     if (INSTANCES) hit.instance = traversal->instance;
-    Primitive p = scene->primitives[hit.primitive];
+    Primitive p = *primitive_at(scene, hit.primitive);
     hit.kind = kind_of(p);
     bool sphere = hit.kind == PRIMITIVE_SPHERE;
     float2 t = 0.0f;
-    if (sphere)
+    float error = 0.0f, magnitude = max_component(fabs(traversal->ray.origin));
+    if (INSTANCES) magnitude += traversal->instance_magnitude;
+    if (sphere) {
         t = intersect_sphere(p.a.xyz, p.c.w, &traversal->ray);
-    else
-        t.x = intersect_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &traversal->ray, traversal->x, traversal->y, &hit.uv);
+        error = -sphere_error(p.a.xyz, p.c.w, &traversal->ray, t, magnitude);
+    } else {
+        t.x = intersect_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &traversal->ray, traversal->x, traversal->y, magnitude, &hit.uv, &error);
+    }
     // One call for both shapes and both sides, because cut-outs make it long to compile.
 #pragma unroll 1
     for (uint side = 0; side <= sphere; side++) {
         hit.t = side ? t.y : t.x;
-        accept_hit(scene, traversal, hit, ray_flags, transmittance);
+        accept_hit(scene, traversal, p, hit, side ? -error : error, ray_flags, transmittance);
     }
 }
 
-// The ray's `t_max` is the hit's distance, so no register need hold that twice.
+// The hit's distance is the middle of its stretch, so no register need hold it.
 FN Hit traversal_result(const Traversal *traversal) {
-    Hit hit = traversal->hit;
-    hit.t = traversal->ray.t_max;
+    Hit hit = traversal->nearest.hit;
+    hit.t = traversal_distance(traversal);
+    hit.tie = hit.partner ? traversal->ray.t_max - hit.t : 0.0f;
     return hit;
 }
 

@@ -39,7 +39,7 @@ kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKERNEL_PARAMETER
         Ray ray = path_ray(&params, &path, &ray_flags);
         Hit hit = intersect(&scene, ray, ray_flags, &shadow.radiance);
         uint stage = stage_after(&scene, hit);
-#define IN_TURN(name, number) if (stage == number) stage = shade(number, &scene, &params, aovs, work, &path, hit, &shadow);
+#define IN_TURN(name, number) if (stage == number) stage = shade(number, &scene, &params, aovs, counters, work, &path, hit, &shadow);
         SHADING_STAGES(IN_TURN)
         rays += 1 + is_lit(&shadow);
         if (is_lit(&shadow)) {

@@ -14,9 +14,20 @@ typedef struct {
 // A shading stage takes the path on from where its ray ended, and gives the next stage: STAGE_INTERSECT
 // for a new ray, a later shading stage, or STAGE_DONE. Unless it gives a later stage, it may fill in
 // a shadow ray, and what the AOVs see.
-#define SHADE(name)                                                                                                 \
-    FN uint shade_##name(const Scene *scene, const LaunchParams *params, uint sample_index, PathState *path, Hit hit, \
-                         ShadowRay *shadow, AovSample *aov)
+#define SHADE(name)                                                                                                      \
+    FN uint shade_##name(const Scene *scene, const LaunchParams *params, global uint *counters, uint sample_index, PathState *path, \
+                         Hit hit, ShadowRay *shadow, AovSample *aov)
+
+// Adds to a counter of two words.
+FN void count(global uint *counter, uint more) {
+    if (more > 0 && atomic_add(counter, more) > ~more) atomic_inc(counter + 1);
+}
+
+// Ends a path that has met a limit, and counts it, so that the user is told.
+FN uint cut_short(global uint *counter) {
+    count(counter, 1);
+    return STAGE_DONE;
+}
 
 // The stage that takes a path on from the end of its ray.
 FN uint stage_after(const Scene *scene, Hit hit) {
@@ -24,8 +35,8 @@ FN uint stage_after(const Scene *scene, Hit hit) {
     return AOVS || total(scene->light_params.environment_color.xyz) > 0.0f ? STAGE_MISS : STAGE_DONE;
 }
 
-FN PathState path_from(Ray ray, Sampler sampler) {
-    PathState path = {.origin = ray.origin, .direction = ray.direction, .time = ray.time, .throughput = splat(1.0f),
+FN PathState path_from(Ray ray, Sampler sampler, MediumStack media) {
+    PathState path = {.origin = ray.origin, .direction = ray.direction, .time = ray.time, .throughput = splat(1.0f), .media = media,
                       .sampler_key = sampler.key, .ray_key = hash(sampler.key + hash(sampler.index))};
     return path;
 }

@@ -1,25 +1,21 @@
 // A sample, from the camera to the film. The megakernel and the wavefront arrange these steps in two ways.
 
-// Adds to a counter of two words.
-FN void count(global uint *counter, uint more) {
-    if (more > 0 && atomic_add(counter, more) > ~more) atomic_inc(counter + 1);
-}
-
 FN PathState begin_sample(const Scene *scene, const LaunchParams *params, global const float *filter, PixelSample work) {
     uint2 pixel = work.pixel + (uint2)(params->origin[0], params->origin[1]);
     Sampler sampler = sampler_for((uint2)(params->seed[0], params->seed[1]), pixel.x + pixel.y * 0x10001u, work.sample);
-    return path_from(camera_ray(params, filter, pixel, sobol_point(scene, sampler, 0)), sampler);
+    MediumStack media = GLASS ? upsample(params->camera_media[1], params->camera_media[0]) : 0;
+    return path_from(camera_ray(params, filter, pixel, sobol_point(scene, sampler, 0)), sampler, media);
 }
 
 // Runs one shading stage, and gives the next.
-FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global Aovs *aovs, PixelSample work, PathState *path, Hit hit,
-              ShadowRay *shadow) {
+FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global Aovs *aovs, global uint *counters, PixelSample work,
+              PathState *path, Hit hit, ShadowRay *shadow) {
     AovSample aov = {.instance = NONE};
     uint next = STAGE_DONE;
 #if AOVS
     PathBefore before = path_before(scene, params, path);
 #endif
-#define RUN(name, number) if (stage == number) next = shade_##name(scene, params, work.sample, path, hit, shadow, &aov);
+#define RUN(name, number) if (stage == number) next = shade_##name(scene, params, counters, work.sample, path, hit, shadow, &aov);
     SHADING_STAGES(RUN)
 #if AOVS
     // A stage that hands the path to a later one has seen nothing yet.

@@ -8,10 +8,17 @@ FN void add_emission(const Scene *scene, PathState *path, const Surface *s) {
     if (!(flags & MATERIAL_EMITS && (s->front || flags & MATERIAL_DOUBLE_SIDED))) return;
     float weight = 1.0f;
     if (path->pdf > 0.0f) weight = mis_weight(path->pdf, lights_pdf(scene, last_context(path), path->direction, s));
+#if COATS
+    if (s->material->clearcoat.factor > 0.0f) {
+        // A light sample knows only the true normal, and both ways of finding a light must agree.
+        float3 normal = path->pdf > 0.0f ? s->geometric_normal : mapped_normal(scene, s, s->material->clearcoat_normal);
+        weight *= coat_transmittance(scene, s->material, s->uvs, dot(normal, path->direction));
+    }
+#endif
     path->radiance += weight * path->throughput * color_at(scene, s->material->emission, s->uvs);
 }
 
-FN void sample_direct_light(const Scene *scene, const PathState *path, const Surface *s, const Bsdf *bsdf,
+FN void sample_direct_light(const Scene *scene, const PathState *path, const Surface *s, const Bsdf *bsdf, MediumStack behind,
                             LightSampleContext here, float2 u, float choice, ShadowRay *shadow) {
     LightSample sample = sample_lights(scene, here, u, choice);
     if (!(sample.pdf > 0.0f)) return;
@@ -19,7 +26,7 @@ FN void sample_direct_light(const Scene *scene, const PathState *path, const Sur
     float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, f.w);
     shadow->radiance = path->throughput * f.xyz * sample.radiance * ratio(weight, sample.pdf);
     bool through = bsdf_crosses(bsdf, sample.direction);
-    shadow->origin = offset_ray_origin(s, sample.direction, through);
+    shadow->origin = offset_ray_origin(s, bsdf->view, sample.direction, through);
     shadow->direction = sample.direction;
     shadow->t_max = FLT_MAX;
     shadow->time = path->time;
@@ -29,8 +36,7 @@ FN void sample_direct_light(const Scene *scene, const PathState *path, const Sur
         shadow->t_max = safe_sqrt(dot(to, to));
         shadow->direction = to * reciprocal(shadow->t_max);
 #if GLASS
-        bool solid = through && s->material->flags & MATERIAL_BOUNDS_MEDIUM;
-        shadow->radiance *= media_transmittance(scene, solid ? media_behind(path->media, s) : path->media, shadow->t_max);
+        shadow->radiance *= media_transmittance(scene, through ? behind : path->media, shadow->t_max);
 #endif
     }
 }
@@ -51,10 +57,18 @@ SHADE(surface) {
     Surface s = surface_at(scene, hit, path->origin, path->direction);
     uint flags = s.material->flags;
     float eta = 1.0f;
+    MediumStack behind = path->media;
 #if GLASS
-    path->media = media_before(path->media, &s);
+    if (flags & MATERIAL_BOUNDS_MEDIUM) {
+        MediumStack before = media_before(scene, path->media, &s);
+        behind = media_behind(scene, before, &s, hit.partner);
+        if (behind != MEDIA_TOO_DEEP) {
+            path->media = before;
+            eta = ratio(media_ior(scene, behind), media_ior(scene, before));
+        }
+    }
     if (path->media) path->throughput *= media_transmittance(scene, path->media, fast_length(s.point - path->origin));
-    if (flags & MATERIAL_BOUNDS_MEDIUM) eta = ratio(media_ior(scene, media_behind(path->media, &s)), media_ior(scene, path->media));
+    if (behind == MEDIA_TOO_DEEP) return cut_short(counters + COUNT_TOO_DEEP);
 #endif
     add_emission(scene, path, &s);
     Bsdf bsdf = bsdf_at(scene, &s, -path->direction, eta);
@@ -73,7 +87,7 @@ SHADE(surface) {
     float2 choices = sample_2d(point, 2);
     LightSampleContext here = {s.point, bsdf_transmits(&bsdf) ? splat(0.0f) : bsdf.normal};
     if ((LIGHTS || INFINITE_LIGHTS) && !spent && bsdf_is_non_delta(&bsdf))
-        sample_direct_light(scene, path, &s, &bsdf, here, sample_2d(point, 1), choices.x, shadow);
+        sample_direct_light(scene, path, &s, &bsdf, behind, here, sample_2d(point, 1), choices.x, shadow);
 
     BsdfSample sample = bsdf_sample(&bsdf, sample_2d(point, 0), choices.y);
     float pdf = 0.0f;
@@ -86,7 +100,7 @@ SHADE(surface) {
     bool through = bsdf_crosses(&bsdf, sample.direction);
     // Shadow rays go through a thin-walled glass too, so the path keeps the vertex that they are weighed against.
     if (thin && through && sample.is_delta) {
-        if (path->vertex - path->bounces > MOST_THIN_PASSES) return STAGE_DONE;
+        if (path->vertex - path->bounces > MOST_THIN_PASSES) return cut_short(counters + COUNT_TOO_MANY_PASSES);
     } else {
         if (spent) return STAGE_DONE;
         path->bounces++;
@@ -95,10 +109,8 @@ SHADE(surface) {
         path->pdf = pdf;
         path->direction = unit(sample.direction);
     }
-#if GLASS
-    if (through && flags & MATERIAL_BOUNDS_MEDIUM) path->media = media_behind(path->media, &s);
-#endif
-    path->origin = offset_ray_origin(&s, path->direction, through);
+    if (through) path->media = behind;
+    path->origin = offset_ray_origin(&s, bsdf.view, path->direction, through);
     path->throughput *= sample.weight;
     return russian_roulette(scene, path, sample_2d(point, 3).x) ? STAGE_INTERSECT : STAGE_DONE;
 }

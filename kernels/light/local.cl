@@ -3,14 +3,14 @@
 #if LIGHTS
 
 // An emitter's radiance towards a light sample, which unlike a ray is not thinned out by the opacity.
-FN float3 light_radiance(const Scene *scene, global const Light *light, float2 at, float3 on_sphere) {
-#if TEXTURES || CUTOUTS
+FN float3 light_radiance(const Scene *scene, global const Light *light, float2 at, float3 on_sphere, float cosine) {
+#if TEXTURES || CUTOUTS || COATS
     if (light->flags & LIGHT_PATTERNED) {
         global const Instance *instance = scene->instances + light->instance;
         global const Material *material = scene->materials + instance->material;
         Barycentrics barycentrics = barycentrics_at(scene, instance, light->triangle, at);
         float4 uvs = SPHERES && light->flags & LIGHT_SPHERE ? globe_uvs(on_sphere) : interpolate_uvs(scene, instance, barycentrics);
-        return color_at(scene, material->emission, uvs) *
+        return color_at(scene, material->emission, uvs) * coat_transmittance(scene, material, uvs, cosine) *
                opacity_at(scene, material, uvs, interpolate_color(scene, instance, barycentrics).w);
     }
 #endif
@@ -34,7 +34,7 @@ FN LightSample flat_sample(const Scene *scene, global const Light *light, float3
     float clearance = light->normal.w + 16.0f * ROUNDING * total(fabs(to));
     sample.end = point + copysign(clearance, cosine) * normal;
     sample.finite = true;
-    sample.radiance = light_radiance(scene, light, at, normal);
+    sample.radiance = light_radiance(scene, light, at, normal, cosine);
     sample.pdf = flat_pdf(light, to, cosine);
     return sample;
 }
@@ -76,7 +76,7 @@ FN LightSample sphere_sample(const Scene *scene, global const Light *light, floa
     sample.direction = unit_of_any(transform_vector(s.instance->to_world, ray.direction));
     sample.end = s.point + (inside ? -clearance : clearance) * s.geometric_normal;
     sample.finite = true;
-    sample.radiance = light_radiance(scene, light, u, own);
+    sample.radiance = light_radiance(scene, light, u, own, dot(sample.direction, s.geometric_normal));
     sample.pdf = sphere_pdf(scene, light, from, sample.direction);
     return sample;
 }

@@ -11,16 +11,14 @@ typedef struct {
     bool front;
     // How far the point may lie from the true surface, along `geometric_normal`.
     float error;
+    // The length of the ray that met it; and if other surfaces touch it, how far along that ray they reach either way.
+    float distance, tie;
     // How far above the point the smooth surface would pass.
     float bulge;
     float4 uvs, color;
     // Towards rising U, and up the image, on the front. Neither is of unit length.
     float3 tangent, bitangent;
 } Surface;
-
-FN uint instance_of(const Scene *scene, Hit hit) {
-    return INSTANCES && hit.instance != NONE ? hit.instance : as_uint(scene->primitives[hit.primitive].a.w);
-}
 
 // Bounds, for each world axis, what an instance's two transforms round away from a point within `extent` of its origin.
 FN float3 transform_error(global const Instance *instance, float3 extent) {
@@ -57,7 +55,10 @@ FN void interpolate_normal(const Scene *scene, Surface *s, Barycentrics barycent
     s->normal = copysign(1.0f, agreement) * unit(normal);
     float3 from_a = w.y * ab + w.z * ac;
     float bulge = -w.x * dot(from_a, na) - w.y * dot(from_a - ab, nb) - w.z * dot(from_a - ac, nc);
-    s->bulge = copysign(1.0f, agreement) * bulge;
+    // Normals that lean by 45 degrees were smoothed over a hard edge, and describe no curved surface.
+    float3 g = s->geometric_normal;
+    float least = min(min(fabs(dot(na, g)), fabs(dot(nb, g))), fabs(dot(nc, g)));
+    s->bulge = copysign(1.0f, agreement) * bulge * saturate(10.0f * (least - 0.7f));
 }
 #endif
 
@@ -85,7 +86,18 @@ FN void find_tangents(const Scene *scene, Surface *s, Barycentrics barycentrics,
 }
 #endif
 
-FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
+// On a triangle far larger than the ray, barycentrics lose the digits that the ray has.
+// The point stays on the plane, and comes to within a fraction of a pixel of the ray.
+FN float3 near_the_ray(float3 point, float3 normal, float size, float3 origin, float3 direction, float t) {
+    float magnitude = max_component(fabs(origin));
+    if (size < 8.0f * (t + magnitude)) return point;
+    float3 to_ray = origin + t * direction - point;
+    to_ray -= dot(to_ray, normal) * normal;
+    float away = max_component(fabs(to_ray)), allowed = 0x1p-14f * t + 16.0f * ROUNDING * magnitude;
+    return away > allowed ? point + to_ray * (1.0f - ratio(allowed, away)) : point;
+}
+
+FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit, float3 origin, float3 direction) {
     bool instanced = INSTANCES && hit.instance != NONE;
     float3 ab = p.b.xyz - p.a.xyz, ac = p.c.xyz - p.a.xyz;
     float3 span = fabs(ab) + fabs(ac);
@@ -112,6 +124,7 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
     } else {
         s->geometric_normal = unit(geometric_normal) * s->instance->handedness;
     }
+    s->point = near_the_ray(s->point, s->geometric_normal, max_component(fabs(ab) + fabs(ac)), origin, direction, hit.t);
     s->error = dot(fabs(s->geometric_normal), error + 3.0f * ROUNDING * fabs(s->point));
     s->normal = s->geometric_normal;
 
@@ -130,7 +143,7 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit) {
 
 // `origin` and `direction` are the ray's, in the world.
 FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 direction) {
-    Primitive p = scene->primitives[hit.primitive];
+    Primitive p = *primitive_at(scene, hit.primitive);
     Surface s;
     s.instance = scene->instances + instance_of(scene, hit);
     s.material = scene->materials + s.instance->material;
@@ -142,7 +155,10 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
     if (hit.kind == PRIMITIVE_SPHERE)
         sphere_surface(&s, origin + hit.t * direction);
     else
-        triangle_surface(scene, &s, p, hit);
+        triangle_surface(scene, &s, p, hit, origin, direction);
+    s.distance = hit.t;
+    s.tie = hit.tie;
+    if (hit.tie > 0.0f) s.point = origin + hit.t * direction;
     s.front = dot(s.geometric_normal, direction) < 0.0f;
     float side = s.front ? 1.0f : -1.0f;
     s.geometric_normal *= side;
@@ -151,15 +167,19 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
     return s;
 }
 
-// Where a ray starts that leaves along `direction`, on the near side or `through` the surface.
-// Rays that graze a smooth mesh start from the curved surface, so that its facets cast no shadows.
-FN float3 offset_ray_origin(const Surface *s, float3 direction, bool through) {
-    float height = s->error;
+// Where a ray starts that leaves along `direction`, on the side of the `view` or `through` the surface.
+// Rays that graze a smooth mesh start from the height of the curved surface, so that its facets cast no shadows.
+// They get there along the ray that came, which is known to be clear, and so never jump through anything.
+FN float3 offset_ray_origin(const Surface *s, float3 view, float3 direction, bool through) {
+    float back = s->tie;
 #if SMOOTH
-    // The steeper the ray against the normals' own tilt, the less it needs the lift.
-    float tilt = safe_sqrt(1.0f - square(dot(s->normal, s->geometric_normal)));
-    float rise = dot(direction, s->normal);
-    if (!through && s->bulge > 0.0f) height += s->bulge * saturate(2.0f - ratio(rise, min(tilt, 0.25f) + 0.05f));
+    if (!through && s->bulge > 0.0f) {
+        // The steeper the ray against the normals' own tilt, the less it needs the lift.
+        float tilt = safe_sqrt(1.0f - square(dot(s->normal, s->geometric_normal)));
+        float lift = s->bulge * saturate(2.0f - ratio(dot(direction, s->normal), min(tilt, 0.25f) + 0.05f));
+        back = max(back, min(ratio(lift, max(dot(view, s->geometric_normal), 0.25f)), 0.5f * s->distance));
+    }
 #endif
-    return s->point + (through ? -height : height) * s->geometric_normal;
+    float3 offset = s->error * s->geometric_normal + back * view;
+    return through ? s->point - offset : s->point + offset;
 }

@@ -2,10 +2,9 @@
 
 // `position` is that of the path's ray.
 FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params, const Wavefront *w, global Aovs *aovs,
-                     global const uint *blocks, uint position) {
-    Hit hit;
+                     global uint *counters, global const uint *blocks, uint position) {
+    Hit hit = load_hit_and_tie(w, position);
     PathState path;
-    load_hit(w, position, &hit);
     load_ray(w, position, &path);
     load_scattering(w, path.id, &path);
     load_aov_state(w, path.id, &path);
@@ -14,7 +13,7 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
     if (AOVS) load_radiance(w, path.id, &path);
 
     ShadowRay shadow = {.id = path.id};
-    uint next = shade(stage, scene, params, aovs, pixel_sample_at(params, blocks, path.id), &path, hit, &shadow);
+    uint next = shade(stage, scene, params, aovs, counters, pixel_sample_at(params, blocks, path.id), &path, hit, &shadow);
 
     if (next != STAGE_DONE) store_scattering(w, path.id, &path);
     if (next == STAGE_INTERSECT) store_next_ray(w, append(w, STAGE_INTERSECT), &path);
@@ -38,6 +37,6 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
         const Scene scene = {SCENE_VALUES};                                                              \
         const Wavefront w = {QUEUE_VALUES, STATE_VALUES};                                                \
         for (uint i = get_global_id(0), end = queue_length(&w, number); i < end; i += get_global_size(0)) \
-            shade_queued(number, &scene, &params, &w, aovs, blocks, queue_of(&w, number)[i]);            \
+            shade_queued(number, &scene, &params, &w, aovs, counters, blocks, queue_of(&w, number)[i]);  \
     }
 SHADING_STAGES(SHADING_KERNEL)

@@ -26,6 +26,8 @@ pub struct Document {
     /// Why the files on disk are not the scene on screen.
     pub broken: Option<String>,
     source: SceneFile,
+    /// How it was read when it was opened or saved.
+    saved_options: LoadOptions,
     /// Whether the user chose `source.path` to save to.
     is_own: bool,
     loading: Option<BackgroundTask<LoadResult>>,
@@ -63,6 +65,7 @@ impl Document {
             radius: 1.0,
             loaded: None,
             broken: None,
+            saved_options: source.options.clone(),
             source: source.clone(),
             is_own: false,
             loading: None,
@@ -106,7 +109,11 @@ impl Document {
     }
 
     fn read(&mut self, source: Option<SceneFile>) {
-        let SceneFile { path, options } = source.clone().unwrap_or_else(|| self.source.clone());
+        let SceneFile { path, mut options } = source.clone().unwrap_or_else(|| self.source.clone());
+        if source.is_none() {
+            // The camera and the edits are in the coordinates of the scene as it is.
+            options.offset = self.scene().offset();
+        }
         let same_file = |old: &&Loaded| source.is_none() && old.path() == path.as_deref();
         let old = self.loaded.as_ref().filter(same_file).cloned();
         let began = SystemTime::now() - TICK;
@@ -173,6 +180,7 @@ impl Document {
             .for_each(|warning| log::warn!("{warning}"));
         let event = match source {
             Some(source) => {
+                self.saved_options = source.options.clone();
                 (self.source, self.is_own) = (source, false);
                 self.history = History::new(loaded.scene.clone());
                 DocumentEvent::Opened
@@ -194,11 +202,12 @@ impl Document {
     }
 
     /// Saves `scene`, which is the edited one with the window's camera, and follows that file.
-    pub fn save(&mut self, path: &Path, scene: &Scene) -> Result<()> {
+    /// `comment` goes before it.
+    pub fn save(&mut self, path: &Path, scene: &Scene, comment: &str) -> Result<()> {
         let Some(loaded) = &self.loaded else {
             return Ok(());
         };
-        let text = loaded.to_ron(path, scene)?;
+        let text = comment.to_owned() + &loaded.to_ron(path, scene)?;
         output::replace(path, |file| file.write_all(text.as_bytes()))?;
         let files = [&loaded.files[..], &[path.to_owned()]].concat();
         self.watch = Some(Watch::new(&files, SystemTime::now(), &self.waker));
@@ -207,6 +216,7 @@ impl Document {
             aspect: self.source.options.aspect,
             ..LoadOptions::default()
         };
+        self.saved_options = options.clone();
         self.source = SceneFile {
             path: Some(path.to_owned()),
             options,
@@ -214,6 +224,18 @@ impl Document {
         (self.is_own, self.broken) = (true, None);
         self.history.mark_saved();
         Ok(())
+    }
+
+    /// Whether the scene, or the way that it is read, differs from what is on disk.
+    pub fn is_edited(&self) -> bool {
+        self.history.is_edited() || self.source.options != self.saved_options
+    }
+
+    /// Waits for a load that is under way.
+    pub fn finish_loading(&mut self) {
+        if let Some(read) = BackgroundTask::take(&mut self.loading, Duration::MAX) {
+            self.take(read);
+        }
     }
 
     pub fn scene(&self) -> &Scene {

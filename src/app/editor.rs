@@ -36,6 +36,10 @@ pub struct Editor {
     /// The exposure that the scene's file last asked for.
     file_exposure: Option<f32>,
     look_for: Box<dyn Fn(Option<f32>) -> Look>,
+    flags_for: fn(&Look, &Settings) -> String,
+    /// The exposure, whether it was automatic, and the flags, when the scene was opened or saved.
+    saved_exposure: (f32, bool),
+    saved_flags: String,
 }
 
 /// A question that blocks the rest of the window.
@@ -53,11 +57,15 @@ pub struct Notice {
 
 impl Editor {
     pub fn new(document: Document, options: EditorOptions) -> Self {
+        let look = (options.look_for)(None);
         Self {
             document,
             camera: Camera::default(),
+            flags_for: options.flags_for,
+            saved_exposure: (look.exposure, look.auto_exposure),
+            saved_flags: (options.flags_for)(&look, &options.settings),
             settings: options.settings,
-            look: (options.look_for)(None),
+            look,
             selected: None,
             tool: Tool::default(),
             paused: false,
@@ -103,6 +111,7 @@ impl Editor {
             Some(DocumentEvent::Opened) => {
                 (self.camera, self.selected, self.notice) =
                     (self.document.scene().camera(), None, None);
+                self.saved_flags = self.flags();
                 self.take_exposure();
             }
             Some(DocumentEvent::Reloaded) => {
@@ -122,7 +131,20 @@ impl Editor {
     fn take_exposure(&mut self) {
         self.file_exposure = self.document.scene().exposure();
         let look = (self.look_for)(self.file_exposure);
-        (self.look.exposure, self.look.auto_exposure) = (look.exposure, look.auto_exposure);
+        self.saved_exposure = (look.exposure, look.auto_exposure);
+        (self.look.exposure, self.look.auto_exposure) = self.saved_exposure;
+    }
+
+    /// The part of the look and the sampling that a scene file has no place for.
+    pub fn flags(&self) -> String {
+        (self.flags_for)(&self.look, &self.settings)
+    }
+
+    /// Whether leaving would drop anything. The viewpoint, the layer on show and the denoiser only help to see.
+    pub fn is_unsaved(&self) -> bool {
+        let exposure = (self.look.exposure, self.look.auto_exposure);
+        let differs = exposure != self.saved_exposure || self.flags() != self.saved_flags;
+        self.document.loaded.is_some() && (differs || self.document.is_edited())
     }
 
     pub fn selection(&self) -> Option<&Instance> {
@@ -213,7 +235,7 @@ impl Editor {
             Command::Save => self.save_then(None),
             Command::AskToSave => self.ask_to_save(None),
             Command::SaveAs(path, then) => self.save_as(&path, then),
-            Command::Leave(leave) if self.document.history.is_edited() => {
+            Command::Leave(leave) if self.is_unsaved() => {
                 self.prompt = Some(Prompt::Unsaved(leave))
             }
             Command::Leave(leave) | Command::Discard(leave) => match leave {
@@ -254,16 +276,31 @@ impl Editor {
     }
 
     fn save_as(&mut self, path: &Path, then: Option<Leave>) {
-        let scene = self.scene_as_seen();
-        match self.document.save(path, &scene) {
+        match self.save(path) {
             Ok(()) => {
-                self.file_exposure = scene.exposure();
                 self.show_notice(format!("saved {}", path.display()));
                 then.into_iter()
                     .for_each(|leave| self.perform(Command::Discard(leave)));
             }
             Err(error) => self.show_error(error),
         }
+    }
+
+    fn save(&mut self, path: &Path) -> super::Result<()> {
+        // A change of Up or Floor is in the scene only once that has been read again.
+        self.document.finish_loading();
+        let (scene, flags) = (self.scene_as_seen(), self.flags());
+        let comment = match flags.as_str() {
+            "" => String::new(),
+            flags => format!(
+                "// These flags give the look and the sampling that it was saved with: {flags}\n"
+            ),
+        };
+        self.document.save(path, &scene, &comment)?;
+        self.file_exposure = scene.exposure();
+        (self.saved_exposure, self.saved_flags) =
+            ((self.look.exposure, self.look.auto_exposure), flags);
+        Ok(())
     }
 
     fn scene_as_seen(&self) -> Scene {
@@ -281,14 +318,14 @@ impl Editor {
 
     /// Saves unsaved edits under a new name, when the window must close without asking.
     pub fn rescue(&mut self) {
-        if !self.document.history.is_edited() {
+        if !self.is_unsaved() {
             return;
         }
-        let (scene, path) = (self.scene_as_seen(), self.document.path().to_owned());
+        let path = self.document.path().to_owned();
         let beside = path.parent().unwrap_or(Path::new("")).to_owned();
         for folder in [beside, PathBuf::new(), std::env::temp_dir()] {
             let path = names::unused(&folder, &path, "unsaved", "ron");
-            match self.document.save(&path, &scene) {
+            match self.save(&path) {
                 Ok(()) => return log::warn!("your unsaved edits are in {}", path.display()),
                 Err(error) => log::warn!("{error}"),
             }

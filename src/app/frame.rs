@@ -279,11 +279,7 @@ impl App {
             document, paused, ..
         } = &self.editor;
         let name = document.path().file_name().unwrap_or_default().display();
-        let edited = if document.history.is_edited() {
-            "*"
-        } else {
-            ""
-        };
+        let edited = if self.editor.is_unsaved() { "*" } else { "" };
         let paused = if *paused { " | paused" } else { "" };
         let title = match self
             .viewport
@@ -323,6 +319,14 @@ impl App {
             edits: stats.edits.clone(),
             peak_memory: viewport.map(|v| v.link.device.peak_memory()),
             screenshot: None,
+            inputs: self
+                .editor
+                .document
+                .loaded
+                .iter()
+                .flat_map(|it| it.inputs())
+                .cloned()
+                .collect(),
         }
     }
 

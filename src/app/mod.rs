@@ -43,6 +43,8 @@ pub struct EditorOptions {
     pub size_in_pixels: bool,
     /// The look of a scene that asks for this exposure.
     pub look_for: Box<dyn Fn(Option<f32>) -> Look>,
+    /// The flags for what a scene file does not hold of a look and of settings.
+    pub flags_for: fn(&Look, &Settings) -> String,
     pub panels: bool,
 }
 
@@ -78,6 +80,8 @@ pub struct ExitStats {
     pub edits: Vec<Duration>,
     pub peak_memory: Option<u64>,
     pub screenshot: Option<Vec<[u8; 4]>>,
+    /// The files of the scene that was open.
+    pub inputs: Vec<PathBuf>,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -125,6 +125,9 @@ impl Viewport {
         if progress.whole && (progress.done || !moving) && !self.is_judged {
             self.is_dark = self.canvas.as_ref().is_some_and(Canvas::is_dark);
             self.is_judged = true;
+            if let Some(session) = self.session() {
+                session.integrator.warn_of_limits()?;
+            }
         }
         Ok(Some(progress))
     }

@@ -3,6 +3,7 @@
 use super::Result;
 use super::scene_args::SceneArgs;
 use super::terminal::{print, print_json};
+use crate::formats::ron::values::Position;
 use crate::load::Loaded;
 use crate::scene::{Projection, Scene};
 use serde_json::{Value, json};
@@ -64,6 +65,7 @@ fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
         ..
     } = loaded;
     let (bounds, meshes, camera) = (scene.bounds(), distinct_triangles(scene), &scene.camera());
+    let point = |point| Position::of(point, scene.offset()).0.to_array();
     let bounds = (!bounds.is_empty()).then(|| [bounds.min, bounds.max].map(point));
     let spheres = scene
         .instances()
@@ -110,10 +112,6 @@ fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
 /// The number with no more digits than it has as an `f32`.
 fn short(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(f64::NAN)
-}
-
-fn point(point: glam::Vec3) -> [f64; 3] {
-    point.to_array().map(short)
 }
 
 fn plain(value: &Value) -> String {

@@ -6,7 +6,7 @@ use crate::post::{Aov, Look, Oidn, ToneMap};
 use std::path::Path;
 use std::sync::Arc;
 
-const TONE_MAPS: &[(&str, ToneMap)] = &[
+pub const TONE_MAPS: &[(&str, ToneMap)] = &[
     ("agx", ToneMap::Agx),
     ("neutral", ToneMap::Neutral),
     ("aces", ToneMap::Aces),

@@ -76,6 +76,7 @@ fn usage(message: impl Into<String>) -> Error {
 
 /// Runs the process's command line.
 pub fn main() -> ExitCode {
+    crate::device::keep_ignoring_hangups();
     let terminal = &terminal::Terminal::open();
     if std::env::args_os().skip(1).eq([oidn::SERVE]) {
         return report(oidn::serve()).into();

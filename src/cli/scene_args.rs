@@ -6,7 +6,7 @@ use crate::load::LoadOptions;
 use crate::load::Loaded;
 use crate::scene::EnvironmentSource;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::Vec3;
+use glam::DVec3;
 use std::path::Path;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -33,10 +33,10 @@ pub struct SceneArgs {
     pub camera: Option<String>,
     /// Where the camera is
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
-    pub eye: Option<Vec3>,
+    pub eye: Option<DVec3>,
     /// The point that the camera looks at
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
-    pub target: Option<Vec3>,
+    pub target: Option<DVec3>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = number(1e-3..180.0, "degrees above 0 and below 180"))]
     pub fov: Option<f32>,
@@ -72,6 +72,7 @@ impl SceneArgs {
             variant: self.variant.clone(),
             animation: self.animation.clone(),
             aspect,
+            offset: DVec3::ZERO,
         }
     }
 
@@ -87,17 +88,17 @@ impl SceneArgs {
     }
 }
 
-fn point(text: &str) -> Result<Vec3, &'static str> {
+fn point(text: &str) -> Result<DVec3, &'static str> {
     let parts = text
         .trim_matches(['(', ')'])
         .split([',', ' '])
         .filter(|part| !part.is_empty());
     match parts
-        .map(number(-1e12..=1e12, ""))
-        .collect::<Result<Vec<_>, _>>()
+        .map(|part| part.parse().ok().filter(|x: &f64| x.abs() <= 1e12))
+        .collect::<Option<Vec<_>>>()
         .as_deref()
     {
-        Ok(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
+        Some(&[x, y, z]) => Ok(DVec3::new(x, y, z)),
         _ => Err("expected three numbers, such as 0,1.5,-4"),
     }
 }

@@ -1,8 +1,10 @@
 //! Reading the values of flags, with messages that show a good one.
 
+use crate::output::real_path;
 use crate::render::Region;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, parser::ValueSource};
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::ops::{RangeBounds, RangeInclusive};
@@ -41,22 +43,19 @@ pub fn output() -> impl TypedValueParser<Value = PathBuf> {
 /// Refuses to write one file twice, or over one that is read.
 pub fn distinct<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
-    outputs: impl IntoIterator<Item = &'a Path>,
+    outputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> super::Result<()> {
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
-    let mut taken: Vec<_> = inputs
-        .into_iter()
-        .filter_map(|path| real(path).ok())
-        .collect();
+    let inputs = inputs.into_iter().filter_map(|path| real_path(path).ok());
+    let mut taken: HashSet<_> = inputs.collect();
     for path in outputs {
-        if taken.contains(&real(path)?) {
+        let path = path.as_ref();
+        if !taken.insert(real_path(path)?) {
             let message = format!(
                 "{} is also an input or another output. Choose another name",
                 path.display()
             );
             return Err(super::usage(message));
         }
-        taken.push(real(path)?);
     }
     Ok(())
 }

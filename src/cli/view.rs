@@ -1,10 +1,13 @@
 //! `claro [SCENE]`: the window.
 
+use super::look::TONE_MAPS;
 use super::shared::{DEFAULT_SIZE, SharedArgs};
 use super::{Result, usage, values};
 use crate::app::{self, EditorOptions, ExitStats, RunOptions};
 use crate::display::Interop;
 use crate::output::{self, Format};
+use crate::post::Look;
+use crate::render::Settings;
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -73,6 +76,7 @@ pub fn run(args: &Args, started: Instant) -> Result<()> {
         settings: shared.settings(size),
         size_in_pixels: shared.size.is_some(),
         look_for: Box::new(move |exposure| look.look(exposure, true)),
+        flags_for,
         panels: !args.no_ui
             && width >= SMALLEST_WITH_PANELS[0]
             && height >= SMALLEST_WITH_PANELS[1],
@@ -87,6 +91,7 @@ pub fn run(args: &Args, started: Instant) -> Result<()> {
         oidn: shared.look.oidn()?,
     };
     let report = app::run(options, run_options)?;
+    values::distinct(&report.inputs, outputs())?;
     if let Some(path) = &shared.stats {
         output::write_json(path, &stats(&report, started))?;
     }
@@ -97,6 +102,33 @@ pub fn run(args: &Args, started: Instant) -> Result<()> {
         output::write_pixels(path, report.size, &pixels)?;
     }
     Ok(())
+}
+
+/// Those that differ from the defaults.
+fn flags_for(look: &Look, settings: &Settings) -> String {
+    let valued = |name: &str, value: Option<f32>| value.map(|it| format!("--{name} {it}"));
+    let switch = |name: &str, is_on: bool| is_on.then(|| format!("--{name}"));
+    let tone_map = TONE_MAPS
+        .iter()
+        .find(|(_, it)| *it == look.tone_map && *it != Default::default());
+    let bounces = Some(settings.max_bounces).filter(|it| *it != Settings::default().max_bounces);
+    // A scene holds an exposure or meters one, but does not add the two.
+    let added = Some(look.exposure).filter(|it| look.auto_exposure && *it != 0.0);
+    let flags = [
+        added.map(|it| format!("--auto-exposure --exposure {it}")),
+        tone_map.map(|(name, _)| format!("--tone-map {name}")),
+        valued("bloom", Some(look.bloom).filter(|it| *it > 0.0)),
+        valued("white-balance", look.white_balance),
+        switch("outlines", look.outlines),
+        switch("false-color", look.false_color),
+        switch("dither", look.dither),
+        valued("max-bounces", bounces.map(|it| it as f32)),
+        valued("clamp", settings.clamp),
+        valued("noise", settings.noise),
+        switch("cull", settings.cull),
+        switch("transparent", settings.transparent),
+    ];
+    flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 fn stats(report: &ExitStats, started: Instant) -> serde_json::Value {

@@ -40,16 +40,21 @@ fn read(path: &Path, context: &ReadContext) -> Result<Arc<Image>> {
     let spent = context.spend(image.width as usize * image.height as usize, 16);
     spent.map_err(|e| e.in_file(path))?;
     let table: [f32; 256] = std::array::from_fn(|byte| linear(byte as f32 / 255.0));
-    let from_bytes = |texel: &[u8; 4]| texel.map(|byte| table[usize::from(byte)]);
-    let over_black = |&[r, g, b, a]: &[f32; 4]| {
-        (Vec3::new(r, g, b) * images::coverage(a))
-            .extend(1.0)
-            .to_array()
+    let radiance = |index: usize| {
+        let texel = image.texel(index);
+        let color = match image.texels.depth() {
+            1 => texel
+                .truncate()
+                .map(|x| table[(255.0 * x).round() as usize]),
+            2 => texel.truncate().map(linear),
+            _ => texel.truncate() * images::coverage(texel.w),
+        };
+        color.extend(1.0).to_array()
     };
-    let texels = match &image.texels {
-        Texels::Bytes(bytes) => bytes.par_iter().map(from_bytes).collect(),
-        Texels::Floats(floats) => floats.par_iter().map(over_black).collect(),
-    };
+    let texels = (0..image.texels.count())
+        .into_par_iter()
+        .map(radiance)
+        .collect();
     Ok(Arc::new(Image {
         width: image.width,
         height: image.height,

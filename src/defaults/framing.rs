@@ -1,6 +1,6 @@
 //! Placing a camera so that a model's outline, rather than its box, fills the picture.
 
-use crate::scene::{Camera, Instance, Projection, Scene};
+use crate::scene::{Animation, Bounds, Camera, Instance, Projection, Scene};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -20,41 +20,110 @@ pub fn frame(scene: &Scene, camera: &Camera, subjects: &[Instance], aspect: f32)
         .filter_map(|i| scene.mesh_of(i))
         .map(|m| m.triangles.len())
         .sum();
-    let Projection::Perspective { fov } = camera.projection else {
+    if matches!(camera.projection, Projection::Orthographic { .. }) {
         return Camera {
             projection: camera.projection,
             ..boxed
         };
-    };
-    if triangles > MOST_TRIANGLES || bounds.is_empty() || bounds.radius() == 0.0 {
+    } else if triangles > MOST_TRIANGLES || bounds.is_empty() || bounds.radius() == 0.0 {
         return boxed;
     }
-    // Each side of the view is a plane, which is pushed in until it touches.
-    let [right, up, ahead] = camera.axes();
-    let tall = (0.5 * fov.to_radians()).tan() / MARGIN;
-    let wide = tall * aspect;
-    let sides = [
-        right - wide * ahead,
-        -right - wide * ahead,
-        up - tall * ahead,
-        -up - tall * ahead,
-    ];
-    let center = bounds.center();
-    let reach = subjects
-        .par_iter()
-        .map(|instance| support(scene, instance, center, sides));
-    let reach = reach.reduce(|| Vec4::NEG_INFINITY, Vec4::max);
-    let distance = ((reach.x + reach.y) / (2.0 * wide)).max((reach.z + reach.w) / (2.0 * tall));
-    let target = center + 0.5 * ((reach.x - reach.y) * right + (reach.z - reach.w) * up);
-    let eye = target - distance * ahead;
-    if distance > 0.0 && eye != target {
-        Camera {
-            eye,
-            target,
-            ..boxed
+    let view = View::new(camera, aspect, MARGIN);
+    view.around(
+        view.reach(scene, subjects, bounds.center()),
+        bounds.center(),
+        boxed,
+    )
+}
+
+/// The same for every moment of an animation, with the box around it all; or `None` if its own camera will do.
+pub fn frame_motion(animation: &Animation, aspect: f32) -> Option<(Camera, Bounds)> {
+    let camera = animation.track.still;
+    let (tight, roomy) = (
+        View::new(&camera, aspect, 1.0),
+        View::new(&camera, aspect, MARGIN),
+    );
+    let (mut bounds, mut reach, mut fits) = (Bounds::EMPTY, Vec4::NEG_INFINITY, true);
+    for seconds in animation.moments() {
+        let scene = &animation.scene_at(seconds);
+        let subjects = scene
+            .instances()
+            .iter()
+            .filter(|it| !scene[it.material].shadow_catcher);
+        let subjects: Vec<_> = subjects.cloned().collect();
+        bounds = bounds.union(scene.extent(&subjects));
+        reach = reach.max(roomy.reach(scene, &subjects, camera.target));
+        fits = fits && tight.reach(scene, &subjects, camera.eye).max_element() <= tight.half_height;
+    }
+    let boxed = Camera {
+        focus: camera.focus,
+        ..camera.framing(&bounds, aspect)
+    };
+    let widened = match camera.projection {
+        Projection::Perspective { .. } => roomy.around(reach, camera.target, boxed),
+        Projection::Orthographic { .. } => boxed,
+    };
+    (!fits && crate::scene::validate::camera(&widened).is_ok()).then_some((widened, bounds))
+}
+
+/// Each side of a view is a plane, which is pushed in until it touches.
+struct View {
+    axes: [Vec3; 3],
+    /// The slopes of the sides, across and up.
+    slopes: [f32; 2],
+    /// Of a parallel view.
+    half_height: f32,
+    /// The sides' normals, outwards.
+    sides: [Vec3; 4],
+}
+
+impl View {
+    fn new(camera: &Camera, aspect: f32, margin: f32) -> Self {
+        let axes @ [right, up, ahead] = camera.axes();
+        let (tall, half_height, right) = match camera.projection {
+            Projection::Perspective { fov } => {
+                ((0.5 * fov.to_radians()).tan() / margin, 0.0, right)
+            }
+            Projection::Orthographic { height } => (0.0, 0.5 * height, right / aspect),
+        };
+        let wide = tall * aspect;
+        let sides = [
+            right - wide * ahead,
+            -right - wide * ahead,
+            up - tall * ahead,
+            -up - tall * ahead,
+        ];
+        Self {
+            axes,
+            slopes: [wide, tall],
+            half_height,
+            sides,
         }
-    } else {
-        boxed
+    }
+
+    /// How far the subjects reach from `center` along each side's normal.
+    fn reach(&self, scene: &Scene, subjects: &[Instance], center: Vec3) -> Vec4 {
+        let each = subjects
+            .par_iter()
+            .map(|it| support(scene, it, center, self.sides));
+        each.reduce(|| Vec4::NEG_INFINITY, Vec4::max)
+    }
+
+    /// The camera `boxed`, moved so that its sides touch what reaches so far.
+    fn around(&self, reach: Vec4, center: Vec3, boxed: Camera) -> Camera {
+        let ([right, up, ahead], [wide, tall]) = (self.axes, self.slopes);
+        let distance = ((reach.x + reach.y) / (2.0 * wide)).max((reach.z + reach.w) / (2.0 * tall));
+        let target = center + 0.5 * ((reach.x - reach.y) * right + (reach.z - reach.w) * up);
+        let eye = target - distance * ahead;
+        if distance > 0.0 && eye != target {
+            Camera {
+                eye,
+                target,
+                ..boxed
+            }
+        } else {
+            boxed
+        }
     }
 }
 

@@ -10,5 +10,5 @@ mod studio;
 
 pub use environment::{environment, environment_in};
 pub use floor::floor;
-pub use framing::frame;
+pub use framing::{frame, frame_motion};
 pub use own_lights::lights_itself;

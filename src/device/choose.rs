@@ -54,18 +54,27 @@ fn matches(info: &Info, wanted: &str) -> bool {
         (_, "") => false,
         (_, "gpu") => info.is_gpu,
         (_, "cpu") => !info.is_gpu,
-        _ => [&info.name, &info.vendor, &info.platform, &info.version]
-            .iter()
-            .any(|text| text.to_lowercase().contains(&wanted)),
+        _ => [
+            &info.name,
+            &info.chip,
+            &info.vendor,
+            &info.platform,
+            &info.version,
+        ]
+        .iter()
+        .any(|text| text.to_lowercase().contains(&wanted)),
     }
 }
 
 /// Any GPU comes before any CPU; then by arithmetic a second, as far as OpenCL lets it be guessed.
 fn rank(info: &Info, gl_renderer: Option<&str>) -> (bool, u64) {
     let vendor = info.vendor.to_lowercase();
-    let lanes = match info.is_gpu {
-        true if vendor.contains("nvidia") || vendor.contains("apple") => 128.0,
-        true if vendor.contains("amd") || vendor.contains("advanced micro") => 96.0,
+    // The floats that a compute unit works on at once.
+    let lanes = match (info.is_gpu, info.nvidia_capability) {
+        (_, [3, _]) => 192.0,
+        (_, [6 | 8, 0] | [7, _]) => 64.0,
+        (true, _) if vendor.contains("nvidia") || vendor.contains("apple") => 128.0,
+        (true, _) if vendor.contains("amd") || vendor.contains("advanced micro") => 64.0,
         _ => 8.0,
     };
     let mut speed = lanes * f64::from(info.compute_units) * f64::from(info.megahertz.max(500));

@@ -3,7 +3,9 @@
 use super::error::{During, Error, Result};
 use cl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_RUNTIME_LOAD_FAILED};
 use cl3::types::{cl_device_id, cl_platform_id};
-use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
+use opencl3::device::{
+    CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, CL_FP_FMA, CL_FP_SOFT_FLOAT, Device,
+};
 use opencl3::platform::{Platform, get_platforms};
 use std::sync::Mutex;
 
@@ -13,6 +15,8 @@ pub struct Info {
     /// Its place in [`list`].
     pub index: usize,
     pub name: String,
+    /// The chip, such as `gfx1100`, where the name is the board's. Otherwise empty.
+    pub chip: String,
     pub vendor: String,
     pub platform: String,
     /// The driver's version.
@@ -22,6 +26,8 @@ pub struct Info {
     pub is_gpu: bool,
     /// Whether it works in the host's memory, as a CPU or an integrated GPU does.
     pub shares_host_memory: bool,
+    /// Whether `fma` is an instruction, and not emulated.
+    pub fast_fma: bool,
     pub compute_units: u32,
     pub megahertz: u32,
     pub max_alloc: u64,
@@ -107,9 +113,19 @@ fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Res
     let sides = device.max_work_item_sizes()?;
     let side = |axis: usize| sides.get(axis).copied().unwrap_or(1);
     let by_sides = side(0).min(side(1).saturating_pow(2));
+    let (mut name, mut chip) = (device.name()?.trim().to_owned(), String::new());
+    let is_amds_own = extensions.contains("cl_amd_device_attribute_query");
+    // AMD's runtime counts RDNA's compute units in pairs, its work-group processors.
+    let units_counted_as_one = if is_amds_own && is_rdna(&name) { 2 } else { 1 };
+    if let Some(Ok(board)) = is_amds_own.then(|| device.board_name_amd())
+        && !board.trim().is_empty()
+    {
+        chip = std::mem::replace(&mut name, board.trim().to_owned());
+    }
     Ok(Some(Info {
         index,
-        name: device.name()?.trim().to_owned(),
+        name,
+        chip,
         vendor: device.vendor()?,
         platform: platform.name()?,
         driver: device.driver_version()?,
@@ -117,7 +133,8 @@ fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Res
         is_gpu: device.dev_type()? & CL_DEVICE_TYPE_GPU != 0,
         // OpenCL 2.0 lets a driver drop this query.
         shares_host_memory: device.host_unified_memory().unwrap_or(false),
-        compute_units: device.max_compute_units()?,
+        fast_fma: device.single_fp_config()? & (CL_FP_FMA | CL_FP_SOFT_FLOAT) == CL_FP_FMA,
+        compute_units: device.max_compute_units()? * units_counted_as_one,
         megahertz: device.max_clock_frequency()?,
         max_alloc: device.max_mem_alloc_size()?,
         memory: device.global_mem_size()?,
@@ -134,4 +151,12 @@ fn describe(platform: &Platform, id: cl_device_id, index: usize) -> opencl3::Res
         },
         ids: [platform.id() as usize, id as usize],
     }))
+}
+
+/// RDNA's chips are `gfx1010` and up. Those before it, such as `gfx90a:xnack-`, have three digits.
+fn is_rdna(chip: &str) -> bool {
+    let number = chip
+        .strip_prefix("gfx")
+        .and_then(|rest| rest.split(':').next());
+    number.is_some_and(|it| it.len() > 3)
 }

@@ -171,6 +171,22 @@ pub fn exit(status: u8) -> ! {
     _exit(status.into())
 }
 
+/// Where SIGHUP is ignored, as under nohup, keeps it so: the drivers and the handler of Ctrl-C would each catch
+/// it. This must come before any other thread starts, for those inherit the mask.
+pub fn keep_ignoring_hangups() {
+    #[cfg(unix)]
+    // SAFETY: zeros are valid for both structs, and each call only reads or fills the one that it is given.
+    unsafe {
+        let (mut action, mut set): (libc::sigaction, libc::sigset_t) = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        if action.sa_sigaction == libc::SIG_IGN {
+            libc::sigemptyset(&mut set);
+            libc::sigaddset(&mut set, libc::SIGHUP);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
+        }
+    }
+}
+
 /// A share of a device's memory, which also keeps the device open.
 struct Reservation {
     device: Device,

@@ -1,7 +1,7 @@
 //! Chooses a device for a window, by asking the drivers which one draws it.
 
 use super::Screen;
-use super::link::may_share;
+use super::link::obstacle;
 use crate::device::{self, Info};
 use cl3::context::CL_CONTEXT_PLATFORM;
 use cl3::gl::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR;
@@ -14,7 +14,7 @@ type GetGlContextInfo =
 /// The device that is wanted, or else the fastest GPU, preferably the one that draws this screen.
 pub fn choose_device(screen: &Screen, wanted: Option<&str>) -> device::Result<Info> {
     let mut sharers = device::list()?;
-    sharers.retain(may_share);
+    sharers.retain(|info| obstacle(info, screen).is_none());
     // Names cannot tell twins apart, and some GPUs have one name in OpenGL and another in OpenCL.
     let in_doubt = wanted.is_none() && sharers.len() > 1;
     let drawer = sharers

@@ -14,8 +14,12 @@ const GL_EVENT: &str = "cl_khr_gl_event";
 /// Odd on both sides, so that a wrong row pitch shows.
 const PATTERN_SIZE: [u32; 2] = [13, 7];
 
-pub(super) fn may_share(info: &Info) -> bool {
-    SIGNS_OF_SHARING.iter().any(|name| info.has_extension(name))
+/// Why sharing is not even tried, if it is not.
+pub(super) fn obstacle(info: &Info, screen: &Screen) -> Option<&'static str> {
+    match SIGNS_OF_SHARING.iter().any(|name| info.has_extension(name)) {
+        true => super::platform::hazard(info, &screen.vendor()),
+        false => Some("its driver lists no OpenGL extension"),
+    }
 }
 
 /// The route that the user asks for.
@@ -80,8 +84,8 @@ impl Link {
 
     /// A link that shares, or why there is none.
     fn share(screen: &Screen, info: &Info) -> Result<Self, String> {
-        if !may_share(info) {
-            return Err("its driver lists no OpenGL extension".into());
+        if let Some(why) = obstacle(info, screen) {
+            return Err(why.into());
         }
         let explain = |error| match error {
             // The device's own advice is about rendering, which may still work.

@@ -1,5 +1,6 @@
 //! What OpenCL needs to know about a GL context on GLX, EGL, WGL and CGL.
 
+use crate::device::Info;
 use glutin::context::{AsRawContext, PossiblyCurrentContext, RawContext};
 
 /// The OpenCL context properties that name a current GL context, without the platform or the final zero.
@@ -60,20 +61,48 @@ pub fn share_properties(context: &PossiblyCurrentContext) -> Vec<isize> {
 /// Makes the GL library's symbols global for the rest of the process.
 ///
 /// glutin opens it privately, but Mesa's, AMD's and Intel's OpenCL look for `glXGetProcAddress`
-/// or `eglGetProcAddress` among the global symbols.
+/// or `eglGetProcAddress` among the global symbols. Intel's also takes `glGetString` from there, which libEGL lacks.
 #[cfg(all(unix, not(target_os = "macos")))]
 pub fn expose_gl(context: &PossiblyCurrentContext) {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 
-    let name = match context.raw_context() {
-        RawContext::Egl(_) => "libEGL.so.1",
-        RawContext::Glx(_) => "libGL.so.1",
+    let open = |name: &str| {
+        // SAFETY: these are parts of the GL that glutin has loaded, and their initialisers ask nothing of the caller.
+        let opened = unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_GLOBAL) };
+        opened
+            .map(std::mem::forget)
+            .map_err(|error| log::debug!("cannot reopen {name}: {error}"))
     };
-    // SAFETY: glutin has loaded this library, so no initialiser runs.
-    match unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_GLOBAL) } {
-        Ok(library) => std::mem::forget(library),
-        Err(error) => log::debug!("cannot reopen {name}: {error}"),
+    let _ = match context.raw_context() {
+        RawContext::Egl(_) => {
+            open("libEGL.so.1").and(open("libOpenGL.so.0").or_else(|()| open("libGL.so.1")))
+        }
+        RawContext::Glx(_) => open("libGL.so.1"),
+    };
+}
+
+/// Why a driver must not even be asked about a GL context of this vendor, if it must not.
+///
+/// Intel's runtime calls `glGetString` without checking that it found it, and takes any context for one of Mesa's on
+/// its own GPU (compute-runtime, `sharings/gl/linux/gl_sharing_linux.cpp`).
+#[cfg(all(unix, not(target_os = "macos")))]
+pub fn hazard(info: &Info, gl_vendor: &str) -> Option<&'static str> {
+    // SAFETY: the symbol is only looked for.
+    let is_exposed = || {
+        unsafe { libloading::os::unix::Library::this().get::<*const ()>(c"glGetString") }.is_ok()
+    };
+    match info.platform.contains("Intel") {
+        true if !gl_vendor.contains("Intel") => Some("another maker's GPU draws the window"),
+        true if !is_exposed() => {
+            Some("Intel's driver needs libOpenGL.so.0, which is not installed")
+        }
+        _ => None,
     }
+}
+
+#[cfg(any(windows, target_os = "macos"))]
+pub fn hazard(_: &Info, _: &str) -> Option<&'static str> {
+    None
 }
 
 /// Drivers here find GL by themselves.

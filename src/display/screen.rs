@@ -85,6 +85,11 @@ impl Screen {
         unsafe { self.gl.get_parameter_string(glow::RENDERER) }
     }
 
+    pub fn vendor(&self) -> String {
+        // SAFETY: the context is current.
+        unsafe { self.gl.get_parameter_string(glow::VENDOR) }
+    }
+
     /// The window system's interface and the OpenGL version.
     pub fn version(&self) -> String {
         // SAFETY: the context is current.

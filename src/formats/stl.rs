@@ -1,15 +1,16 @@
 //! STL, as text or binary. A facet's normal is not read: its winding says the same.
 
 use crate::formats::common::context::ReadContext;
+use crate::formats::common::flaws::Flaws;
 use crate::formats::common::input::{Input, text};
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model, stem};
-use crate::formats::common::words::{ParseError, Read, at_word, number, unpadded};
+use crate::formats::common::offset::recentred;
+use crate::formats::common::words::{ParseError, Read, at_word, coordinate, unpadded};
 use crate::geometry::triangulate;
 use crate::scene::error::{Result, bail, fault};
 use crate::scene::{InlineMaterial, Mesh, SharedMesh};
-use glam::{Affine3A, Vec3};
-use rayon::prelude::*;
+use glam::{Affine3A, DVec3, Vec3};
 use std::path::Path;
 
 const HEADER: usize = 84;
@@ -18,19 +19,36 @@ const FACET: usize = 50;
 pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Result<Model> {
     check_header(input.start(), input.size())?;
     let bytes = &input.whole()?;
-    let solids = if is_text(bytes) {
+    let mut flaws = Flaws::default();
+    let (solids, (offset, corners)) = if is_text(bytes) {
         let text = text(bytes);
-        solids(unpadded(&text)).map_err(|e| e.within(&text))?
+        let read = TextBody::read(&text, &mut flaws);
+        let TextBody { solids, corners } = read.map_err(|e| e.within(&text))?;
+        (solids, recentred(corners.len(), |i| corners[i]))
     } else {
-        vec![(String::new(), binary(bytes, path, context)?)]
+        let facets = binary(bytes, path, context)?;
+        let corner = |i: usize| {
+            let words = facets[i / 3].as_chunks().0;
+            Vec3::from([3, 4, 5].map(|at| f32::from_le_bytes(words[at + i % 3 * 3]))).as_dvec3()
+        };
+        (
+            vec![(String::new(), 0)],
+            recentred(3 * facets.len(), corner),
+        )
     };
     limits::INSTANCES.check(solids.len())?;
-    let part = |(name, mesh): (String, Mesh)| {
-        let name = if name.is_empty() { stem(path) } else { name };
-        Ok((name, SharedMesh::new(mesh)?, 0, Affine3A::IDENTITY))
-    };
-    let parts: Vec<_> = solids.into_iter().map(part).collect::<Result<_>>()?;
-    Model::of_parts(parts, &[InlineMaterial::default()])
+    let (mut corners, mut meshes) = (corners, Vec::new());
+    for (name, first) in solids.into_iter().rev() {
+        let positions = corners.split_off(first);
+        let triangles = (0..positions.len() as u32 / 3).map(|i| [0, 1, 2].map(|k| 3 * i + k));
+        let mut mesh = Mesh::new(positions, triangles.collect());
+        flaws.mend(&mut mesh);
+        meshes.push((if name.is_empty() { stem(path) } else { name }, mesh));
+    }
+    flaws.report(path, context)?;
+    let part = |(name, mesh)| Ok((name, SharedMesh::new(mesh)?, 0, Affine3A::IDENTITY));
+    let parts: Vec<_> = meshes.into_iter().rev().map(part).collect::<Result<_>>()?;
+    Model::of_parts(parts, &[InlineMaterial::default()], offset)
 }
 
 /// Judges the count in the start of a binary file that is large enough to hold it.
@@ -53,7 +71,7 @@ fn is_text(bytes: &[u8]) -> bool {
         && !unpadded(&start).contains('\0')
 }
 
-fn binary(bytes: &[u8], path: &Path, context: &ReadContext) -> Result<Mesh> {
+fn binary<'a>(bytes: &'a [u8], path: &Path, context: &ReadContext) -> Result<&'a [[u8; FACET]]> {
     let Some(promised) = promised_facets(bytes) else {
         bail!("it is not STL, or is cut short: it has neither \"solid\" nor a binary header");
     };
@@ -72,78 +90,117 @@ fn binary(bytes: &[u8], path: &Path, context: &ReadContext) -> Result<Mesh> {
         let what = format!("what follows the {count} triangles of its header is ignored");
         context.warn(path, what);
     }
-    limits::TRIANGLES.check(count)?;
-    let corner = |i: usize| {
-        let words = facets[i / 3].as_chunks().0;
-        Vec3::from([3, 4, 5].map(|at| f32::from_le_bytes(words[at + i % 3 * 3])))
-    };
-    Ok(Mesh {
-        positions: (0..3 * count).into_par_iter().map(corner).collect(),
-        triangles: (0..count as u32)
-            .map(|i| [0, 1, 2].map(|k| 3 * i + k))
-            .collect(),
-        ..Mesh::default()
-    })
+    limits::TRIANGLES.check(count).map(|()| &facets[..count])
 }
 
-/// Reads words, not lines, since some files have a whole facet on one line.
-fn solids(text: &str) -> Read<'_, Vec<(String, Mesh)>> {
-    let end = &text[text.len()..];
-    let cut = || ParseError(end, fault!("the file is cut short: it has no \"endsolid\""));
-    let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
-    let same_line = |word: &str| {
-        let after = &text[word.as_ptr().addr() - text.as_ptr().addr() + word.len()..];
-        after.split(['\n', '\r']).next().unwrap_or_default()
-    };
-    let mut words = text.split_whitespace().peekable();
-    let mut solids = Vec::new();
-    while let Some(opening) = words.next() {
-        // Between solids stands the name of the one that ended.
-        if !opening.get(..5).is_some_and(|start| is(start, "solid")) {
-            if is(opening, "facet") {
-                return Err(ParseError::expected("\"solid\"", opening));
-            }
-            continue;
-        }
-        let starts_body = |word: &str| is(word, "facet") || is(word, "endsolid");
-        let name = same_line(opening).split_whitespace();
-        let name: Vec<_> = name.take_while(|word| !starts_body(word)).collect();
-        while words.next_if(|word| !starts_body(word)).is_some() {}
-        let (mut mesh, mut first) = (Mesh::default(), 0);
-        loop {
-            let word = words.next().ok_or_else(cut)?;
-            if is(word, "vertex") {
-                let mut next = || number(words.next().ok_or_else(cut)?);
-                mesh.positions.push(Vec3::new(next()?, next()?, next()?));
-                if let Some(extra) = words.next_if(|word| number(word).is_ok()) {
-                    return Err(ParseError::expected("three numbers to a vertex", extra));
-                }
-            } else if is(word, "endloop") || is(word, "endfacet") && first < mesh.positions.len() {
-                at_word(word, close_facet(&mut mesh, first))?;
-                first = mesh.positions.len();
-            } else if is(word, "endsolid") && first == mesh.positions.len() {
-                let name = same_line(word).split_whitespace();
-                for _ in name.take_while(|word| !is(word, "solid")) {
-                    words.next();
-                }
-                break;
-            } else if is(word, "endsolid") || word.contains(['\0', '\u{fffd}']) {
-                return Err(ParseError::expected("the rest of a facet", word));
-            }
-        }
-        solids.push((name.join(" "), mesh));
-    }
-    Ok(solids)
+#[derive(Default)]
+struct TextBody {
+    /// Each one's name, and its first corner.
+    solids: Vec<(String, usize)>,
+    /// Three for each triangle.
+    corners: Vec<DVec3>,
 }
 
-fn close_facet(mesh: &mut Mesh, first: usize) -> Result<()> {
-    let corners = &mesh.positions[first..];
-    if corners.len() < 3 {
-        bail!("a facet has {} vertices; expected 3", corners.len());
+fn is(word: &str, keyword: &str) -> bool {
+    word.eq_ignore_ascii_case(keyword)
+}
+
+fn starts_with(word: &str, keyword: &str) -> bool {
+    word.get(..keyword.len())
+        .is_some_and(|start| is(start, keyword))
+}
+
+impl TextBody {
+    /// Reads words, not lines, since some files have a whole facet on one line.
+    fn read<'a>(file: &'a str, flaws: &mut Flaws) -> Read<'a, Self> {
+        let text = unpadded(file);
+        let cut = || {
+            ParseError(
+                &text[text.len()..],
+                fault!("the file is cut short: it has no \"endsolid\""),
+            )
+        };
+        let same_line = |word: &str| {
+            let after = &text[word.as_ptr().addr() - text.as_ptr().addr() + word.len()..];
+            after
+                .split(['\n', '\r'])
+                .next()
+                .unwrap_or_default()
+                .split_whitespace()
+        };
+        let (mut body, mut words) = (Self::default(), text.split_whitespace().peekable());
+        while let Some(opening) = words.next() {
+            // Between solids stands the name of the one that ended.
+            if !starts_with(opening, "solid") {
+                if is(opening, "facet") {
+                    return Err(ParseError::expected("\"solid\"", opening));
+                }
+                continue;
+            }
+            let starts_body = |word: &str| is(word, "facet") || starts_with(word, "endsolid");
+            let name: Vec<_> = same_line(opening)
+                .take_while(|word| !starts_body(word))
+                .collect();
+            while words.next_if(|word| !starts_body(word)).is_some() {}
+            body.solids.push((name.join(" "), body.corners.len()));
+            let (mut polygon, mut in_facet) = (Vec::new(), false);
+            loop {
+                let word = words.next().ok_or_else(cut)?;
+                // Some write "end loop", "end facet" and "end solid".
+                let ended = match is(word, "end") {
+                    true => words
+                        .next_if(|it| is(it, "loop") || is(it, "facet"))
+                        .or(Some("")),
+                    false => starts_with(word, "end").then(|| &word[3..]),
+                };
+                match ended {
+                    Some(what) if is(what, "loop") || is(what, "facet") => {
+                        if is(what, "loop") || !polygon.is_empty() {
+                            let cause =
+                                || fault!("a facet has {} vertices; expected 3", polygon.len());
+                            flaws.bad_faces((polygon.len() < 3).into(), || {
+                                ParseError(word, cause()).within(file)
+                            });
+                            at_word(word, body.add_polygon(&polygon))?;
+                            polygon.clear();
+                        }
+                        in_facet = is(what, "loop");
+                    }
+                    Some(what)
+                        if polygon.is_empty() && (!in_facet || starts_with(what, "solid")) =>
+                    {
+                        let rest = same_line(word).enumerate();
+                        for _ in rest
+                            .take_while(|(i, it)| !is(it, "solid") || (*i == 0 && what.is_empty()))
+                        {
+                            words.next();
+                        }
+                        break;
+                    }
+                    Some(what) if starts_with(what, "solid") => {
+                        return Err(ParseError::expected("the rest of a facet", word));
+                    }
+                    _ if is(word, "vertex") => {
+                        let mut next = || coordinate(words.next().ok_or_else(cut)?);
+                        polygon.push(DVec3::new(next()?, next()?, next()?));
+                        if let Some(extra) = words.next_if(|word| coordinate(word).is_ok()) {
+                            return Err(ParseError::expected("three numbers to a vertex", extra));
+                        }
+                    }
+                    _ if word.contains(['\0', '\u{fffd}']) => {
+                        return Err(ParseError::expected("the rest of a facet", word));
+                    }
+                    _ => in_facet |= is(word, "facet"),
+                }
+            }
+        }
+        Ok(body)
     }
-    limits::CORNERS.check(corners.len())?;
-    limits::VERTICES.check(mesh.positions.len())?;
-    let add = |triangle: [usize; 3]| mesh.triangles.push(triangle.map(|i| (first + i) as u32));
-    triangulate(corners.len(), |i| corners[i], add);
-    Ok(())
+
+    fn add_polygon(&mut self, polygon: &[DVec3]) -> Result<()> {
+        limits::CORNERS.check(polygon.len())?;
+        let add = |triangle: [usize; 3]| self.corners.extend(triangle.map(|i| polygon[i]));
+        triangulate(polygon.len(), |i| (polygon[i] - polygon[0]).as_vec3(), add);
+        limits::VERTICES.check(self.corners.len())
+    }
 }

@@ -16,7 +16,7 @@ pub fn triangulate(
     let point = |i: usize| position(i).as_dvec3() - position(0).as_dvec3();
     let area = |[a, b, c]: [usize; 3]| (point(b) - point(a)).cross(point(c) - point(a));
     let normal: DVec3 = fan.clone().map(area).sum();
-    if fan.clone().all(|corners| area(corners).dot(normal) >= 0.0) {
+    if !normal.is_finite() || fan.clone().all(|corners| area(corners).dot(normal) >= 0.0) {
         return fan.for_each(triangle);
     }
     let (right, up) = normal.normalize_or(DVec3::Z).any_orthonormal_pair();

@@ -3,6 +3,7 @@
 mod options;
 mod reload;
 mod view;
+mod warnings;
 
 pub use options::LoadOptions;
 pub use reload::reload;
@@ -13,6 +14,7 @@ use crate::formats::common::context::{ReadContext, guarded};
 use crate::formats::common::input::text;
 use crate::formats::common::locate::extension;
 use crate::formats::common::model::Choices;
+use crate::formats::common::offset::offset_of;
 use crate::formats::ron::read::{Assembly, Origin};
 use crate::formats::ron::write::Original;
 use crate::formats::ron::{self, SourceText};
@@ -20,6 +22,7 @@ use crate::geometry::Tangents;
 use crate::scene::error::{Result, bail};
 use crate::scene::placement::{is_hidden, resolve_singular};
 use crate::scene::{Animation, Environment, EnvironmentSource, Instance, Scene};
+use glam::DVec3;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,6 +35,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    /// Those that it names and has no use for.
+    unread_files: Vec<PathBuf>,
     pub animation: Option<Arc<Animation>>,
     /// The names of the material variants of the scene's models.
     pub variants: Vec<String>,
@@ -44,6 +49,11 @@ impl Loaded {
     /// The file that was opened; `None` for the built-in scene.
     pub fn path(&self) -> Option<&Path> {
         self.origin.path.as_deref()
+    }
+
+    /// The files that nothing may be written over.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.unread_files)
     }
 
     /// The text of a scene file that, stored at `path`, gives `edited`.
@@ -70,7 +80,24 @@ fn assemble<'a>(
     options: &LoadOptions,
     context: &'a ReadContext,
 ) -> Result<Assembly<'a>> {
-    let mut assembly = Assembly::new(path, context);
+    let first = fill(Assembly::new(path, options.offset, context), path, options)?;
+    let shown = first
+        .scene
+        .instances()
+        .iter()
+        .filter(|it| !is_hidden(&first.scene, it));
+    match offset_of(first.scene.extent(shown.collect::<Vec<_>>())) {
+        DVec3::ZERO => Ok(first),
+        more => fill(first.with_offset(options.offset + more), path, options),
+    }
+}
+
+fn fill<'a>(
+    mut assembly: Assembly<'a>,
+    path: Option<&Path>,
+    options: &LoadOptions,
+) -> Result<Assembly<'a>> {
+    let context = assembly.context;
     let bytes = match path {
         None => CORNELL_BOX.into(),
         Some(path) if extension(path) == "ron" => context.read(path)?,
@@ -152,6 +179,11 @@ fn finish(
     })?;
     scene.set_camera(track.still)?;
     scene.make_names_unique("object");
+    let named = origin
+        .path
+        .as_deref()
+        .unwrap_or(Path::new("the Cornell box"));
+    warnings::of(&scene).for_each(|what| context.warn(named, what));
     scene.warnings = context.warnings();
     origin.camera_name = track.name.clone();
     origin.keys = track.keys.clone();
@@ -171,6 +203,7 @@ fn finish(
     Ok(Loaded {
         scene,
         files: context.files(),
+        unread_files: context.unread_files(),
         animation: animation.map(Arc::new),
         variants: assembly.variants,
         animations: assembly.animations,

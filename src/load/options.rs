@@ -2,7 +2,7 @@
 
 use crate::formats::Up;
 use crate::scene::EnvironmentSource;
-use glam::Vec3;
+use glam::DVec3;
 
 /// Each field that is set wins over the file.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,8 +17,9 @@ pub struct LoadOptions {
     pub floor: bool,
     /// One of the file's cameras by name or number, or `auto` to frame everything.
     pub camera: Option<String>,
-    pub eye: Option<Vec3>,
-    pub target: Option<Vec3>,
+    /// Like the target, in the file's coordinates.
+    pub eye: Option<DVec3>,
+    pub target: Option<DVec3>,
     /// The vertical field of view, in degrees.
     pub fov: Option<f32>,
     pub aperture: Option<f32>,
@@ -29,6 +30,8 @@ pub struct LoadOptions {
     pub animation: Option<String>,
     /// The picture's width over its height, for framing.
     pub aspect: f32,
+    /// The offset that the scene keeps, unless it is far from that.
+    pub offset: DVec3,
 }
 
 impl Default for LoadOptions {
@@ -48,6 +51,7 @@ impl Default for LoadOptions {
             variant: None,
             animation: None,
             aspect: 16.0 / 9.0,
+            offset: DVec3::ZERO,
         }
     }
 }

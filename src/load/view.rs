@@ -19,9 +19,11 @@ pub fn choose(
     options: &LoadOptions,
 ) -> Result<CameraTrack> {
     let (scene, cameras) = (&assembly.scene, assembly.scene.cameras());
+    let offset = scene.offset();
+    let in_scene = |point: glam::DVec3| (point - offset).as_vec3();
     let user = CameraSettings {
-        eye: options.eye,
-        target: options.target,
+        eye: options.eye.map(in_scene),
+        target: options.target.map(in_scene),
         up: None,
         projection: options.fov.map(|fov| Projection::Perspective { fov }),
         aperture: options.aperture,
@@ -39,9 +41,12 @@ pub fn choose(
     let keys = written
         .and_then(|camera| camera.keys.as_deref())
         .unwrap_or_default();
-    let first_key = keys.first().map(|key| key.settings()).unwrap_or_default();
+    let first_key = keys
+        .first()
+        .map(|key| key.settings(offset))
+        .unwrap_or_default();
     let file = written
-        .map(|camera| camera.settings())
+        .map(|camera| camera.settings(offset))
         .unwrap_or_default()
         .or(first_key);
     let settings = user.or(file);
@@ -104,7 +109,7 @@ pub fn choose(
     validate::camera(&still)?;
     let mut camera = still;
     let mut key = |key: &crate::formats::ron::schema::Key| {
-        camera = user.over(key.settings().over(camera));
+        camera = user.over(key.settings(offset).over(camera));
         validate::camera(&camera).map(|()| (key.time.into(), camera))
     };
     let keys = keys
@@ -119,6 +124,7 @@ pub fn choose(
         still,
         carried: carried.filter(|_| !settings.places()),
         name,
+        is_framed: carried.is_none() && !settings.places(),
         keys,
     })
 }

@@ -37,6 +37,19 @@ struct TileHeader {
 }
 
 pub fn save(path: &Path, render: &Fingerprint, tiled: &TiledFilm) -> Result<()> {
+    // A cluster's file system may not carry a lock from one node to another.
+    if let Ok((old, _)) = super::ordinary_length(path)
+        .map_err(|e| e.to_string())
+        .and_then(|_| open(path))
+    {
+        let rows = tiled
+            .tiles
+            .iter()
+            .map(|it| (it.region.size[1], &it.samples));
+        if old.render.difference(render).is_some() || old.spp() > mean_samples(rows) {
+            return Err(Error::refused(path, "has been written by another render"));
+        }
+    }
     let tiles = tiled.tiles.iter().map(|tile| TileHeader {
         origin: tile.region.origin,
         size: tile.region.size,
@@ -88,13 +101,27 @@ pub fn load(path: &Path, render: &Fingerprint, region: Region) -> Result<TiledFi
 
 /// The mean number of samples of a pixel, from the header alone.
 pub fn peek(path: &Path) -> Option<f64> {
-    let (header, _) = open(path).ok()?;
-    let rows = |tile: &TileHeader| f64::from(tile.size[1]);
-    let samples = header
-        .tiles
-        .iter()
-        .map(|t| rows(t) * f64::from(t.samples.count()));
-    Some(samples.sum::<f64>() / header.tiles.iter().map(rows).sum::<f64>())
+    Some(open(path).ok()?.0.spp())
+}
+
+/// Which render it is of, likewise.
+pub fn render_of(path: &Path) -> Option<Fingerprint> {
+    super::ordinary_length(path).ok()?;
+    Some(open(path).ok()?.0.render)
+}
+
+impl Header {
+    fn spp(&self) -> f64 {
+        mean_samples(self.tiles.iter().map(|it| (it.size[1], &it.samples)))
+    }
+}
+
+/// Of tiles with so many rows.
+fn mean_samples<'a>(tiles: impl Iterator<Item = (u32, &'a Samples)>) -> f64 {
+    let each = tiles
+        .map(|(rows, samples)| f64::from(rows) * glam::DVec2::new(samples.count().into(), 1.0));
+    let sums: glam::DVec2 = each.sum();
+    sums.x / sums.y
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {

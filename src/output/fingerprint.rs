@@ -5,9 +5,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const FILES: &str = "files";
+/// Files of format 1 may lack it, and are then judged without it.
+const NAMES: &str = "names";
 
 /// A hash of the scene's files, and the settings that change a sample, by the names of their flags.
 /// Those that are off are left out, so that a setting added in a later release spoils no older file.
@@ -16,8 +18,9 @@ const FILES: &str = "files";
 pub struct Fingerprint(BTreeMap<String, Value>);
 
 impl Fingerprint {
-    /// Only the files' contents count, so a scene may be moved to another folder or machine.
-    pub fn of_files(paths: &[PathBuf]) -> Result<Self> {
+    /// Folders do not count, so a scene may be moved to another one, or to another machine. Nor do the
+    /// names of the files that the user `typed`; they count by their order there.
+    pub fn of_files(paths: &[PathBuf], typed: [Option<&Path>; 2]) -> Result<Self> {
         let hash = |path: &PathBuf| {
             let mut hasher = blake3::Hasher::new();
             let read = std::fs::File::open(path).and_then(|file| hasher.update_reader(file));
@@ -25,10 +28,44 @@ impl Fingerprint {
             Ok(*read.finalize().as_bytes())
         };
         let mut hashes = paths.par_iter().map(hash).collect::<Result<Vec<_>>>()?;
+        let role = |path: &PathBuf| match typed.iter().position(|it| *it == Some(path)) {
+            Some(place) => vec![0, place as u8],
+            None => path
+                .file_name()
+                .unwrap_or_default()
+                .as_encoded_bytes()
+                .to_ascii_lowercase(),
+        };
+        // Files of one name in several folders keep their order wherever those are moved.
+        let mut named: Vec<_> = paths
+            .iter()
+            .zip(&hashes)
+            .map(|(path, hash)| (role(path), path, hash))
+            .collect();
+        named.sort_unstable();
+        let mut names = blake3::Hasher::new();
+        for (role, _, hash) in named {
+            names.update(blake3::hash(&role).as_bytes()).update(hash);
+        }
         hashes.sort_unstable();
         hashes.dedup();
         let all = blake3::hash(hashes.as_flattened());
-        Ok(Self::default().with(FILES, all.to_string()))
+        Ok(Self::default()
+            .with(FILES, all.to_string())
+            .with(NAMES, names.finalize().to_string()))
+    }
+
+    /// Whether it knows which file had which contents.
+    pub fn has_names(&self) -> bool {
+        self.0.contains_key(NAMES)
+    }
+
+    pub fn without_names(self) -> Self {
+        self.with(NAMES, false)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
     }
 
     /// Adds a setting, unless it is `None` or `false`.
@@ -50,11 +87,12 @@ impl Fingerprint {
 
     /// How this one, found in a file, differs from the one expected.
     pub fn difference(&self, expected: &Self) -> Option<String> {
-        let mut names = self.0.keys().chain(expected.0.keys());
+        let counts = |name: &&String| *name != NAMES || (self.has_names() && expected.has_names());
+        let mut names = self.0.keys().chain(expected.0.keys()).filter(counts);
         let name = names.find(|name| self.0.get(*name) != expected.0.get(*name))?;
         let show = |of: &Self| of.0.get(name).map_or("unset".into(), Value::to_string);
         Some(match name.as_str() {
-            FILES => "its scene's files are not the same".into(),
+            FILES | NAMES => "its scene's files are not the same".into(),
             _ => format!("its {name} is {}, not {}", show(self), show(expected)),
         })
     }

@@ -16,6 +16,13 @@ pub fn placeholders(path: &Path) -> usize {
     split(path).map_or(0, |(_, digits, _)| digits)
 }
 
+/// Whether the name asks for frames, if there are any: a `#` before a digit is a letter, as in take#2.png.
+pub fn is_numbered(path: &Path) -> bool {
+    split(path).is_some_and(|(_, digits, after)| {
+        digits > 1 || !after.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
 /// The path with the frame's number in the place of its `#`, or else at its end.
 pub fn numbered(path: &Path, frame: u32) -> PathBuf {
     match split(path) {

@@ -58,26 +58,44 @@ impl Parts {
             let unusable = "does not say which samples it holds. A part is an EXR that `claro \
                 render` wrote, without --denoise or --noise, and not stopped between two tiles";
             let part = part.ok_or_else(|| Error::refused(path, unusable))?;
-            for (other, theirs) in &files {
-                let (other, common) = (other.display(), part.samples.common(&theirs.samples));
-                let reason = match part.render.difference(&theirs.render) {
-                    Some(difference) => format!("is of another render than {other}: {difference}"),
-                    None if common.count() > 0 => format!(
-                        "overlaps {other}: both hold samples {common}. Give each part its own --first-sample"
-                    ),
-                    None => continue,
-                };
-                return Err(Error::refused(path, reason));
-            }
             files.push((path.clone(), part));
         }
-        files.sort_by_key(|(_, part)| part.samples.ranges()[0].start);
-        let mut whole = files.first().ok_or(Error::NoParts)?.1.clone();
-        whole.samples = files
+        // The one that says most is the one to hold the others to.
+        let first = files.first().ok_or(Error::NoParts)?;
+        let (other, whole) = files
             .iter()
-            .flat_map(|(_, p)| p.samples.ranges())
-            .cloned()
-            .collect();
+            .find(|(_, it)| it.render.has_names())
+            .unwrap_or(first);
+        for (path, part) in &files {
+            if let Some(difference) = part.render.difference(&whole.render) {
+                let reason = format!(
+                    "is of another render than {}: {difference}",
+                    other.display()
+                );
+                return Err(Error::refused(path, reason));
+            }
+        }
+        let ranges = files
+            .iter()
+            .flat_map(|file| file.1.samples.ranges().iter().map(move |it| (it, file)));
+        let mut ranges: Vec<_> = ranges.collect();
+        ranges.sort_by_key(|(range, _)| range.start);
+        if let Some(pair) = ranges
+            .windows(2)
+            .find(|pair| pair[1].0.start < pair[0].0.end)
+        {
+            let [(other, theirs), (path, part)] = [pair[0].1, pair[1].1];
+            let (other, common) = (other.display(), part.samples.common(&theirs.samples));
+            let reason = format!(
+                "overlaps {other}: both hold samples {common}. Give each part its own --first-sample"
+            );
+            return Err(Error::refused(path, reason));
+        }
+        let whole = Part {
+            samples: ranges.into_iter().map(|(range, _)| range.clone()).collect(),
+            ..whole.clone()
+        };
+        files.sort_by_key(|(_, part)| part.samples.ranges()[0].start);
         Ok(Self { files, whole })
     }
 
@@ -122,6 +140,7 @@ impl Parts {
             content,
             within,
             part: Some(self.whole.clone()),
+            stamp: None,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Pictures that are ready to show: PNG and JPEG.
 
-use super::{Error, Format, Result, replace};
+use super::{Error, Format, Result, Stamp, replace};
 use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageError};
 use std::path::Path;
@@ -9,7 +9,30 @@ const JPEG_QUALITY: u8 = 95;
 
 /// Saves sRGB pixels, top row first. A PNG keeps its alpha unless it is opaque all over, and a
 /// JPEG shows white where it is transparent.
-pub fn write_pixels(path: &Path, [width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
+pub fn write_pixels(path: &Path, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
+    write_stamped_pixels(path, size, pixels, None)
+}
+
+pub fn write_stamped_pixels(
+    path: &Path,
+    size: [u32; 2],
+    pixels: &[[u8; 4]],
+    stamp: Option<&Stamp>,
+) -> Result<()> {
+    fn encode(
+        mut encoder: impl ImageEncoder,
+        bytes: &[u8],
+        size: [u32; 2],
+        color: ExtendedColorType,
+        stamp: Option<&Stamp>,
+    ) -> image::ImageResult<()> {
+        if let Some(stamp) = stamp {
+            encoder
+                .set_exif_metadata(stamp.exif())
+                .map_err(ImageError::Unsupported)?;
+        }
+        encoder.write_image(bytes, size[0], size[1], color)
+    }
     let format = Format::of(path)?;
     if !matches!(format, Format::Png | Format::Jpeg) {
         return Err(Error::refused(path, "must end in .png or .jpg"));
@@ -23,9 +46,14 @@ pub fn write_pixels(path: &Path, [width, height]: [u32; 2], pixels: &[[u8; 4]]) 
     };
     replace(path, |file| {
         let written = match format {
-            Format::Png => PngEncoder::new(file).write_image(bytes, width, height, color),
-            _ => JpegEncoder::new_with_quality(file, JPEG_QUALITY)
-                .write_image(bytes, width, height, color),
+            Format::Png => encode(PngEncoder::new(file), bytes, size, color, stamp),
+            _ => encode(
+                JpegEncoder::new_with_quality(file, JPEG_QUALITY),
+                bytes,
+                size,
+                color,
+                stamp,
+            ),
         };
         written.map_err(io_error)
     })

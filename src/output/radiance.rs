@@ -2,8 +2,8 @@
 
 use super::channels::{self, Content};
 use super::pixels::io_error;
-use super::{Error, Format, Part, Result, replace};
-use crate::formats::images::exr_to_rec_709;
+use super::{Error, Format, Part, Result, Stamp, replace};
+use crate::formats::images::{color_channels, exr_to_rec_709};
 use crate::render::{Aovs, Picture};
 use exr::block::{UncompressedBlock, writer::ChunksWriter};
 use exr::meta::attribute::{
@@ -28,6 +28,8 @@ pub struct Radiance {
     /// Where it lies, if it is a region of a larger picture.
     pub within: Option<Within>,
     pub part: Option<Part>,
+    /// Of a frame.
+    pub stamp: Option<Stamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +46,7 @@ impl From<Picture> for Radiance {
             content: Content::Color,
             within: None,
             part: None,
+            stamp: None,
         }
     }
 }
@@ -60,8 +63,20 @@ pub fn write_radiance(path: &Path, radiance: &Radiance) -> Result<()> {
         }),
         Format::Hdr => replace(path, |file| {
             let pixels: Vec<_> = pixels.iter().map(|&p| image::Rgb(p)).collect();
-            let written = HdrEncoder::new(file).encode(&pixels, size[0] as usize, size[1] as usize);
-            written.map_err(io_error)
+            let mut bytes = Vec::new();
+            let encoded =
+                HdrEncoder::new(&mut bytes).encode(&pixels, size[0] as usize, size[1] as usize);
+            encoded.map_err(io_error)?;
+            // A comment may follow the first line.
+            let (first, rest) =
+                bytes.split_at(bytes.iter().position(|it| *it == b'\n').unwrap_or(0));
+            let comment = radiance
+                .stamp
+                .as_ref()
+                .map(|it| format!("\n# {}", it.text()));
+            [first, comment.unwrap_or_default().as_bytes(), rest]
+                .iter()
+                .try_for_each(|it| file.write_all(it))
         }),
         _ => Err(Error::refused(path, "must end in .exr or .hdr")),
     }
@@ -120,6 +135,7 @@ fn write_exr(file: impl Write + Seek, radiance: &Radiance) -> exr::error::UnitRe
         header.shared_attributes.display_window =
             IntegerBounds::from_dimensions((whole[0] as usize, whole[1] as usize));
     }
+    header.own_attributes.comments = radiance.stamp.as_ref().map(|it| it.text().into());
     if let Some(part) = &radiance.part {
         let json = serde_json::to_vec(part).map_err(io::Error::from)?;
         let json = AttributeValue::Text(Text::from_slice_unchecked(&json));
@@ -141,7 +157,7 @@ fn write_exr(file: impl Write + Seek, radiance: &Radiance) -> exr::error::UnitRe
 }
 
 /// What an EXR says of itself, from its header alone.
-pub(super) fn read_part(path: &Path) -> Result<Option<Part>> {
+pub fn read_part(path: &Path) -> Result<Option<Part>> {
     let header = read_header(path)?;
     let Some(AttributeValue::Text(json)) = header.own_attributes.other.get(&Text::from(ATTRIBUTE))
     else {
@@ -197,11 +213,23 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         )
     };
     let mut pixels = vec![[0.0; 3]; layer.size.area()];
-    for (c, name) in COLORS.into_iter().enumerate() {
-        // Y alone is the format's grey picture.
-        let values = values(name).or_else(|| values("Y").filter(|_| values("RY").is_none()));
-        let values =
-            values.ok_or_else(|| Error::refused(path, format!("has no channel {name}")))?;
+    let names: Vec<_> = layer
+        .channel_data
+        .list
+        .iter()
+        .map(|it| it.name.to_string())
+        .collect();
+    let no_color = || {
+        Error::refused(
+            path,
+            format!("has no channel R, G and B, only {}", names.join(", ")),
+        )
+    };
+    let ([colors @ .., _], note) = color_channels(&names).ok_or_else(no_color)?;
+    note.iter()
+        .for_each(|it| log::warn!("{}: {it}", path.display()));
+    for (c, name) in colors.iter().enumerate() {
+        let values = values(name).ok_or_else(no_color)?;
         pixels
             .iter_mut()
             .zip(values)
@@ -242,5 +270,6 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         content,
         within: Some(within),
         part,
+        stamp: None,
     })
 }

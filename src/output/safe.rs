@@ -19,7 +19,7 @@ pub(super) struct Draft {
 impl Draft {
     pub fn new(path: &Path) -> io::Result<Self> {
         // A symbolic link keeps pointing at the result.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let target = real_path(path)?;
         let old = fs::metadata(&target).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("it is not an ordinary file"));
@@ -68,8 +68,27 @@ impl Draft {
     }
 }
 
+/// One name for a file, whatever links lead to it, and whether or not it exists yet.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let whole = std::path::absolute(path)?;
+    let in_real_folder = || {
+        Some(
+            whole
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(whole.file_name()?),
+        )
+    };
+    Ok(whole
+        .canonicalize()
+        .ok()
+        .or_else(in_real_folder)
+        .unwrap_or(whole))
+}
+
 /// The folder of a file's drafts, and how their names begin.
-fn beside(target: &Path) -> io::Result<(&Path, OsString)> {
+pub(super) fn beside(target: &Path) -> io::Result<(&Path, OsString)> {
     let parts = target.parent().zip(target.file_name());
     let (folder, name) = parts.ok_or(ErrorKind::InvalidFilename)?;
     // A draft's name must stay legal however long the file's is, and still be that file's alone:

@@ -8,8 +8,9 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-/// Players want even sizes and subsampled Rec. 709 colour.
-const FILTERS: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p";
+/// Players want even sizes and subsampled Rec. 709 colour. From 7.1 on, ffmpeg takes the colour's tags from the frames.
+const FILTERS: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
+    setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
 
 /// A video being written. It replaces the file only when it is finished.
 pub struct Video {
@@ -24,18 +25,20 @@ impl Video {
         let draft = Draft::new(path).map_err(Error::writing(path))?;
         let messages = tempfile::tempfile().map_err(Error::writing(path))?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let encoding = match extension.to_str() {
-            Some("webm") => "-f webm -crf 24 -b:v 0",
-            Some("mkv") => "-f matroska -crf 17",
-            Some("mov") => "-f mov -crf 17 -movflags +faststart",
-            _ => "-f mp4 -crf 17 -movflags +faststart",
+        // Left to choose, an ffmpeg without x264 takes MPEG-4 Part 2, which browsers do not play.
+        let (encoder, encoding) = match extension.to_str() {
+            Some("webm") => ("libvpx-vp9", "-f webm -crf 24 -b:v 0"),
+            Some("mkv") => ("libx264", "-f matroska -crf 17"),
+            Some("mov") => ("libx264", "-f mov -crf 17 -movflags +faststart"),
+            _ => ("libx264", "-f mp4 -crf 17 -movflags +faststart"),
         };
+        check_encoder(path, encoder)?;
         // The prefix keeps any name from being read as a flag or an address.
         let mut target = OsString::from("file:");
         target.push(draft.file.path());
         let flags = format!(
             "-y -v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i - -vf {FILTERS} \
-             -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 {encoding}"
+             -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -c:v {encoder} {encoding}"
         );
         let mut command = Command::new("ffmpeg");
         command
@@ -46,13 +49,7 @@ impl Video {
         // Ctrl-C is for claro, which then ends the video properly.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let ffmpeg = command.spawn().map_err(|cause| match cause.kind() {
-            ErrorKind::NotFound => Error::refused(
-                path,
-                "needs ffmpeg. Install it, or save frames with -o frame_####.png",
-            ),
-            _ => Error::writing(path)(cause),
-        })?;
+        let ffmpeg = command.spawn().map_err(Error::writing(path))?;
         Ok(Self {
             path: path.to_owned(),
             ffmpeg,
@@ -88,6 +85,31 @@ impl Video {
             .and_then(|()| self.messages.read_to_string(&mut said));
         Error::writing(&self.path)(io::Error::other(format!("ffmpeg failed: {}", said.trim())))
     }
+}
+
+/// Fails before any frame is rendered, where ffmpeg would only after the first.
+fn check_encoder(path: &Path, encoder: &str) -> Result<()> {
+    let listed = Command::new("ffmpeg")
+        .args(["-v", "error", "-encoders"])
+        .stdin(Stdio::null())
+        .output();
+    let listed = listed.map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => Error::refused(
+            path,
+            "needs ffmpeg. Install it, or save frames with -o frame_####.png",
+        ),
+        _ => Error::writing(path)(cause),
+    })?;
+    let names = String::from_utf8_lossy(&listed.stdout);
+    // An ffmpeg that lists nothing is out of order, and will say how.
+    if names.is_empty() || names.split_whitespace().any(|it| it == encoder) {
+        return Ok(());
+    }
+    let reason = format!(
+        "needs the encoder {encoder}, which this ffmpeg lacks. Install a build that has it, try another \
+         of .mp4 and .webm, or save frames with -o frame_####.png"
+    );
+    Err(Error::refused(path, reason))
 }
 
 impl Drop for Video {

@@ -1,9 +1,10 @@
 //! The last steps of any picture: denoise, apply the look, save.
 
-use super::{Format, Radiance, Samples, write_pixels, write_radiance};
+use super::{Content, Format, Radiance, Samples, write_radiance, write_stamped_pixels};
 use crate::device::Device;
 use crate::post::{self, Look, Oidn};
 use crate::render::Picture;
+use crate::scene::color::luminance;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,18 +37,26 @@ impl PictureWriter {
         device: impl FnOnce() -> Result<Device>,
     ) -> Result<()> {
         if !Format::of(path)?.holds_radiance() {
-            let size = radiance.picture.size;
-            return Ok(write_pixels(
+            let (size, pixels) = (
+                radiance.picture.size,
+                self.pixels(&device()?, radiance.picture)?,
+            );
+            return Ok(write_stamped_pixels(
                 path,
                 size,
-                &self.pixels(&device()?, radiance.picture)?,
+                &pixels,
+                radiance.stamp.as_ref(),
             )?);
         }
+        let has_layers = radiance.content == Content::Aovs;
         if let Some(oidn) = &self.oidn {
-            oidn.denoise(&mut radiance.picture)?;
+            denoise_layers(&mut radiance.picture, has_layers, |it| oidn.denoise(it))?;
         } else if self.look.denoise {
-            radiance.picture.pixels =
-                post::denoise(&device()?, &radiance.picture, self.look.denoise_weights)?.pixels;
+            let (device, weights) = (device()?, self.look.denoise_weights);
+            let fast = |it: &mut Picture| {
+                post::denoise(&device, it, weights).map(|clean| it.pixels = clean.pixels)
+            };
+            denoise_layers(&mut radiance.picture, has_layers, fast)?;
         }
         // A denoised picture is no sum of samples, so it cannot be merged.
         if let Some(part) = radiance
@@ -59,4 +68,38 @@ impl PictureWriter {
         }
         Ok(write_radiance(path, &radiance)?)
     }
+}
+
+/// Denoises the colour, and with `has_layers` the direct light too. Indirect light is the rest, so the two add up.
+fn denoise_layers(
+    picture: &mut Picture,
+    has_layers: bool,
+    denoise: impl Fn(&mut Picture) -> crate::render::Result<()>,
+) -> crate::render::Result<()> {
+    let direct = has_layers.then(|| {
+        let mut direct = picture.clone();
+        for (pixel, aovs) in direct
+            .pixels
+            .iter_mut()
+            .zip(direct.aovs.iter_mut().flatten())
+        {
+            // It keeps the variance of the whole.
+            aovs.square +=
+                luminance(aovs.direct.into()).powi(2) - luminance((*pixel).into()).powi(2);
+            *pixel = aovs.direct;
+        }
+        denoise(&mut direct).map(|()| direct.pixels)
+    });
+    let direct = direct.transpose()?.into_iter().flatten();
+    denoise(picture)?;
+    for ((aovs, color), direct) in picture
+        .aovs
+        .iter_mut()
+        .flatten()
+        .zip(&picture.pixels)
+        .zip(direct)
+    {
+        aovs.direct = [0, 1, 2].map(|c| direct[c].max(0.0).min(color[c]));
+    }
+    Ok(())
 }

@@ -261,8 +261,9 @@ fn placed_bounds(tree: &Bvh, transform: &Affine3A) -> Aabb {
 
 fn instance_node(transform: &Affine3A, root: u32, instance: u32) -> Node {
     let to_object = inverse(transform.matrix3).unwrap_or_default();
+    let magnitude = (to_object.abs() * transform.translation.abs()).max_element();
     Node {
-        corner: transform.translation.extend(0.0),
+        corner: transform.translation.extend(magnitude),
         links: UVec4::new(root, instance, 0, INSTANCE_NODE),
         planes: bytemuck::cast(rows(to_object, Vec3A::ZERO)),
     }

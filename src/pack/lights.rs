@@ -65,7 +65,9 @@ impl LightInputs {
 }
 
 fn flags_of(material: &Material) -> u32 {
-    let patterned = material.emission.texture.is_some() || material.alpha != Alpha::Opaque;
+    let patterned = material.emission.texture.is_some()
+        || material.alpha != Alpha::Opaque
+        || material.clearcoat.factor > 0.0;
     flags(&[
         (material.double_sided, LIGHT_DOUBLE_SIDED),
         (patterned, LIGHT_PATTERNED),

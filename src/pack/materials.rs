@@ -9,7 +9,7 @@ use crate::scene::{Alpha, Material, Scene};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 
-/// A path remembers the solids that it is in by 16 bits each.
+/// A path remembers the solids that it is in by at most 16 bits each.
 pub const MOST_MEDIA: usize = 0xffff;
 /// Stands in for glTF's infinite index of refraction.
 const HUGE_IOR: f32 = 1e4;
@@ -18,25 +18,29 @@ pub struct Materials {
     pub words: Vec<u32>,
     /// The record of the scene's first material. The rest follow in order.
     pub first: u32,
+    /// For each of them that is a solid, one more than the index of the first record with the same inside.
+    pub media: Vec<Option<u32>>,
     pub textures: Textures,
 }
 
 /// Solids with distinct insides come first, so that each has a small index.
 pub fn pack(scene: &Scene) -> Result<Materials, Error> {
     let (mut textures, mut media) = (Textures::default(), HashMap::new());
-    let (mut words, mut all) = (Vec::new(), Vec::new());
+    let (mut words, mut all, mut each_medium) = (Vec::new(), Vec::new(), Vec::new());
     for material in scene.materials().iter() {
         let inside = absorption(material)
             .extend(material.ior)
             .to_array()
             .map(f32::to_bits);
         let known = media.len();
-        let medium =
-            bounds_medium(material).then(|| *media.entry(inside).or_insert(known as u32 + 1));
+        let medium = material
+            .bounds_medium()
+            .then(|| *media.entry(inside).or_insert(known as u32 + 1));
         let members = members(scene, material, medium.unwrap_or(0), &mut textures);
         let record = || members.iter().flat_map(|member| &member.words);
         words.extend(record().filter(|_| media.len() > known));
         all.extend(record());
+        each_medium.push(medium);
     }
     if media.len() > MOST_MEDIA {
         return Err(Error::TooManyMedia(media.len()));
@@ -45,6 +49,7 @@ pub fn pack(scene: &Scene) -> Result<Materials, Error> {
     Ok(Materials {
         words,
         first: media.len() as u32,
+        media: each_medium,
         textures,
     })
 }
@@ -130,7 +135,6 @@ fn members(
             .map(|(bit, (_, is_set))| u32::from(is_set) << bit)
             .sum()],
     );
-    // One more than the index of the first solid with the same inside.
     add("uint", "medium", &[], &[medium]);
     all.sort_by_key(|member| std::cmp::Reverse(member.words.len()));
     // A compiler pads the struct's end in the same way.
@@ -152,7 +156,7 @@ fn flags(scene: &Scene, m: &Material) -> Vec<(&'static str, bool)> {
         ("emits", m.emits()),
         ("mask", matches!(m.alpha, Alpha::Mask { .. })),
         ("blend", m.alpha == Alpha::Blend),
-        ("bounds_medium", bounds_medium(m)),
+        ("bounds_medium", m.bounds_medium()),
         ("thin", is_thin(m)),
         (
             "tangents",
@@ -167,17 +171,9 @@ fn flags(scene: &Scene, m: &Material) -> Vec<(&'static str, bool)> {
 }
 
 /// The share of light that a solid takes in each unit of length.
-fn absorption(m: &Material) -> Vec3 {
+pub fn absorption(m: &Material) -> Vec3 {
     let remaining = m.attenuation_color.clamp(Vec3::splat(1e-30), Vec3::ONE);
     (-remaining.ln() / m.attenuation_distance.max(1e-30)).abs()
-}
-
-fn transmits(m: &Material) -> bool {
-    m.transmission.factor > 0.0 && !m.unlit
-}
-
-fn bounds_medium(m: &Material) -> bool {
-    transmits(m) && m.solid
 }
 
 /// Whether it is thin-walled, and somewhere smooth enough for light to pass straight through.
@@ -187,5 +183,5 @@ pub fn is_thin(m: &Material) -> bool {
     } else {
         m.roughness.factor
     };
-    transmits(m) && !m.solid && (roughness < SMOOTH_ROUGHNESS || m.roughness.texture.is_some())
+    m.transmits() && !m.solid && (roughness < SMOOTH_ROUGHNESS || m.roughness.texture.is_some())
 }

@@ -12,6 +12,8 @@ mod layout;
 mod light_tree;
 mod lights;
 mod materials;
+mod media;
+mod precedence;
 pub mod records;
 pub mod sequence;
 pub mod textures;
@@ -20,6 +22,7 @@ pub use bvh::Bvh;
 pub use filter::Filter;
 pub use geometry::Geometry;
 pub use materials::declarations as material_declarations;
+pub use media::Solids;
 
 use crate::geometry::Tangents;
 use crate::scene::{self, Features, Image, Scene, SharedMesh, color::luminance};
@@ -78,23 +81,17 @@ pub struct Tables<'a> {
     pub lights: Option<lights::Lights>,
     pub environment: Option<environment::EnvironmentMap>,
     pub light_params: LightParams,
+    pub solids: Solids,
 }
 
 impl Tables<'_> {
-    /// The bytes of each table that is new.
+    /// The bytes of each table that is new, but for the BVH and the texels.
     pub fn sizes(&self) -> Vec<u64> {
-        let [nodes, primitives] = self
-            .geometry
-            .lengths()
-            .map(|n| n * usize::from(self.trees_changed));
         let mut sizes = vec![
-            nodes * size_of::<records::Node>(),
-            primitives * size_of::<records::Primitive>(),
             size_of_val(self.attributes.as_deref().unwrap_or_default()),
             size_of_val(&*self.instances),
             size_of_val(&*self.materials),
             size_of_val(&*self.textures.records),
-            size_of::<u32>() * self.textures.words * usize::from(self.images_changed),
         ];
         if let Some(it) = &self.lights {
             sizes.extend([
@@ -181,13 +178,17 @@ impl Packer {
         let instances = instances.map(|(i, &lights)| {
             let places = scene.mesh_of(i).and_then(|mesh| self.places.get(mesh));
             let material = scene.materials().position(i.material).unwrap_or_default();
-            attributes::instance(i, places, materials.first + material as u32, lights)
+            records::Instance {
+                precedence: precedence::of(scene, i),
+                ..attributes::instance(i, places, materials.first + material as u32, lights)
+            }
         });
         Ok(Tables {
             geometry: &self.geometry,
             trees_changed: trees_changed?,
             attributes,
             instances: instances.collect(),
+            solids: Solids::of(scene, &materials),
             images_changed: renewed(&mut self.images, materials.textures.images.clone()).is_some(),
             materials: materials.words,
             textures: materials.textures,

@@ -10,15 +10,19 @@ shared_constants! {
     INSTANCE_NODE: u32 = u32::MAX;
 
     PRIMITIVE_TRIANGLE: u32 = 0;
-PRIMITIVE_SPHERE: u32 = 1;
+    PRIMITIVE_SPHERE: u32 = 1;
+    /// The bit of an instance's precedence that a hit on its front sets.
+    PRECEDENCE_FRONT: u32 = 1 << 29;
 
-/// Below this roughness a surface is a mirror.
+    /// Below this roughness a surface is a mirror.
     SMOOTH_ROUGHNESS: f32 = 0.03;
 
     TEXTURE_FLOATS: u32 = 1;
     TEXTURE_SRGB: u32 = 1 << 1;
     TEXTURE_NEAREST: u32 = 1 << 2;
     TEXTURE_SECOND_UV: u32 = 1 << 3;
+    TEXTURE_SHORTS: u32 = 1 << 4;
+    TEXTURE_GREY: u32 = 1 << 5;
     WRAP_REPEAT: u32 = 0;
     WRAP_CLAMP: u32 = 1;
     WRAP_MIRROR: u32 = 2;
@@ -27,7 +31,7 @@ PRIMITIVE_SPHERE: u32 = 1;
     LIGHT_SPHERE: u32 = 1 << 1;
     LIGHT_POINT: u32 = 1 << 2;
     LIGHT_DOUBLE_SIDED: u32 = 1 << 3;
-    /// Its radiance varies over it, by a texture or an opacity.
+    /// Its radiance varies over it, by a texture, an opacity or a clear coat.
     LIGHT_PATTERNED: u32 = 1 << 4;
     /// Marks a child in the light tree as a light.
     LIGHT_LEAF: u32 = 1 << 31;
@@ -50,7 +54,8 @@ PRIMITIVE_SPHERE: u32 = 1;
 
 shared_structs! {
     /// Eight boxes on a grid of 256 steps a side. An instance node holds instead its instance's translation
-    /// in `corner`, its tree's root and its number in `links`, and `to_object` in `planes`.
+    /// in `corner`, with the size of that in its own units; its tree's root and its number in `links`; and
+    /// `to_object` in `planes`.
     struct Node {
         /// The grid's corner. W has the top halves of the floats that are its X and Y steps.
         corner: Vec4,
@@ -81,7 +86,9 @@ shared_structs! {
         tangents: u32,
         uvs: [u32; 2],
         colors: u32,
-        padding: [u32; 3],
+        /// Decides which of two surfaces that touch is seen.
+        precedence: u32,
+        padding: [u32; 2],
         /// Rows, with the translation in W.
         to_world: [Vec4; 3],
         to_object: [Vec4; 3],
@@ -94,8 +101,7 @@ shared_structs! {
 
     struct Texture {
         transform: [Vec4; 2],
-        /// Counted in words.
-        first_texel: u32,
+        first_word: u32,
         flags: u32,
         size: [u32; 2],
         wrap: [u32; 2],

@@ -3,10 +3,11 @@
 use super::by_address::ByAddress;
 use super::records::{self, *};
 use crate::scene::{Image, Texels, Texture, Wrap, color::linear};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-/// An image, and whether its floats are decoded from sRGB. Kernels decode bytes themselves.
+/// An image, and whether it is cut to bytes. sRGB colour needs no more, and normals and heights do.
 pub type Stored = (ByAddress<Image>, bool);
 
 #[derive(Default)]
@@ -24,15 +25,20 @@ impl Textures {
     pub fn add(&mut self, texture: Option<&Texture>) -> u32 {
         let Some(texture) = texture else { return NONE };
         let image = &texture.image;
-        let floats = matches!(image.texels, Texels::Floats(_));
-        let stored = (ByAddress::to(image), floats && texture.srgb);
+        let is_cut = texture.srgb && matches!(image.texels, Texels::Shorts(_));
+        let depth = if is_cut { 1 } else { image.texels.depth() };
+        let stored = (ByAddress::to(image), is_cut);
         let start = *self.starts.entry(stored.clone()).or_insert_with(|| {
             self.images.push(stored);
-            let end = self.words + raw_words(image).len();
+            // Images start at multiples of the largest texel, so that none lies across two banks.
+            let bytes = image.texels.as_bytes().len() / image.texels.depth() * depth;
+            let end = self.words + 4 * bytes.div_ceil(16);
             std::mem::replace(&mut self.words, end)
         });
         let flags = [
-            (floats, TEXTURE_FLOATS),
+            (depth == 2, TEXTURE_SHORTS),
+            (depth == 4, TEXTURE_FLOATS),
+            (image.texels.are_grey(), TEXTURE_GREY),
             (texture.srgb, TEXTURE_SRGB),
             (texture.nearest, TEXTURE_NEAREST),
             (texture.uv_set == 1, TEXTURE_SECOND_UV),
@@ -40,7 +46,7 @@ impl Textures {
         let matrix = glam::Mat3::from(texture.transform);
         self.records.push(records::Texture {
             transform: [0, 1].map(|row| matrix.row(row).extend(0.0)),
-            first_texel: start as u32,
+            first_word: start as u32,
             flags: super::flags(&flags),
             size: [image.width, image.height],
             wrap: texture.wrap.map(|wrap| match wrap {
@@ -53,27 +59,24 @@ impl Textures {
         });
         self.records.len() as u32 - 1
     }
-}
 
-fn raw_words(image: &Image) -> &[[u8; 4]] {
-    match &image.texels {
-        Texels::Bytes(bytes) => bytes,
-        Texels::Floats(floats) => bytemuck::cast_slice(floats),
+    /// Each image's first word, and its part of the table.
+    pub fn contents(&self) -> impl Iterator<Item = (usize, Cow<'_, [[u8; 4]]>)> {
+        self.images.iter().map(|stored @ (image, is_cut)| {
+            let byte = |short: u16| ((u32::from(short) + 128) / 257) as u8;
+            let words = match (&image.0.texels, image.0.texels.as_bytes().as_chunks()) {
+                (Texels::Shorts(texels), _) if *is_cut => {
+                    texels.iter().map(|it| it.map(byte)).collect()
+                }
+                (_, (words, [])) => words.into(),
+                (_, (words, rest)) => {
+                    let last = std::array::from_fn(|i| rest.get(i).copied().unwrap_or(0));
+                    [words, &[last]].concat().into()
+                }
+            };
+            (self.starts[stored], words)
+        })
     }
-}
-
-/// An image's part of the table.
-pub fn words((image, decoded): &Stored) -> std::borrow::Cow<'_, [[u8; 4]]> {
-    let (Texels::Floats(floats), true) = (&image.0.texels, decoded) else {
-        return raw_words(&image.0).into();
-    };
-    let decoded = floats
-        .iter()
-        .map(|&texel| Vec4::from(texel))
-        .map(|t| t.truncate().map(linear).extend(t.w));
-    decoded
-        .flat_map(|texel| texel.to_array().map(f32::to_ne_bytes))
-        .collect()
 }
 
 /// The colour of the texel nearest to a mesh's texture coordinates.

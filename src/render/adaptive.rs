@@ -83,6 +83,18 @@ impl ActiveBlocks {
         self.chosen.as_ref().map_or(self.on_device.len(), Vec::len) as u32 * BLOCK * BLOCK
     }
 
+    /// Their pixels in a picture of this size.
+    pub fn pixels(&self, [width, height]: [u32; 2]) -> u64 {
+        let within = |side: u32, block: u32| u64::from(BLOCK.min(side - block * BLOCK));
+        let one = |block: &u32| {
+            within(width, block % self.grid[0]) * within(height, block / self.grid[0])
+        };
+        let all = u64::from(width) * u64::from(height);
+        self.chosen
+            .as_ref()
+            .map_or(all, |chosen| chosen.iter().map(one).sum())
+    }
+
     /// The next number of samples at which to judge: 16, 20, 24, 28, 32, 40 and so on.
     pub fn next_judgement(&self, samples: u32) -> u32 {
         let from = samples

@@ -34,3 +34,21 @@ impl DeviceCamera {
 pub fn is_orthographic(camera: &Camera) -> bool {
     matches!(camera.projection, Projection::Orthographic { .. })
 }
+
+/// Points that span those which its rays start from, while the shutter is open.
+pub fn outermost_origins(shutter: &[Camera; 2], size: [u32; 2]) -> Vec<Vec3> {
+    let mut origins = Vec::new();
+    for camera in shutter {
+        let DeviceCamera { right, up, .. } = DeviceCamera::of(camera, size);
+        let half = |axis: glam::Vec4| {
+            axis.truncate() * (camera.aperture + if is_orthographic(camera) { axis.w } else { 0.0 })
+        };
+        for [x, y] in [[0., 0.], [-1., -1.], [1., -1.], [-1., 1.], [1., 1.]] {
+            let origin = camera.eye + x * half(right) + y * half(up);
+            if !origins.contains(&origin) {
+                origins.push(origin);
+            }
+        }
+    }
+    origins
+}

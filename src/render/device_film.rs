@@ -3,7 +3,7 @@
 //! A lane owns a pixel's sum while it adds to it. So that a small picture still has work for every
 //! lane, each pixel has several sums, its partial sums: sample `i` goes to partial sum `i % partials`.
 
-use super::records::{Aovs, COUNT_DROPPED, COUNT_RAYS, Sum};
+use super::records::{Aovs, COUNT_DROPPED, COUNT_RAYS, COUNTER_WORDS, Sum};
 use super::{Film, Result};
 use crate::device::{Buffer, Device, Info};
 use crate::scene::color::luminance;
@@ -48,7 +48,7 @@ impl DeviceFilm {
             partials: partials as u32,
             sums: device.zeroed(partials * pixels)?,
             aovs: device.zeroed(if with_aovs { partials * pixels } else { 0 })?,
-            counters: device.zeroed(4)?,
+            counters: device.zeroed(COUNTER_WORDS as usize)?,
         })
     }
 
@@ -70,7 +70,7 @@ impl DeviceFilm {
         self.counted(COUNT_RAYS)
     }
 
-    fn counted(&self, counter: u32) -> Result<u64> {
+    pub fn counted(&self, counter: u32) -> Result<u64> {
         let mut words = [0; 2];
         self.counters.read_into(counter as usize, &mut words)?;
         Ok(u64::from(words[0]) | u64::from(words[1]) << 32)

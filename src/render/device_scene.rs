@@ -1,7 +1,10 @@
 //! A scene's tables in a device's memory.
 
 use super::Result;
-use crate::device::{Buffer, Device, Program, Value, kernel_arguments};
+use super::banks::{self, Banks};
+use crate::device::{
+    Arg, Buffer, Device, Info, Program, Value, kernel_arguments, parameter_macros,
+};
 use crate::pack::records::*;
 use crate::pack::{self, Geometry, Tables};
 use crate::scene::Features;
@@ -12,14 +15,11 @@ use std::sync::Arc;
 kernel_arguments! {
     /// Clones share their memory.
     #[derive(Clone)]
-    struct SceneArguments as "SCENE" {
-        nodes: Arc<Buffer<Node>> = "global const Node *restrict",
-        primitives: Arc<Buffer<Primitive>> = "global const Primitive *restrict",
+    struct PlainTables as "PLAIN" {
         attributes: Arc<Buffer<u32>> = "global const uint *restrict",
         instances: Arc<Buffer<Instance>> = "global const Instance *restrict",
         materials: Arc<Buffer<u32>> = "global const Material *restrict",
         textures: Arc<Buffer<Texture>> = "global const Texture *restrict",
-        texels: Arc<Buffer<[u8; 4]>> = "global const uint *restrict",
         lights: Arc<Buffer<Light>> = "global const Light *restrict",
         light_nodes: Arc<Buffer<LightNode>> = "global const LightNode *restrict",
         light_of_primitive: Arc<Buffer<u32>> = "global const uint *restrict",
@@ -28,11 +28,67 @@ kernel_arguments! {
         albedos: Arc<Buffer<[f32; 2]>> = "global const float2 *restrict",
         sequence: Arc<Buffer<[u16; 8]>> = "global const uint4 *restrict",
         light_params: Value<LightParams> = "LightParams",
+        medium_bits: Value<u32> = "uint",
     }
 }
 
+/// `SCENE_PARAMETERS`, `SCENE_FIELDS` and `SCENE_VALUES`, in the order of [`DeviceScene::arguments`].
+pub fn macros() -> String {
+    let [several, one] = [true, false].map(|banked| {
+        let tables = [
+            ("nodes", "Node"),
+            ("primitives", "Primitive"),
+            ("texels", "uint"),
+        ];
+        let all = tables
+            .map(|(table, entry)| banks::parameters(table, entry, banked))
+            .concat();
+        let all: Vec<_> = all.iter().map(|(kind, name)| (&**kind, &**name)).collect();
+        parameter_macros("BANKED", &all)
+    });
+    format!(
+        "{}#if BANKS\n{several}#else\n{one}#endif\n\
+         #define SCENE_PARAMETERS BANKED_PARAMETERS, PLAIN_PARAMETERS\n\
+         #define SCENE_FIELDS BANKED_FIELDS PLAIN_FIELDS\n\
+         #define SCENE_VALUES BANKED_VALUES, PLAIN_VALUES\n",
+        PlainTables::macros()
+    )
+}
+
+/// The bytes of each allocation of the nodes, of the primitives and of the texels.
+fn bank_sizes(info: &Info, tables: &Tables) -> [Vec<u64>; 3] {
+    let [nodes, primitives] = tables.geometry.lengths();
+    [
+        Banks::<Node>::sizes(info, nodes),
+        Banks::<Primitive>::sizes(info, primitives),
+        Banks::<[u8; 4]>::sizes(info, tables.textures.words),
+    ]
+}
+
+pub fn needs_banks(info: &Info, tables: &Tables) -> bool {
+    bank_sizes(info, tables).iter().any(|banks| banks.len() > 1)
+}
+
+/// The bytes of each allocation that an update makes.
+pub fn allocations(info: &Info, tables: &Tables) -> Vec<u64> {
+    let is_new = [
+        tables.trees_changed,
+        tables.trees_changed,
+        tables.images_changed,
+    ];
+    let banks = bank_sizes(info, tables).into_iter().zip(is_new);
+    let new = banks
+        .filter(|(_, is_new)| *is_new)
+        .flat_map(|(sizes, _)| sizes);
+    new.chain(tables.sizes()).collect()
+}
+
+#[derive(Clone)]
 pub struct DeviceScene {
-    pub tables: SceneArguments,
+    nodes: Banks<Node>,
+    primitives: Banks<Primitive>,
+    texels: Banks<[u8; 4]>,
+    plain: PlainTables,
     /// The first of each run of albedo slices that has been filled.
     tabulated: Vec<u32>,
 }
@@ -40,14 +96,11 @@ pub struct DeviceScene {
 impl DeviceScene {
     /// With no scene yet.
     pub fn new(device: &Device) -> Result<Self> {
-        let tables = SceneArguments {
-            nodes: upload(device, &[])?,
-            primitives: upload(device, &[])?,
+        let plain = PlainTables {
             attributes: upload(device, &[])?,
             instances: upload(device, &[])?,
             materials: upload(device, &[])?,
             textures: upload(device, &[])?,
-            texels: upload(device, &[])?,
             lights: upload(device, &[])?,
             light_nodes: upload(device, &[])?,
             light_of_primitive: upload(device, &[])?,
@@ -56,45 +109,48 @@ impl DeviceScene {
             albedos: Arc::new(device.zeroed((ALBEDO_SLICES * ALBEDO_SIDE * ALBEDO_SIDE) as usize)?),
             sequence: upload(device, &pack::sequence::table())?,
             light_params: Value(LightParams::default()),
+            medium_bits: Value(1),
         };
         Ok(Self {
-            tables,
+            nodes: Banks::zeroed(device, 0)?,
+            primitives: Banks::zeroed(device, 0)?,
+            texels: Banks::zeroed(device, 0)?,
+            plain,
             tabulated: Vec::new(),
         })
     }
 
     /// Takes in what changed. After an error it is as it was.
     pub fn update(&mut self, tables: &Tables) -> Result<()> {
-        let (device, mut next) = (self.tables.nodes.device(), self.tables.clone());
+        let (device, mut next) = (self.plain.albedos.device(), self.clone());
         if tables.trees_changed {
             next.upload_trees(device, tables.geometry)?;
         }
         if let Some(attributes) = &tables.attributes {
-            next.attributes = upload(device, attributes)?;
+            next.plain.attributes = upload(device, attributes)?;
         }
-        next.instances = upload(device, &tables.instances)?;
-        next.materials = upload(device, &tables.materials)?;
-        next.textures = upload(device, &tables.textures.records)?;
+        next.plain.instances = upload(device, &tables.instances)?;
+        next.plain.materials = upload(device, &tables.materials)?;
+        next.plain.textures = upload(device, &tables.textures.records)?;
         if tables.images_changed {
-            next.texels = Arc::new(device.zeroed(tables.textures.words)?);
-            let mut start = 0;
-            for words in tables.textures.images.iter().map(pack::textures::words) {
+            next.texels = Banks::zeroed(device, tables.textures.words)?;
+            for (start, words) in tables.textures.contents() {
                 next.texels.write(start, &words)?;
-                start += words.len();
             }
         }
         if let Some(lights) = &tables.lights {
-            next.lights = upload(device, &lights.records)?;
-            next.light_nodes = upload(device, &lights.nodes)?;
-            next.light_of_primitive = upload(device, &lights.of_primitive)?;
+            next.plain.lights = upload(device, &lights.records)?;
+            next.plain.light_nodes = upload(device, &lights.nodes)?;
+            next.plain.light_of_primitive = upload(device, &lights.of_primitive)?;
         }
         if let Some(environment) = &tables.environment {
-            next.environment_texels = upload(device, &environment.texels)?;
-            next.environment_cdf = upload(device, &environment.cdf)?;
+            next.plain.environment_texels = upload(device, &environment.texels)?;
+            next.plain.environment_cdf = upload(device, &environment.cdf)?;
         }
-        next.light_params = Value(tables.light_params);
+        next.plain.light_params = Value(tables.light_params);
         next.nodes.write(0, &tables.geometry.top)?;
-        self.tables = next;
+        next.plain.medium_bits = Value(tables.solids.medium_bits);
+        *self = next;
         Ok(())
     }
 
@@ -121,7 +177,7 @@ impl DeviceScene {
                 let mut kernel = program.kernel("tabulate_albedos")?;
                 let group = 1 << kernel.max_group_size().min(64).ilog2();
                 kernel.launch(
-                    &[&*self.tables.albedos, &Value(slices.start)],
+                    &[&*self.plain.albedos, &Value(slices.start)],
                     &[entries],
                     Some(&[group]),
                 )?;
@@ -132,18 +188,27 @@ impl DeviceScene {
     }
 
     pub fn geometry_bytes(&self) -> u64 {
-        (self.tables.nodes.len() * size_of::<Node>()
-            + self.tables.primitives.len() * size_of::<Primitive>()) as u64
+        self.nodes.bytes() + self.primitives.bytes()
     }
-}
 
-impl SceneArguments {
+    /// For a program with these features.
+    pub fn arguments(&self, features: Features) -> Vec<&dyn Arg> {
+        let banked = features.contains(Features::BANKS);
+        [
+            self.nodes.arguments(banked),
+            self.primitives.arguments(banked),
+            self.texels.arguments(banked),
+            self.plain.arguments(),
+        ]
+        .concat()
+    }
+
     fn upload_trees(&mut self, device: &Device, geometry: &Geometry) -> Result<()> {
         /// Small trees are gathered into writes of about this many primitives.
         const BATCH: usize = 1 << 16;
         let [nodes, primitives] = geometry.lengths();
-        self.nodes = Arc::new(device.zeroed(nodes)?);
-        self.primitives = Arc::new(device.zeroed(primitives)?);
+        self.nodes = Banks::zeroed(device, nodes)?;
+        self.primitives = Banks::zeroed(device, primitives)?;
         let trees: Vec<_> = geometry.trees().collect();
         let small = |tree: &pack::Bvh| tree.primitives.len() < BATCH;
         for run in trees.chunk_by(|a, b| small(a.0) && small(b.0)) {

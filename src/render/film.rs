@@ -26,6 +26,11 @@ pub struct Picture {
 }
 
 impl Film {
+    /// The samples of single pixels that were traced for it.
+    pub fn samples(&self) -> u64 {
+        self.counts.iter().copied().map(u64::from).sum::<u64>() + self.dropped
+    }
+
     /// Adds other samples of the same pixels. AOVs are kept only if both have them.
     pub fn add(&mut self, other: &Self) {
         for (sum, more) in self
@@ -64,7 +69,10 @@ impl Film {
             let before = luminance(Vec3::from(*pixel));
             *pixel = (Vec3::from(*pixel) + behind).into();
             aovs.square += luminance(Vec3::from(*pixel)).powi(2) - before.powi(2);
-            aovs.direct = (Vec3::from(aovs.direct) + behind).into();
+            // A clamped sample has lost light since its direct part was noted.
+            aovs.direct = (Vec3::from(aovs.direct) + behind)
+                .min((*pixel).into())
+                .into();
             aovs.alpha += aovs.coverage * shadow;
             (aovs.lit, aovs.unshadowed, aovs.behind, aovs.coverage) = Default::default();
         }

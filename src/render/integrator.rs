@@ -1,9 +1,10 @@
 //! The integrator: it adds samples to a film until something changes, and then starts again.
 
 use super::adaptive::{self, ActiveBlocks};
-use super::camera::is_orthographic;
+use super::camera::{self, is_orthographic};
 use super::device_film::DeviceFilm;
 use super::launch::LaunchArguments;
+use super::limits::LimitWarnings;
 use super::prepared::PreparedScene;
 use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
@@ -29,6 +30,10 @@ pub struct Integrator {
     no_screen: Image,
     /// Hashed with the seed.
     variation: u64,
+    camera_media: u64,
+    /// The samples of single pixels in the passes that are whole, all of which the film must hold.
+    due: u64,
+    warnings: LimitWarnings,
 }
 
 /// An image that a launch writes itself, with no post chain.
@@ -51,7 +56,7 @@ impl Integrator {
             PreparedScene::new(device, scene, &settings)?,
             settings.area().size,
         );
-        Ok(Self {
+        let mut integrator = Self {
             device: device.clone(),
             shutter,
             filter: device.upload(&settings.filter.offsets())?,
@@ -62,9 +67,28 @@ impl Integrator {
             sizer: LaunchSizer::new(device.info()),
             no_screen: device.image([1, 1], PixelFormat::Rgba8)?,
             variation: 0,
+            camera_media: 0,
+            due: 0,
+            warnings: LimitWarnings::default(),
             prepared,
             settings,
-        })
+        };
+        integrator.find_camera_media();
+        Ok(integrator)
+    }
+
+    /// All of the camera's rays start in the same media: those that hold all of its lens.
+    fn find_camera_media(&mut self) {
+        let solids = &self.prepared.solids;
+        let origins = camera::outermost_origins(&self.shutter, self.settings.size);
+        let each: Vec<_> = origins.into_iter().map(|it| solids.around(it)).collect();
+        let mut common = each[0].clone();
+        common.retain(|medium| each.iter().all(|media| media.contains(medium)));
+        let stack = solids.stack(&common);
+        self.camera_media = stack.unwrap_or(0);
+        if stack.is_none() || each.iter().any(|media| media.len() != common.len()) {
+            self.warnings.camera_media();
+        }
     }
 
     /// The device memory that each pixel of a large region takes. A shadow catcher counts as AOVs.
@@ -103,7 +127,8 @@ impl Integrator {
     }
 
     pub fn restart(&mut self) -> Result<()> {
-        (self.cursor, self.traced) = Default::default();
+        (self.cursor, self.traced, self.due) = Default::default();
+        self.find_camera_media();
         self.blocks.reset();
         self.fit_film()?;
         self.film.clear()
@@ -179,13 +204,16 @@ impl Integrator {
             filter: &self.filter,
             params: Value(self.params(batch, output)),
         };
-        let timer = self
-            .prepared
-            .compiled
-            .launch(&launch, &self.prepared.tables)?;
-        self.device.flush()?;
+        let PreparedScene {
+            compiled, tables, ..
+        } = &mut self.prepared;
+        let enqueue = || compiled.launch(&launch, tables);
+        let seconds = self.sizer.launch(&self.device, batch.samples(), enqueue)?;
         self.traced += batch.samples() / self.all_places();
-        Ok(self.sizer.launched(timer, batch.samples()))
+        if self.is_even() {
+            self.due += batch.passes.len() as u64 * self.blocks.pixels(self.film.size);
+        }
+        Ok(seconds)
     }
 
     fn params(&self, batch: &Batch, output: Option<DirectOutput>) -> LaunchParams {
@@ -221,6 +249,8 @@ impl Integrator {
             gain: output.map_or(0.0, |it| it.gain),
             tone_map: output.map_or(0, |it| it.tone_map),
             samples_per_item: 1,
+            camera_media: [self.camera_media as u32, (self.camera_media >> 32) as u32],
+            padding: [0; 2],
         }
     }
 
@@ -301,9 +331,19 @@ impl Integrator {
         Ok(Some(aovs[0]))
     }
 
-    /// Waits, and reads the sums.
+    /// Waits, and reads the sums. It fails if the driver has left out any of the work.
     pub fn film(&self) -> Result<Film> {
-        self.film.read()
+        let film = self.film.read()?;
+        if film.samples() < self.due || self.film.counted(COUNT_UNFINISHED)? > 0 {
+            return Err(Error::Unfinished(self.device.info().name.clone()));
+        }
+        self.warn_of_limits().map(|()| film)
+    }
+
+    /// Waits, and warns once of each limit that paths have met.
+    pub fn warn_of_limits(&self) -> Result<()> {
+        self.warnings
+            .paths(&self.film, self.prepared.solids.medium_bits)
     }
 
     /// Carries on from a film that was read at the end of a pass, with the same scene and settings.
@@ -324,6 +364,7 @@ impl Integrator {
             ));
         }
         self.film.write(film)?;
+        self.due = film.samples();
         self.cursor.passes = film.counts.iter().copied().max().unwrap_or(0);
         self.traced = film.counts.iter().copied().map(f64::from).sum::<f64>() / pixels as f64;
         if self.settings.noise.is_some() {

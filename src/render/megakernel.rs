@@ -4,6 +4,7 @@ use super::device_scene::DeviceScene;
 use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
 use super::source::kernel_files;
 use crate::device::{Buffer, Device, Program, Result, Value, kernel_arguments};
+use crate::scene::Features;
 
 kernel_arguments! {
     struct MegakernelArguments as "MEGAKERNEL" {
@@ -11,27 +12,28 @@ kernel_arguments! {
     }
 }
 
-pub struct Megakernel(SizedKernel, MegakernelArguments);
+pub struct Megakernel(SizedKernel, MegakernelArguments, Features);
 
 pub fn source() -> String {
     MegakernelArguments::macros() + kernel_files!("integrator/megakernel")
 }
 
 impl Megakernel {
-    pub fn new(device: &Device, program: &Program) -> Result<Self> {
+    pub fn new(device: &Device, program: &Program, features: Features) -> Result<Self> {
         let items_taken = device.zeroed(1)?;
         Ok(Self(
             SizedKernel::new(device, program, "megakernel")?,
             MegakernelArguments { items_taken },
+            features,
         ))
     }
 
     pub fn launch(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<LaunchTimer> {
-        let (Self(kernel, own), Value(params)) = (self, launch.params);
+        let (Self(kernel, own, features), Value(params)) = (self, launch.params);
         own.items_taken.clear()?;
         let arguments = [
             launch.arguments(),
-            scene.tables.arguments(),
+            scene.arguments(*features),
             own.arguments(),
         ]
         .concat();

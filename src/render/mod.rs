@@ -1,6 +1,7 @@
 //! The host's side of the integrator, and the film. It knows no window and no post chain.
 
 mod adaptive;
+mod banks;
 pub mod camera;
 pub mod device_film;
 pub(crate) mod device_scene;
@@ -9,6 +10,7 @@ mod film;
 pub mod formulas;
 mod integrator;
 mod launch;
+mod limits;
 mod megakernel;
 mod path_state;
 mod prepared;

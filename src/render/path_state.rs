@@ -16,7 +16,7 @@ pub struct Array {
     fields: &'static [(&'static str, &'static str, Features)],
 }
 
-/// So that a path's vertices fit a `count`.
+/// So that a path's vertices, with its passes through thin walls, fit a `count`.
 pub const MOST_BOUNCES: u32 = 60_000;
 
 const ALWAYS: Features = Features::empty();
@@ -56,7 +56,7 @@ pub const ARRAYS: &[Array] = &[
         // The light that a shadow catcher would have had with nothing in the way.
         ("float", "unshadowed", Features::AOVS),
     ] },
-    // At its ray's position in the queue.
+    // These two are at its ray's position in the queue.
     Array { buffers: &["hit"], of: "Hit", fields: &[
         // An index into the primitives, or NONE for a miss.
         ("uint", "primitive", ALWAYS),
@@ -66,6 +66,12 @@ pub const ARRAYS: &[Array] = &[
         // The instance that the ray was in, or NONE for a primitive that is stored in world space.
         ("uint", "instance", Features::INSTANCES),
         ("uint", "kind", Features::SPHERES),
+    ] },
+    Array { buffers: &["tie"], of: "Hit", fields: &[
+        // Where surfaces touch, they all lie this far from `t` along the ray. Otherwise 0.
+        ("float", "tie", ALWAYS),
+        // The side of the instance that lost the tie, as `bvh/tie.cl` numbers them; or 0.
+        ("uint", "partner", Features::GLASS),
     ] },
     // These two are the queue of shadow rays.
     Array { buffers: &["shadow_ray"], of: "ShadowRay", fields: &[

@@ -1,12 +1,12 @@
 //! A scene made ready to trace: its tables on the device, and the program that they need.
 
 use super::device_film::DeviceFilm;
-use super::device_scene::DeviceScene;
+use super::device_scene::{self, DeviceScene};
 use super::program::{Compiled, GeneralProgram};
 use super::variant::Variant;
 use super::{Result, Settings};
 use crate::device::Device;
-use crate::pack::Packer;
+use crate::pack::{Packer, Solids, Tables};
 use crate::scene::Features;
 use crate::scene::Scene;
 
@@ -15,6 +15,7 @@ pub struct PreparedScene {
     pub compiled: Compiled,
     pub general: GeneralProgram,
     pub needs: Requirements,
+    pub solids: Solids,
     packer: Packer,
 }
 
@@ -41,11 +42,14 @@ impl Requirements {
         }
     }
 
-    fn with_depth(self, depth: u32) -> Self {
-        Self {
-            stack: self.stack.max(depth.next_power_of_two()),
-            ..self
-        }
+    /// With what only the finished tables tell.
+    fn with_tables(mut self, device: &Device, tables: &Tables) -> Self {
+        self.stack = self.stack.max(tables.geometry.depth.next_power_of_two());
+        self.features.set(
+            Features::BANKS,
+            device_scene::needs_banks(device.info(), tables),
+        );
+        self
     }
 
     fn variant(&self, device: &Device, settings: &Settings) -> Variant {
@@ -75,17 +79,23 @@ impl PreparedScene {
                 let (mut device_scene, tables) =
                     (DeviceScene::new(device)?, packer.pack(analysis)?);
                 log::debug!("packed the scene");
-                device.check_room(&[&tables.sizes()[..], &film].concat())?;
+                let sizes = device_scene::allocations(device.info(), &tables);
+                device.check_room(&[&sizes[..], &film].concat())?;
                 device_scene.update(&tables)?;
-                Ok((device_scene, tables.geometry.depth))
+                Ok((
+                    device_scene,
+                    needs.with_tables(device, &tables),
+                    tables.solids,
+                ))
             },
         );
-        let (tables, depth) = packed?;
+        let (tables, needs, solids) = packed?;
         let mut prepared = Self {
             tables,
             compiled: compiled?,
             general: GeneralProgram::default(),
-            needs: needs.with_depth(depth),
+            needs,
+            solids,
             packer,
         };
         prepared.adapt_to(device, settings).map(|()| prepared)
@@ -97,12 +107,13 @@ impl PreparedScene {
         let needs = Requirements::of(scene, analysis.features);
         let mut packer = std::mem::take(&mut self.packer);
         let tables = packer.pack(analysis)?;
-        let needs = needs.with_depth(tables.geometry.depth);
+        let needs = needs.with_tables(device, &tables);
         let other =
             self.other_program(device, needs.variant(device, settings), settings.editing)?;
-        device.check_room(&tables.sizes())?;
+        device.check_room(&device_scene::allocations(device.info(), &tables))?;
         self.tables.update(&tables)?;
-        (self.packer, self.needs) = (packer, needs);
+        (self.solids, self.needs) = (tables.solids, needs);
+        self.packer = packer;
         self.adopt(other)
     }
 

@@ -36,7 +36,9 @@ impl Compiled {
         let program = device.program(&text(&variant), &variant.options())?;
         log::debug!("compiled {}\n{}", variant.options(), program.log());
         let kernels = match variant.design {
-            Design::Megakernel => Kernels::Megakernel(Megakernel::new(device, &program)?),
+            Design::Megakernel => {
+                Kernels::Megakernel(Megakernel::new(device, &program, variant.features)?)
+            }
             Design::Wavefront => {
                 Kernels::Wavefront(Wavefront::new(device, &program, variant.features)?.into())
             }

@@ -21,16 +21,22 @@ shared_constants! {
     /// Places of two-word counters.
     COUNT_RAYS: u32 = 0;
     COUNT_DROPPED: u32 = 2;
+    /// Paths that met the limit on nested solids, and that on thin walls.
+    COUNT_TOO_DEEP: u32 = 4;
+    COUNT_TOO_MANY_PASSES: u32 = 6;
+    /// Launches that left rays untraced.
+    COUNT_UNFINISHED: u32 = 8;
+    COUNTER_WORDS: u32 = 10;
 
-    /// Clear thin-walled surfaces do not count as bounces, so something else must end a path between two of them.
-    MOST_THIN_PASSES: u32 = 64;
+    /// Passes through clear thin walls are not bounces, so this bounds the time that a path takes.
+    MOST_THIN_PASSES: u32 = 4096;
 
     /// Each counter of the wavefront has a cache line of this many words.
-COUNTER_STRIDE: u32 = 32;
+    COUNTER_STRIDE: u32 = 32;
     /// The rays that each lane hands to their stages.
     SORTED_A_LANE: u32 = 8;
 
-TONE_NONE: u32 = 0;
+    TONE_NONE: u32 = 0;
     TONE_AGX: u32 = 1;
     TONE_NEUTRAL: u32 = 2;
     TONE_ACES: u32 = 3;
@@ -69,6 +75,9 @@ shared_structs! {
         tone_map: u32,
         /// The samples that each item has in a wave.
         samples_per_item: u32,
+        /// The `MediumStack` that the camera is in, low word first.
+        camera_media: [u32; 2],
+        padding: [u32; 2],
     }
 
     /// Radiance, summed in two parts. The bits of `high.w` count the samples, and `low.w` sums

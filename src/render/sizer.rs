@@ -2,14 +2,19 @@
 
 use super::Result;
 use super::launch::LaunchTimer;
-use crate::device::Info;
+use crate::device::{Device, Info};
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::time::Instant;
 
 /// The longest that a launch should take. Desktops stutter, and then reset the driver, under longer ones.
 const LONGEST: f64 = 0.05;
 /// One launch runs while the next waits, so that the device is never idle.
 const MOST_IN_FLIGHT: usize = 2;
+
+/// A driver's clock is believed once it has agreed with the wall's on this many launches in a row.
+/// Apple's ticks are 41.67 times too small, and older Rusticl gives constants.
+const AGREEMENTS: u32 = 2;
 
 /// How far the render has come. A pass gives one sample to each of some places.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,6 +73,8 @@ pub struct LaunchSizer {
     /// The samples of the longest launch that has been timed.
     proven: f64,
     in_flight: VecDeque<(LaunchTimer, f64)>,
+    agreements: u32,
+    has_launched: bool,
 }
 
 impl LaunchSizer {
@@ -78,6 +85,8 @@ impl LaunchSizer {
             rate: None,
             proven: 0.0,
             in_flight: VecDeque::new(),
+            agreements: 0,
+            has_launched: false,
         }
     }
 
@@ -88,17 +97,10 @@ impl LaunchSizer {
     /// Waits until there is room for a launch, and says how many samples it should take to last this long.
     pub fn allowance(&mut self, seconds: f64) -> Result<f64> {
         while let Some((timer, samples)) = self.in_flight.front() {
-            if self.rate.is_some() && self.in_flight.len() < MOST_IN_FLIGHT && !timer.is_done()? {
+            if self.in_flight.len() < MOST_IN_FLIGHT && !timer.is_done()? {
                 break;
             }
-            let (rate, samples) = (samples / timer.seconds()?.max(1e-6), *samples);
-            // A launch that leaves most of the device idle says little of its speed.
-            let trust = 0.5 * (samples / self.proven.max(1.0)).min(1.0);
-            self.rate = Some(
-                self.rate
-                    .map_or(rate, |old| 1.0 / ((1.0 - trust) / old + trust / rate)),
-            );
-            self.proven = samples.max(0.9 * self.proven);
+            self.record(*samples, timer.seconds()?);
             self.in_flight.pop_front();
         }
         // The first few pixels may be all sky, so launches grow by steps.
@@ -109,10 +111,42 @@ impl LaunchSizer {
         Ok(samples.max(self.fewest))
     }
 
-    /// Takes note of a launch, and gives the time that it should take.
-    pub fn launched(&mut self, timer: LaunchTimer, samples: f64) -> f64 {
-        self.in_flight.push_back((timer, samples));
-        self.rate.map_or(0.0, |rate| samples / rate)
+    fn record(&mut self, samples: f64, seconds: f64) {
+        let rate = samples / seconds.max(1e-6);
+        // A launch that leaves most of the device idle says little of its speed.
+        let trust = 0.5 * (samples / self.proven.max(1.0)).min(1.0);
+        self.rate = Some(
+            self.rate
+                .map_or(rate, |old| 1.0 / ((1.0 - trust) / old + trust / rate)),
+        );
+        self.proven = samples.max(0.9 * self.proven);
+    }
+
+    /// Has `enqueue` make a launch of so many samples, and gives the time that it should take.
+    /// Until the driver's clock is believed, this waits for it, and times it by the wall's.
+    pub fn launch(
+        &mut self,
+        device: &Device,
+        samples: f64,
+        enqueue: impl FnOnce() -> crate::device::Result<LaunchTimer>,
+    ) -> Result<f64> {
+        if self.agreements >= AGREEMENTS {
+            self.in_flight.push_back((enqueue()?, samples));
+            device.flush()?;
+            return Ok(self.rate.map_or(0.0, |rate| samples / rate));
+        }
+        device.finish()?;
+        let began = Instant::now();
+        let (told, wall) = (enqueue()?.seconds()?, began.elapsed().as_secs_f64());
+        let agrees = (0.4 * wall..=1.1 * wall).contains(&told);
+        self.agreements = if agrees { self.agreements + 1 } else { 0 };
+        // A first launch may compile the kernels and take memory, which says nothing of the next.
+        if !std::mem::replace(&mut self.has_launched, true) && !agrees {
+            return Ok(0.0);
+        }
+        let seconds = if agrees { told } else { wall };
+        self.record(samples, seconds);
+        Ok(seconds)
     }
 }
 

@@ -1,9 +1,8 @@
 //! The text that programs share: what is generated, and the files of `kernels/` in order.
 
 use super::adaptive::NoiseArguments;
-use super::device_scene::SceneArguments;
 use super::launch::LaunchArguments;
-use super::{formulas, path_state, records, stages};
+use super::{device_scene, formulas, path_state, records, stages};
 use crate::pack;
 use crate::pack::declare::typedefs;
 use crate::scene::Features;
@@ -35,13 +34,14 @@ pub fn library() -> String {
     prelude()
         + &pack::material_declarations()
         + &path_state::typedefs()
-        + &SceneArguments::macros()
+        + &device_scene::macros()
         + kernel_files!(
             "tables",
             "sample/sobol",
             "sample/mapping",
             "bvh/primitive",
             "bvh/node",
+            "bvh/tie",
             "bvh/traverse",
             "surface/attributes",
             "surface/texture",

@@ -47,6 +47,7 @@ pub struct Variant {
     pub features: Features,
     pub stack: u32,
     pub design: Design,
+    pub fast_fma: bool,
 }
 
 impl Variant {
@@ -77,12 +78,13 @@ impl Variant {
             features,
             stack,
             design,
+            fast_fma: info.fast_fma,
         }
     }
 
     /// One that can run any edit of the scene on a GPU.
     pub fn general(self) -> Self {
-        let features = self.features | !(Features::AOVS | Features::MOTION);
+        let features = self.features | !(Features::AOVS | Features::MOTION | Features::BANKS);
         let design = if self.dialect == Dialect::Cpu {
             self.design
         } else {
@@ -103,9 +105,10 @@ impl Variant {
         let define = |(name, it)| format!("-D{name}={} ", u8::from(self.features.contains(it)));
         let features: String = Features::all().iter_names().map(define).collect();
         format!(
-            "{} {features}-DSTACK_SIZE={}",
+            "{} {features}-DSTACK_SIZE={} -DFAST_FMA={}",
             self.dialect.options(),
-            self.stack
+            self.stack,
+            u8::from(self.fast_fma)
         )
     }
 

@@ -152,7 +152,7 @@ impl Wavefront {
             let state = state.map(|it| it as &dyn Arg).collect();
             [
                 launch.arguments(),
-                scene.tables.arguments(),
+                scene.arguments(self.features),
                 queues[bounce].arguments(),
                 state,
             ]

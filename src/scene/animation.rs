@@ -10,6 +10,8 @@ use std::sync::Arc;
 pub trait Rig: Send + Sync {
     /// The time of the last keyframe, in seconds.
     fn duration(&self) -> f32;
+    /// The times of all keyframes, in any order.
+    fn key_times(&self) -> Vec<f32>;
     /// Meshes that are not deformed anew are the same in every pose.
     fn pose(&self, seconds: f32) -> Result<Pose>;
     /// One camera, without posing any mesh.
@@ -48,6 +50,22 @@ impl Animation {
         let ends = self.rigs.iter().map(|rigged| rigged.rig.duration());
         ends.chain(self.track.keys.last().map(|key| key.0))
             .fold(0.0, f32::max)
+    }
+
+    /// Times that stand for all of its models' motion: evenly spaced ones, and those of keyframes, where it turns back.
+    pub fn moments(&self) -> Vec<f32> {
+        const EVEN: usize = 32;
+        const MOST_KEYS: usize = 96;
+        let mut keys: Vec<_> = self.rigs.iter().flat_map(|it| it.rig.key_times()).collect();
+        keys.sort_by(f32::total_cmp);
+        keys.dedup();
+        let even = (0..=EVEN).map(|i| self.duration() * i as f32 / EVEN as f32);
+        even.chain(
+            keys.iter()
+                .copied()
+                .step_by(keys.len().div_ceil(MOST_KEYS).max(1)),
+        )
+        .collect()
     }
 
     /// The camera at a moment. No mesh is posed for it.

@@ -218,6 +218,12 @@ impl Scene {
             .retain(&self.meshes.ids().iter().map(is_used).collect::<Vec<_>>());
     }
 
+    /// Gives each camera a name of its own. `auto` stands for none of them.
+    pub fn make_camera_names_unique(&mut self) {
+        let names = self.cameras.items.iter_mut().map(|it| &mut it.name);
+        make_unique([&mut "auto".into()].into_iter().chain(names), "camera");
+    }
+
     /// Gives each instance and each material a name of its own.
     pub fn make_names_unique(&mut self, unnamed_instance: &str) {
         make_unique(

@@ -9,6 +9,8 @@ pub struct CameraTrack {
     pub carried: Option<usize>,
     /// Its name, if `still` is that camera unchanged.
     pub name: Option<String>,
+    /// Whether `still` was placed so as to frame the scene at rest.
+    pub is_framed: bool,
     /// Times in increasing order, and the camera at each.
     pub keys: Vec<(f32, Camera)>,
 }

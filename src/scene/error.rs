@@ -14,6 +14,8 @@ pub struct Error {
     pub line: Option<usize>,
     pub column: Option<usize>,
     pub cause: String,
+    /// Whether the file may be sound, but is of a kind that is not read.
+    pub(crate) is_unsupported: bool,
 }
 
 impl Error {
@@ -23,6 +25,14 @@ impl Error {
             line: None,
             column: None,
             cause: cause.to_string(),
+            is_unsupported: false,
+        }
+    }
+
+    pub(crate) fn unsupported(cause: impl Display) -> Self {
+        Self {
+            is_unsupported: true,
+            ..Self::new(cause)
         }
     }
 

@@ -26,5 +26,7 @@ bitflags::bitflags! {
         const AOVS = 1 << 11;
         /// Something moves while the shutter is open, so rays differ in their time.
         const MOTION = 1 << 12;
+        /// The BVH or the texels lie in several allocations.
+        const BANKS = 1 << 13;
     }
 }

@@ -147,6 +147,15 @@ impl<T> Material<T> {
         !self.unlit && self.emission.factor.max_element() > 0.0
     }
 
+    pub fn transmits(&self) -> bool {
+        self.transmission.factor > 0.0 && !self.unlit
+    }
+
+    /// Whether paths go into it.
+    pub fn bounds_medium(&self) -> bool {
+        self.transmits() && self.solid
+    }
+
     /// What its lobes need of the kernels.
     pub fn features(&self) -> Features {
         let is_on = |value| match value {

@@ -40,7 +40,7 @@ pub use parameter::{Alpha, Color, Scalar, Textured};
 pub use table::{Id, Table};
 pub use texture::{Image, Texels, Texture, Wrap};
 
-use glam::Affine3A;
+use glam::{Affine3A, DVec3};
 
 pub type MeshId = Id<Mesh>;
 pub type TextureId = Id<Texture>;
@@ -63,6 +63,7 @@ pub struct Scene {
     camera: Camera,
     environment: Environment,
     exposure: Option<f32>,
+    pub(crate) offset: DVec3,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -112,6 +113,12 @@ impl Scene {
     /// The stops of exposure that the scene asks for. `None` takes them from the picture.
     pub fn exposure(&self) -> Option<f32> {
         self.exposure
+    }
+
+    /// What its file's coordinates have more than its own. It is zero unless they lie far from the
+    /// origin for their size, as a survey's do, where floats would lose their digits.
+    pub fn offset(&self) -> DVec3 {
+        self.offset
     }
 
     /// What was left out or replaced in reading it, such as a missing texture.

@@ -1,10 +1,11 @@
 //! Images, and the way that a material reads them.
 
 use super::{Result, validate};
+use bytemuck::cast_slice;
 use glam::{Affine2, Vec4};
 use std::sync::Arc;
 
-/// RGBA texels, top row first. It has at least one.
+/// Texels, top row first. It has at least one.
 #[derive(Clone, PartialEq)]
 pub struct Image {
     pub width: u32,
@@ -12,18 +13,83 @@ pub struct Image {
     pub texels: Texels,
 }
 
+/// RGBA; or one channel, for an image that is grey and opaque.
 #[derive(Clone, PartialEq)]
 pub enum Texels {
     Bytes(Vec<[u8; 4]>),
+    Shorts(Vec<[u16; 4]>),
     Floats(Vec<[f32; 4]>),
+    GreyBytes(Vec<u8>),
+    GreyShorts(Vec<u16>),
+    GreyFloats(Vec<f32>),
+}
+
+impl Texels {
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::Bytes(it) => cast_slice(it),
+            Self::Shorts(it) => cast_slice(it),
+            Self::Floats(it) => cast_slice(it),
+            Self::GreyBytes(it) => it,
+            Self::GreyShorts(it) => cast_slice(it),
+            Self::GreyFloats(it) => cast_slice(it),
+        }
+    }
+
+    /// The bytes of one channel: 1, 2, or 4 for floats.
+    pub fn depth(&self) -> usize {
+        match self {
+            Self::Bytes(_) | Self::GreyBytes(_) => 1,
+            Self::Shorts(_) | Self::GreyShorts(_) => 2,
+            Self::Floats(_) | Self::GreyFloats(_) => 4,
+        }
+    }
+
+    pub fn are_floats(&self) -> bool {
+        self.depth() == 4
+    }
+
+    pub fn are_grey(&self) -> bool {
+        matches!(
+            self,
+            Self::GreyBytes(_) | Self::GreyShorts(_) | Self::GreyFloats(_)
+        )
+    }
+
+    pub fn count(&self) -> usize {
+        self.as_bytes().len() / self.depth() / if self.are_grey() { 1 } else { 4 }
+    }
+
+    /// The same, in one channel if that loses nothing.
+    pub fn compacted(self) -> Self {
+        fn grey<T: Copy + PartialEq>(texels: &[[T; 4]], full: T) -> Option<Vec<T>> {
+            let is_grey = |it: &[T; 4]| *it == [it[0], it[0], it[0], full];
+            texels
+                .iter()
+                .all(is_grey)
+                .then(|| texels.iter().map(|it| it[0]).collect())
+        }
+        let compact = match &self {
+            Self::Bytes(it) => grey(it, u8::MAX).map(Self::GreyBytes),
+            Self::Shorts(it) => grey(it, u16::MAX).map(Self::GreyShorts),
+            Self::Floats(it) => grey(it, 1.0).map(Self::GreyFloats),
+            _ => None,
+        };
+        compact.unwrap_or(self)
+    }
 }
 
 impl Image {
-    /// The texel at an index, as stored: bytes count from 0 to 1.
+    /// The texel at an index, as stored: integers count from 0 to 1.
     pub fn texel(&self, index: usize) -> Vec4 {
+        let grey = |value: f32| Vec4::splat(value).with_w(1.0);
         match &self.texels {
-            Texels::Bytes(bytes) => Vec4::from(bytes[index].map(f32::from)) / 255.0,
-            Texels::Floats(floats) => Vec4::from(floats[index]),
+            Texels::Bytes(it) => Vec4::from(it[index].map(f32::from)) / 255.0,
+            Texels::Shorts(it) => Vec4::from(it[index].map(f32::from)) / 65535.0,
+            Texels::Floats(it) => Vec4::from(it[index]),
+            Texels::GreyBytes(it) => grey(f32::from(it[index]) / 255.0),
+            Texels::GreyShorts(it) => grey(f32::from(it[index]) / 65535.0),
+            Texels::GreyFloats(it) => grey(it[index]),
         }
     }
 
@@ -38,7 +104,9 @@ impl Image {
     pub fn has_alpha(&self) -> bool {
         match &self.texels {
             Texels::Bytes(texels) => texels.iter().any(|texel| texel[3] < 255),
+            Texels::Shorts(texels) => texels.iter().any(|texel| texel[3] < u16::MAX),
             Texels::Floats(texels) => texels.iter().any(|texel| texel[3] < 1.0),
+            _ => false,
         }
     }
 }
@@ -111,9 +179,9 @@ impl Texture {
         }
     }
 
-    /// The same, for colours: bytes are sRGB, and floats are linear.
+    /// The same, for colours: integers are sRGB, and floats are linear.
     pub fn of_color(image: Arc<Image>) -> Self {
-        let srgb = matches!(image.texels, Texels::Bytes(_));
+        let srgb = !image.texels.are_floats();
         Self::new(image, srgb)
     }
 }

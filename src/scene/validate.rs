@@ -1,5 +1,5 @@
 //! What a valid scene is: finite numbers in range, indices in bounds, and handles of things that exist.
-//! The builder applies all of it. A reader may call a part sooner, to refuse a file before more work.
+//! The builder applies all of it.
 
 use super::error::{Result, bail};
 use super::limits::{self, MAGNITUDE};
@@ -58,11 +58,7 @@ pub(super) fn mesh(mesh: &mut Mesh) -> Result<()> {
     Ok(())
 }
 
-pub fn positions(positions: &[Vec3]) -> Result<()> {
-    numbers("a vertex's position", bytemuck::cast_slice(positions))
-}
-
-pub fn indices(indices: &[u32], count: usize) -> Result<()> {
+fn indices(indices: &[u32], count: usize) -> Result<()> {
     match indices.par_iter().max() {
         Some(&i) if i as usize >= count => {
             bail!("a face uses vertex {i}, but there are only {count}")
@@ -124,21 +120,15 @@ pub(super) fn texture(texture: &Texture) -> Result<()> {
 
 /// For texels that no decoder has vouched for.
 pub(super) fn image(image: &Image) -> Result<()> {
-    let (Image { width, height, .. }, count) = (
-        image,
-        match &image.texels {
-            Texels::Bytes(bytes) => bytes.len(),
-            Texels::Floats(floats) => floats.len(),
-        },
-    );
+    let (Image { width, height, .. }, count) = (image, image.texels.count());
     limits::IMAGE_SIDE.check(*width.max(height))?;
     limits::IMAGE_TEXELS.check(count)?;
     if count == 0 || count != *width as usize * *height as usize {
         bail!("an image of {width}x{height} cannot have {count} texels");
     }
-    match &image.texels {
-        Texels::Floats(floats) => amounts("an image", floats.as_flattened()),
-        Texels::Bytes(_) => Ok(()),
+    match image.texels.are_floats() {
+        true => amounts("an image", bytemuck::cast_slice(image.texels.as_bytes())),
+        false => Ok(()),
     }
 }
 

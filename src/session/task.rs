@@ -2,7 +2,7 @@
 
 use super::worker::{Adaptive, Assignment};
 use super::{Progress, Request, Result, WorkerPool};
-use crate::output::{Fingerprint, TiledFilm, checkpoint};
+use crate::output::{Fingerprint, Lock, TiledFilm, checkpoint};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -51,6 +51,11 @@ impl WorkerPool {
     pub fn render(&mut self, task: &Task, watcher: Watcher) -> Result<TiledFilm> {
         let settings = &task.request.settings;
         let region = settings.area();
+        let _lock = task
+            .checkpoint
+            .as_ref()
+            .map(|it| Lock::take(&it.path))
+            .transpose()?;
         let tiled = match &task.checkpoint {
             Some(saved) => checkpoint::load(&saved.path, &saved.render, region)?,
             None => TiledFilm::new(region),

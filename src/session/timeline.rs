@@ -1,9 +1,10 @@
 //! The scene and the camera at each frame of a video. Frames count from 1.
 
 use super::Request;
+use crate::defaults;
 use crate::load::Loaded;
 use crate::render::Settings;
-use crate::scene::{Animation, Camera, Projection, Scene};
+use crate::scene::{Animation, Bounds, Camera, Projection, Scene};
 use glam::Quat;
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -19,6 +20,8 @@ pub struct Timeline {
     length: Option<u32>,
     /// The camera that a turntable starts from.
     turning: Option<Camera>,
+    /// The camera that shows all of the animation, and the box around that, where the one at rest does not.
+    widened: Option<(Camera, Bounds)>,
 }
 
 impl Timeline {
@@ -35,7 +38,21 @@ impl Timeline {
             shutter,
             length: length.or(own),
             turning: None,
+            widened: None,
         }
+    }
+
+    /// Backs a camera that frames the model at rest off until it shows all of the animation.
+    pub fn frame_motion(&mut self, aspect: f32) {
+        let is_free = |it: &&Arc<Animation>| it.track.is_framed && it.track.keys.is_empty();
+        if let Some(animation) = self.animation.as_ref().filter(is_free) {
+            self.widened = defaults::frame_motion(animation, aspect);
+        }
+    }
+
+    /// Whether it had to.
+    pub fn frames_motion(&self) -> bool {
+        self.widened.is_some()
     }
 
     /// Makes the camera circle its target once, in a picture of this width over height.
@@ -43,15 +60,18 @@ impl Timeline {
         const VIEWS: u32 = 72;
         self.length
             .get_or_insert(frames_in(TURNTABLE_SECONDS, self.fps));
-        let (bounds, start) = (self.at_rest.bounds(), self.at_rest.camera());
+        let (start, bounds) = self
+            .widened
+            .unwrap_or_else(|| (self.at_rest.camera(), self.at_rest.bounds()));
         let distance = |camera: &Camera| camera.eye.distance(camera.target);
         let distance = |camera: &Camera| match camera.projection {
             Projection::Orthographic { height } => height,
             Projection::Perspective { .. } => distance(camera),
         };
         // A camera that frames the model backs off until it does so from every side.
-        let frames_it = start.target.distance(bounds.center()) < 1e-3 * bounds.radius()
-            && distance(&start) > 0.99 * distance(&start.framing(&bounds, aspect));
+        let frames_it = self.widened.is_some()
+            || start.target.distance(bounds.center()) < 1e-3 * bounds.radius()
+                && distance(&start) > 0.99 * distance(&start.framing(&bounds, aspect));
         let views = (0..VIEWS).filter(|_| frames_it).map(|view| {
             let turns = view as f32 / VIEWS as f32;
             turned(&turned(&start, turns).framing(&bounds, aspect), -turns)
@@ -86,7 +106,9 @@ impl Timeline {
             moment.map(
                 |(seconds, turns)| match (self.turning.zip(turns), &self.animation) {
                     (Some((start, turns)), _) => turned(&start, turns),
-                    (None, Some(animation)) => animation.camera_at(seconds),
+                    (None, Some(animation)) => self
+                        .widened
+                        .map_or_else(|| animation.camera_at(seconds), |it| it.0),
                     (None, None) => self.at_rest.camera(),
                 },
             );

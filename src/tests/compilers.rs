@@ -43,6 +43,7 @@ fn tracers(dialect: Dialect, features: Features) -> [(String, String); 2] {
             features,
             stack: Variant::USUAL_STACK,
             design,
+            fast_fma: dialect != Dialect::Gpu,
         };
         (program::text(&variant), variant.options())
     })

@@ -29,6 +29,8 @@ impl Probe {
             features: Features::all(),
             stack: Variant::USUAL_STACK,
             design: super::Design::Megakernel,
+            // The portable dialect is tried with the twin that a device without `fma` gets.
+            fast_fma: dialect != Dialect::Gpu,
         };
         let program = PROGRAMS[dialect as usize].get_or_init(|| {
             let text = source::library() + include_str!("probe.cl");
@@ -56,7 +58,7 @@ impl Probe {
         );
         let own: [&dyn Arg; 3] = [&answers, &asked, &Value(given)];
         let mut kernel = self.program.kernel(kernel).unwrap();
-        let arguments = [&own[..], &self.tables.tables.arguments()].concat();
+        let arguments = [&own[..], &self.tables.arguments(Features::all())].concat();
         kernel
             .launch(&arguments, &[questions.len()], Some(&[1]))
             .unwrap();

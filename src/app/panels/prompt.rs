@@ -10,12 +10,34 @@ use crate::formats::model_extensions;
 use egui::{Context, Key, Modal, Ui};
 use rfd::FileDialog;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub struct Prompter {
     /// The desktop's own dialog, while it is open.
-    browsing: Option<BackgroundTask<Option<PathBuf>>>,
+    browsing: Option<BackgroundTask<Browsed>>,
+    /// Whether the last try found that there is none.
+    has_no_dialog: bool,
     waker: Waker,
+}
+
+const NO_DIALOG: &str = "This desktop has no file dialog: that takes xdg-desktop-portal or zenity. Type the path instead.";
+/// Nobody cancels a dialog in less time than this.
+const SEEN: Duration = Duration::from_millis(500);
+
+enum Browsed {
+    Chosen(PathBuf),
+    Cancelled,
+    NoDialog,
+}
+
+/// rfd gives `None` both for Cancel and where there is neither a portal nor zenity. Only the time tells them apart.
+fn browse(dialog: impl FnOnce() -> Option<PathBuf>) -> Browsed {
+    let began = Instant::now();
+    match dialog() {
+        Some(path) => Browsed::Chosen(path),
+        None if began.elapsed() < SEEN => Browsed::NoDialog,
+        None => Browsed::Cancelled,
+    }
 }
 
 enum Answer {
@@ -28,11 +50,17 @@ impl Prompter {
     pub fn new(waker: &Waker) -> Self {
         Self {
             browsing: None,
+            has_no_dialog: false,
             waker: waker.clone(),
         }
     }
 
     pub fn show(&mut self, context: &Context, editor: &mut Editor) {
+        let flags = editor
+            .prompt
+            .as_ref()
+            .map(|_| editor.flags())
+            .unwrap_or_default();
         let Some(prompt) = &mut editor.prompt else {
             self.browsing = None;
             return;
@@ -64,7 +92,7 @@ impl Prompter {
                     let save = |path| Command::SaveAs(as_ron(path), then.clone());
                     self.file(ui, text, verb, || dialog.save_file(), save)
                 }
-                Prompt::Unsaved(leave) => unsaved(ui, leave),
+                Prompt::Unsaved(leave) => unsaved(ui, leave, &flags),
             }
         });
         let cancelled = modal.should_close().then_some(Answer::Cancel);
@@ -84,7 +112,7 @@ impl Prompter {
         ui: &mut Ui,
         text: &mut String,
         verb: &str,
-        browse: impl FnOnce() -> Option<PathBuf> + Send + 'static,
+        dialog: impl FnOnce() -> Option<PathBuf> + Send + 'static,
         command: impl FnOnce(PathBuf) -> Command,
     ) -> Option<Answer> {
         let field = egui::TextEdit::singleline(text)
@@ -94,7 +122,18 @@ impl Prompter {
         if !field.has_focus() && !field.lost_focus() {
             field.request_focus();
         }
-        let mut chosen = BackgroundTask::take(&mut self.browsing, Duration::ZERO).flatten();
+        let mut chosen = None;
+        match BackgroundTask::take(&mut self.browsing, Duration::ZERO) {
+            Some(Browsed::Chosen(path)) => chosen = Some(path),
+            Some(Browsed::NoDialog) => {
+                log::warn!("{NO_DIALOG}");
+                self.has_no_dialog = true;
+            }
+            Some(Browsed::Cancelled) | None => {}
+        }
+        if self.has_no_dialog {
+            ui.colored_label(ui.visuals().warn_fg_color, NO_DIALOG);
+        }
         let cancelled = ui.horizontal(|ui| {
             if (ui.button(verb).clicked() || pressed(ui, Key::Enter)) && !text.trim().is_empty() {
                 chosen = Some(typed(text));
@@ -103,7 +142,8 @@ impl Prompter {
                 .add_enabled(self.browsing.is_none(), egui::Button::new("Browse"))
                 .clicked()
             {
-                self.browsing = Some(self.waker.spawn(browse));
+                self.has_no_dialog = false;
+                self.browsing = Some(self.waker.spawn(|| browse(dialog)));
             }
             ui.button("Cancel").clicked().then_some(Answer::Cancel)
         });
@@ -111,8 +151,13 @@ impl Prompter {
     }
 }
 
-fn unsaved(ui: &mut Ui, leave: &Leave) -> Option<Answer> {
+fn unsaved(ui: &mut Ui, leave: &Leave, flags: &str) -> Option<Answer> {
     ui.heading("The scene has unsaved edits");
+    if !flags.is_empty() {
+        ui.label(format!(
+            "A scene file keeps these settings as a comment, for you to give again: {flags}"
+        ));
+    }
     let row = ui.horizontal(|ui| {
         let answers = [
             ("Save (Enter)", Key::Enter, Answer::SaveFirst(leave.clone())),

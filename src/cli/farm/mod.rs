@@ -7,11 +7,16 @@ mod submission;
 use super::terminal::{Terminal, print};
 use super::{Result, render, values};
 use crate::output;
+use slurm::State;
+use std::collections::HashSet;
+use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use submission::Submission;
 
+/// What Slurm says of the jobs, and what their scripts do before each opens a log of its own.
+const SLURM_LOG: &str = "slurm.log";
 /// How often the scheduler is asked about the jobs. It serves many users.
 const POLL: Duration = Duration::from_secs(2);
 /// How long it may fail to answer, as it does when it is busy or restarts.
@@ -90,7 +95,7 @@ pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Resu
     if args.cluster.dry_run {
         return scripts.iter().try_for_each(|(_, text)| print(text));
     }
-    slurm::refuse_duplicate(&submission.name)?;
+    slurm::refuse_duplicate(&submission.name, &args.cluster.sbatch)?;
     let made = std::fs::create_dir_all(&submission.folder);
     made.map_err(|cause| format!("cannot create {}: {cause}", submission.folder.display()))?;
     let _ = std::fs::remove_file(submission.folder.join(scripts::DONE));
@@ -99,24 +104,32 @@ pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Resu
             writeln!(file, "{text}")
         })?;
     }
-    let array = slurm::submit(&render, None, &args.cluster.sbatch)?;
-    let last = slurm::submit(&merge, Some(&array), &args.cluster.sbatch)
-        .inspect_err(|_| slurm::cancel(&array))?;
+    let (log, options) = (submission.folder.join(SLURM_LOG), &args.cluster.sbatch);
+    // It holds the errors of this submission alone.
+    let _ = std::fs::remove_file(&log);
+    let array = slurm::submit(&render, &log, None, options)?;
+    let last =
+        slurm::submit(&merge, &log, Some(&array), options).inspect_err(|_| array.cancel())?;
+    let (tasks, array_id, last_id) = (submission.shares.len(), &array.id, &last.id);
     print(format_args!(
-        "submitted job {array} with {} tasks, and job {last} to finish",
-        submission.shares.len()
+        "submitted job {array_id} with {tasks} tasks, and job {last_id} to finish"
     ))?;
     log::info!("their logs are in {}", submission.folder.display());
     if args.cluster.wait {
-        wait(args, &submission, &[&array, &last], terminal)?;
+        wait(args, &submission, [&array, &last], terminal)?;
     }
     Ok(())
 }
 
-fn wait(args: &Args, submission: &Submission, jobs: &[&str], terminal: &Terminal) -> Result<()> {
-    let (bar, mut answered_at) = (terminal.bar(), Instant::now());
+fn wait(
+    args: &Args,
+    submission: &Submission,
+    jobs: [&slurm::Job; 2],
+    terminal: &Terminal,
+) -> Result<()> {
+    let (bar, mut answered_at, mut noted) = (terminal.bar(), Instant::now(), HashSet::new());
     loop {
-        let states = match slurm::states(jobs) {
+        let mut states = match slurm::states(jobs) {
             Ok(states) => states,
             Err(_) if answered_at.elapsed() < PATIENCE => {
                 std::thread::sleep(POLL);
@@ -125,10 +138,31 @@ fn wait(args: &Args, submission: &Submission, jobs: &[&str], terminal: &Terminal
             Err(error) => return Err(format!("{error}. The jobs may still be running").into()),
         };
         answered_at = Instant::now();
+        // A job that could not open its log, or never got a node, says why only here.
+        for State {
+            name,
+            state,
+            reason,
+        } in &states
+        {
+            let is_held = reason.to_lowercase().contains("held");
+            let has_failed = !["COMPLETED", "CANCELLED", "PREEMPTED"].contains(&&**state)
+                && State::is_end(state);
+            if (is_held || has_failed) && noted.insert(name.clone()) {
+                let line = format!("job {name} is {state}: {reason}");
+                let log = File::options()
+                    .append(true)
+                    .create(true)
+                    .open(submission.folder.join(SLURM_LOG));
+                let _ = log.and_then(|mut log| writeln!(log, "error: {line}"));
+                log::warn!("{line}");
+            }
+        }
+        states.retain(|it| !State::is_end(&it.state));
         if states.is_empty() {
             break;
         }
-        let running = states.iter().filter(|state| *state == "RUNNING").count();
+        let running = states.iter().filter(|it| it.state == "RUNNING").count();
         bar.show(
             submission.progress(),
             format!("{running} running, {} waiting", states.len() - running),

@@ -1,6 +1,7 @@
 //! The text of the two batch scripts. All that a user typed goes through [`quote`].
 
 use super::Args;
+use super::slurm::one_gpu_like;
 use super::submission::{Submission, part_name};
 use crate::cli::look::LookArgs;
 use crate::cli::render::{self, Product};
@@ -70,8 +71,13 @@ pub fn render(
             .map(|path| format!("-- {path}")),
     );
 
+    let gpus = cluster
+        .gpus
+        .as_ref()
+        .map(|it| format!("#SBATCH --gpus={it}\n"))
+        .unwrap_or_default();
     let array = format!(
-        "#SBATCH --array=0-{}\n#SBATCH --requeue\n",
+        "{gpus}#SBATCH --array=0-{}\n#SBATCH --requeue\n",
         submission.shares.len() - 1
     );
     let shares: Vec<_> = submission.shares.iter().map(part_name).collect();
@@ -82,7 +88,7 @@ pub fn render(
          exec >>\"$work/$share.log\" 2>&1\n\
          echo \"$(date): $first to $last on $(hostname)\"\n\
          exec \"$claro\" render \\\n  {}",
-        preamble(cluster, submission, &array, true)?,
+        preamble(cluster, submission, &array)?,
         shares.join(" "),
         words.join(" \\\n  "),
     ))
@@ -128,29 +134,34 @@ pub fn merge(
         Product::Frames => String::new(),
     };
     let changes_look = !Format::of(&args.output)?.holds_radiance() || args.shared.look.denoises();
+    // Only the look needs a device, and then only one.
+    let of_type = |it: &String| {
+        format!(
+            "gpus={}1",
+            &it[..it.rfind(':').map_or(0, |colon| colon + 1)]
+        )
+    };
+    let gpu = cluster
+        .gpus
+        .as_ref()
+        .map(of_type)
+        .or(one_gpu_like(&cluster.sbatch).map(Into::into));
+    let gpu = gpu.filter(|_| submission.product == Product::Picture && changes_look);
     let preamble = preamble(
         cluster,
         submission,
-        "",
-        submission.product == Product::Picture && changes_look,
+        &gpu.map(|it| format!("#SBATCH --{it}\n"))
+            .unwrap_or_default(),
     )?;
     Ok(format!(
         "{preamble}exec >>\"$work/merge.log\" 2>&1\n{command}touch \"$work/{DONE}\""
     ))
 }
 
-fn preamble(
-    cluster: &super::ClusterArgs,
-    submission: &Submission,
-    more: &str,
-    needs_device: bool,
-) -> Result<String> {
+fn preamble(cluster: &super::ClusterArgs, submission: &Submission, more: &str) -> Result<String> {
     let options = [
         ("job-name", Some(submission.name.as_str())),
-        // Slurm would read a % or a \ in a log's path as a pattern, so the script opens its own.
-        ("output", Some("/dev/null")),
         ("partition", cluster.partition.as_deref()),
-        ("gpus", cluster.gpus.as_deref().filter(|_| needs_device)),
         ("time", cluster.time_limit.as_deref()),
     ];
     let lines =

@@ -1,9 +1,9 @@
 //! How a render is split among tasks, and where their files lie.
 
 use super::Args;
-use crate::cli::render::{self, Product};
+use crate::cli::render::{self, Identity, Product};
 use crate::cli::{Result, usage, values};
-use crate::output::{self, Fingerprint, checkpoint};
+use crate::output::{self, checkpoint};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -27,27 +27,32 @@ impl Submission {
         }: &Args,
         matches: &clap::ArgMatches,
     ) -> Result<Self> {
-        let product = args.check()?;
+        args.check()?;
         args.outputs().try_for_each(output::check)?;
         args.shared.look.writer(None, &args.output)?;
         let loaded = args
             .shared
             .scene
             .load(args.shared.path.as_deref(), args.aspect())?;
-        values::distinct(&loaded.files, args.outputs())?;
-        let scene = render::fingerprint(
-            Fingerprint::of_files(&loaded.files)?,
-            args,
-            matches,
-            &loaded,
-        );
+        let product = args.product(loaded.animation.is_some())?;
+        let identity = Identity::new(args, matches, &loaded)?;
+        let timeline = render::timeline(args, product, loaded.clone());
+        values::distinct(loaded.inputs(), args.all_outputs(product, &timeline)?)?;
         let work = match product {
             Product::Picture => args.samples()?,
             _ => {
-                let frames = args.frames(&render::timeline(args, loaded))?;
+                let frames = args.frames(&timeline)?;
                 *frames.start()..frames.end() + 1
             }
         };
+        for frame in work.clone().take_while(|_| product == Product::Frames) {
+            identity.is_done(
+                args,
+                &timeline,
+                frame,
+                &output::numbered(&args.output, frame),
+            )?;
+        }
         if product == Product::Picture && args.shared.sampling.noise.is_some() {
             return Err(usage(
                 "--noise cannot be split into parts of one picture. Give --spp",
@@ -55,7 +60,7 @@ impl Submission {
         }
         // So that no task finds the leavings of a render with other flags, and takes them for its own.
         let flags = values::typed::<render::Args>(matches).into_iter();
-        let all = flags.fold(scene, |all, (name, value)| {
+        let all = flags.fold(identity.samples.without_names(), |all, (name, value)| {
             all.with(&format!("--{name}"), format!("{value:?}"))
         });
         let output = std::path::absolute(&args.output)?;
@@ -110,13 +115,17 @@ impl Submission {
             .ok()?
             .flatten()
             .map(|entry| entry.path());
-        paths
+        let mut logs: Vec<_> = paths
             .filter(|path| path.extension().is_some_and(|it| it == "log"))
-            .find_map(|path| {
-                let log = std::fs::read_to_string(&path).ok()?;
-                let line = log.lines().rfind(|line| line.starts_with("error: "))?;
-                Some(format!("\n{}: {line}", path.file_name()?.display()))
-            })
+            .collect();
+        // A task's own log says more than Slurm's, and its name starts with a digit.
+        logs.sort();
+        logs.into_iter().find_map(|path| {
+            let log = std::fs::read_to_string(&path).ok()?;
+            // Slurm begins its own with the name of its daemon.
+            let line = log.lines().rfind(|line| line.contains("error: "))?;
+            Some(format!("\n{}: {line}", path.file_name()?.display()))
+        })
     }
 }
 

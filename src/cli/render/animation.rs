@@ -1,21 +1,31 @@
 //! Rendering frame after frame, into numbered files or into a video.
 
-use super::{Args, Run};
+use super::identity::FRAMING;
+use super::{Args, Product, Run};
 use crate::cli::{Exit, Result, usage};
 use crate::load::Loaded;
 use crate::output::{self, Format, Video};
 use crate::render::Settings;
 use crate::session::{Task, Timeline};
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The small picture that a video's exposure is taken from.
 const METER_SIDE: u32 = 160;
 const METER_SPP: u32 = 16;
 
-pub fn timeline(args: &Args, loaded: Loaded) -> Timeline {
+pub fn timeline(args: &Args, product: Product, loaded: Loaded) -> Timeline {
     let motion = &args.motion;
     let mut timeline = Timeline::new(loaded, motion.fps, motion.shutter, motion.frames);
+    if product != Product::Picture || motion.frame_range.is_some() {
+        // A checkpoint from before motion was framed goes on as it began.
+        let checkpoints = args.checkpoints(product, &timeline).into_iter();
+        let mut renders = checkpoints.filter_map(|it| output::checkpoint::render_of(&it));
+        if !renders.any(|it| !it.has(FRAMING)) {
+            timeline.frame_motion(args.aspect());
+        }
+    }
     if motion.turntable {
         timeline.turn(args.aspect());
     }
@@ -31,19 +41,45 @@ impl Args {
             usage("nothing in this scene moves. Add --turntable, or name a single picture")
         })
     }
+
+    fn checkpoints(&self, product: Product, timeline: &Timeline) -> Vec<PathBuf> {
+        let frames = self.frames(timeline).into_iter().flatten();
+        match (&self.long.checkpoint, product) {
+            (Some(path), Product::Frames) => frames.map(|it| output::numbered(path, it)).collect(),
+            (path, _) => path.iter().cloned().collect(),
+        }
+    }
+
+    /// Every file that is written.
+    pub fn all_outputs(&self, product: Product, timeline: &Timeline) -> Result<Vec<PathBuf>> {
+        let mut all = match product {
+            Product::Frames => self
+                .frames(timeline)?
+                .map(|it| output::numbered(&self.output, it))
+                .collect(),
+            _ => vec![self.output.clone()],
+        };
+        all.extend(self.checkpoints(product, timeline));
+        all.extend(self.shared.stats.clone());
+        Ok(all)
+    }
 }
 
 pub fn frames(run: &mut Run) -> Result<()> {
     let args = run.args;
     let path = |frame| output::numbered(&args.output, frame);
-    let all = args.frames(&run.timeline)?;
-    let is_finished = |frame: &u32| !args.motion.overwrite && path(*frame).exists();
-    let (finished, wanted): (Vec<_>, Vec<_>) = all.partition(is_finished);
-    if !finished.is_empty() {
-        log::info!(
-            "skipping {} frames that exist; --overwrite renders them again",
-            finished.len()
-        );
+    let (mut finished, mut wanted) = (0, Vec::new());
+    for frame in args.frames(&run.timeline)? {
+        match run
+            .identity
+            .is_done(args, &run.timeline, frame, &path(frame))?
+        {
+            true => finished += 1,
+            false => wanted.push(frame),
+        }
+    }
+    if finished > 0 {
+        log::info!("skipping {finished} frames that exist; --overwrite renders them again");
     }
     if wanted.is_empty() {
         return Ok(());

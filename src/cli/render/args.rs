@@ -117,7 +117,7 @@ impl Args {
     }
 
     /// Refuses flags that do not go together.
-    pub fn check(&self) -> Result<Product> {
+    pub fn check(&self) -> Result<()> {
         let [width, height] = self.size();
         let sticks_out =
             |it: Region| it.origin[0] + it.size[0] > width || it.origin[1] + it.size[1] > height;
@@ -132,7 +132,7 @@ impl Args {
             ));
         }
         self.samples()?;
-        self.product()
+        self.product(false).map(drop)
     }
 
     pub fn samples(&self) -> Result<Range<u32>> {
@@ -151,7 +151,8 @@ impl Args {
         Ok(first..end.filter(|&end| end > first).ok_or_else(too_far)?)
     }
 
-    fn product(&self) -> Result<Product> {
+    /// `moves` says whether the scene is animated.
+    pub fn product(&self, moves: bool) -> Result<Product> {
         let format = Format::of(&self.output)?;
         let AnimationArgs {
             turntable,
@@ -167,8 +168,9 @@ impl Args {
             )),
             (Format::Video, _) => Ok(Product::Video),
             (_, 2..) => Ok(Product::Frames),
-            // A still may well be called take#2.png.
-            (_, 1) if is_film => Ok(Product::Frames),
+            (_, 1) if (is_film || moves) && output::is_numbered(&self.output) => {
+                Ok(Product::Frames)
+            }
             _ if is_film && !one_frame => Err(usage(
                 "several frames need -o frame_####.png or -o video.mp4; or choose one with --frame-range N",
             )),
@@ -176,7 +178,7 @@ impl Args {
         }
     }
 
-    /// The files that are written.
+    /// The files that are named for writing.
     pub fn outputs(&self) -> impl Iterator<Item = &Path> {
         let others = [&self.long.checkpoint, &self.shared.stats]
             .into_iter()

@@ -2,11 +2,12 @@
 
 mod animation;
 mod args;
+mod identity;
 mod run;
 
 pub use animation::timeline;
 pub use args::{Args, Product};
-pub use run::fingerprint;
+pub use identity::Identity;
 
 use super::terminal::Terminal;
 use super::{Exit, Result};
@@ -14,10 +15,10 @@ use crate::output;
 use run::Run;
 
 pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Result<()> {
-    let product = args.check()?;
+    args.check()?;
     args.outputs().try_for_each(output::check)?;
     let mut run = Run::start(args, matches, terminal)?;
-    let outcome = match product {
+    let outcome = match run.product {
         Product::Picture => picture(&mut run),
         Product::Frames => animation::frames(&mut run),
         Product::Video => animation::video(&mut run),

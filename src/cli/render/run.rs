@@ -1,11 +1,9 @@
 //! One run of `claro render`: its scene and devices, and the steps that each picture takes.
 
-use super::Args;
-use crate::cli::scene_args::SceneArgs;
+use super::{Args, Identity, Product};
 use crate::cli::terminal::{Bar, Terminal};
-use crate::cli::{Result, shared, values};
+use crate::cli::{Result, values};
 use crate::device;
-use crate::load::Loaded;
 use crate::output::{self, Fingerprint, Format, Part, PictureWriter, Radiance, TiledFilm, Within};
 use crate::post::{self, Look};
 use crate::render::Picture;
@@ -19,6 +17,8 @@ use std::thread::JoinHandle;
 
 pub struct Run<'a> {
     pub args: &'a Args,
+    pub product: Product,
+    pub identity: Identity,
     pub pool: WorkerPool,
     pub timeline: Timeline,
     pub writer: PictureWriter,
@@ -29,7 +29,6 @@ pub struct Run<'a> {
     compiling: Option<JoinHandle<()>>,
     /// The scene's own.
     exposure: Option<f32>,
-    fingerprint: Fingerprint,
     load_seconds: f64,
     pictures: u32,
     dropped: u64,
@@ -42,23 +41,22 @@ impl<'a> Run<'a> {
     /// Starts the drivers while the scene loads. Each takes up to a second.
     pub fn start(args: &'a Args, matches: &ArgMatches, terminal: &'a Terminal) -> Result<Self> {
         let started = terminal.started;
-        let (scene, path, aspect) = (
-            args.shared.scene.clone(),
-            args.shared.path.clone(),
-            args.aspect(),
-        );
+        let (own_args, matches) = (args.clone(), matches.clone());
         let loader = std::thread::spawn(move || -> Result<_> {
-            let loaded = scene.load(path.as_deref(), aspect)?;
-            let files = Fingerprint::of_files(&loaded.files)?;
+            let (args, shared) = (&own_args, &own_args.shared);
+            let loaded = shared.scene.load(shared.path.as_deref(), args.aspect())?;
+            let identity = Identity::new(args, &matches, &loaded)?;
             log::debug!("loaded the scene");
-            Ok((loaded, files, started.elapsed().as_secs_f64()))
+            Ok((loaded, identity, started.elapsed().as_secs_f64()))
         });
         let mut pool = WorkerPool::start(device::choose_many(args.shared.device.as_deref())?);
         log::debug!("chose the devices");
-        let (loaded, files, load_seconds) =
+        let (loaded, identity, load_seconds) =
             loader.join().map_err(|_| "the scene's loader stopped")??;
 
-        values::distinct(&loaded.files, args.outputs())?;
+        let product = args.product(loaded.animation.is_some())?;
+        let timeline = super::timeline(args, product, loaded.clone());
+        values::distinct(loaded.inputs(), args.all_outputs(product, &timeline)?)?;
         let writer = args
             .shared
             .look
@@ -92,8 +90,9 @@ impl<'a> Run<'a> {
             interrupted,
             compiling,
             exposure: loaded.scene.exposure(),
-            fingerprint: fingerprint(files, args, matches, &loaded),
-            timeline: super::timeline(args, loaded),
+            product,
+            identity,
+            timeline,
             load_seconds,
             pictures: 0,
             dropped: 0,
@@ -173,17 +172,21 @@ impl<'a> Run<'a> {
             content: args.content(),
             within,
             part: Some(part),
+            stamp: None,
         }
     }
 
     pub fn save(&mut self, path: &Path, frame: Option<u32>, tiled: TiledFilm) -> Result<()> {
-        let radiance = self.radiance(frame, tiled);
+        let stamp = frame.map(|it| self.identity.stamp(self.args, &self.timeline, it));
+        let radiance = Radiance {
+            stamp: stamp.transpose()?,
+            ..self.radiance(frame, tiled)
+        };
         self.writer.save(path, radiance, || Ok(self.pool.device()?))
     }
 
     fn fingerprint(&self, frame: Option<u32>) -> Fingerprint {
-        let moment = frame.map(|frame| self.timeline.moment(frame));
-        self.fingerprint.clone().with("frame", moment)
+        self.identity.fingerprint(&self.timeline, frame)
     }
 
     fn rate(&self) -> f64 {
@@ -256,20 +259,4 @@ impl<'a> Run<'a> {
         });
         Ok(output::write_json(path, &stats)?)
     }
-}
-
-/// Adds the flags that change a sample to the fingerprint of the scene's files.
-pub fn fingerprint(
-    files: Fingerprint,
-    args: &Args,
-    matches: &ArgMatches,
-    loaded: &Loaded,
-) -> Fingerprint {
-    let all = shared::fingerprint(files, &args.settings());
-    let flags = values::typed::<SceneArgs>(matches).into_iter();
-    flags.fold(all, |all, (name, value)| match value.unwrap_or_default() {
-        // Its contents are in the hash already, and its path may differ between machines.
-        path if loaded.files.iter().any(|file| *file == path) => all.with(&name, "a file"),
-        text => all.with(&name, text.to_string_lossy()),
-    })
 }

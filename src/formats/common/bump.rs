@@ -17,20 +17,29 @@ pub fn to_normal_map(image: &Image, channel: usize, height: f32) -> Image {
             level(x, y + 1) - level(x, y - 1),
         ];
         let normal = Vec3::new(steepness * fall[0], steepness * fall[1], 1.0).normalize_or(Vec3::Z);
-        (normal * 127.5 + 127.5)
-            .extend(255.0)
-            .to_array()
-            .map(|v| v.round() as u8)
+        (0.5 * normal + 0.5).extend(1.0).to_array()
     };
-    let texels = (0..width * rows)
+    let normals = (0..width * rows)
         .into_par_iter()
         .with_min_len(1 << 14)
-        .map(normal)
-        .collect();
+        .map(normal);
+    // Fine heights give slopes too gentle for a byte.
+    let texels = match image.texels.depth() {
+        1 => Texels::Bytes(
+            normals
+                .map(|it| it.map(|x| (255.0 * x).round() as u8))
+                .collect(),
+        ),
+        _ => Texels::Shorts(
+            normals
+                .map(|it| it.map(|x| (65535.0 * x).round() as u16))
+                .collect(),
+        ),
+    };
     Image {
         width: image.width,
         height: image.height,
-        texels: Texels::Bytes(texels),
+        texels,
     }
 }
 

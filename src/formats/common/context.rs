@@ -2,7 +2,8 @@
 
 use crate::formats::common::input::Input;
 use crate::formats::common::limits;
-use crate::formats::common::locate::{extension, find, folder};
+use crate::formats::common::locate::{Locator, folder};
+use crate::formats::common::names::{blame_encoding, shown};
 use crate::formats::images;
 use crate::scene::Image;
 use crate::scene::error::{Result, fault};
@@ -18,6 +19,8 @@ type Slot = Arc<OnceLock<Result<Arc<Image>>>>;
 #[derive(Default)]
 pub struct ReadContext {
     files: Mutex<BTreeSet<PathBuf>>,
+    unread: Mutex<BTreeSet<PathBuf>>,
+    locator: Locator,
     warnings: Mutex<BTreeSet<String>>,
     images: Mutex<BTreeMap<PathBuf, Slot>>,
     decoded: AtomicU64,
@@ -50,24 +53,55 @@ impl ReadContext {
         // Decoded outside the cell: a rayon thread that waited in it could be asked to enter again.
         let image = self
             .open(path)
-            .and_then(|input| images::read(input, &extension(path), self));
+            .and_then(|input| images::read(input, path, self));
         let image = image.map_err(|e| e.in_file(path));
         slot.get_or_init(|| image.map(Arc::new)).clone()
     }
 
-    /// The texture that a model names, or a warning where it is missing or of a foreign format.
+    /// The file that another names.
+    pub fn find(&self, named_in: &Path, name: &str) -> Option<PathBuf> {
+        self.locator
+            .find(folder(named_in), name)
+            .filter(|path| !path.is_dir())
+    }
+
+    /// Notes a file that belongs to the scene, whether or not it is read.
+    pub fn mention(&self, named_in: &Path, name: &str) {
+        let found = self.find(named_in, name);
+        lock(&self.unread).extend(found);
+    }
+
+    /// The texture that a model names, or a warning where it is missing or of a kind that is not read.
     pub fn texture(&self, model: &Path, name: &str) -> Result<Option<Arc<Image>>> {
-        let problem = match find(folder(model), name) {
-            None => "is missing",
-            Some(path) if path.is_dir() => "is missing",
-            Some(path) if images::is_foreign(&extension(&path)) => "is in an unsupported format",
-            Some(path) => return self.image(&path).map(Some),
+        let what = format!("the texture {:?}", shown(name));
+        let Some(path) = self.find(model, name) else {
+            self.warn(
+                model,
+                format!("{what} is missing, and is left out{}", blame_encoding(name)),
+            );
+            return Ok(None);
         };
-        self.warn(
-            model,
-            format!("the texture {name:?} {problem}, and is left out"),
-        );
-        Ok(None)
+        self.unless_unsupported(model, &what, self.image(&path))
+    }
+
+    /// A model does without a texture that is sound, but of a kind that is not read.
+    pub fn unless_unsupported<T>(
+        &self,
+        model: &Path,
+        what: &str,
+        read: Result<T>,
+    ) -> Result<Option<T>> {
+        match read {
+            Err(error) if error.is_unsupported => {
+                let cause = error.cause;
+                self.warn(
+                    model,
+                    format!("{what} is in an unsupported format, and is left out: {cause}"),
+                );
+                Ok(None)
+            }
+            read => read.map(Some),
+        }
     }
 
     /// Says a thing once, however often it comes up.
@@ -84,6 +118,14 @@ impl ReadContext {
 
     pub fn files(&self) -> Vec<PathBuf> {
         lock(&self.files).iter().cloned().collect()
+    }
+
+    /// The files that the scene names but has no use for, such as an occlusion map.
+    pub fn unread_files(&self) -> Vec<PathBuf> {
+        lock(&self.unread)
+            .difference(&lock(&self.files))
+            .cloned()
+            .collect()
     }
 
     pub fn warnings(&self) -> Vec<String> {

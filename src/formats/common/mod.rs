@@ -3,9 +3,12 @@
 pub mod bump;
 pub mod census;
 pub mod context;
+pub mod flaws;
 pub mod input;
 pub mod limits;
 pub mod locate;
 pub mod model;
+pub mod names;
+pub mod offset;
 pub mod up;
 pub mod words;

@@ -3,7 +3,7 @@
 use crate::scene::{
     InlineMaterial, Instance, MaterialId, MeshHandles, Result, Rig, Scene, SharedMesh,
 };
-use glam::Affine3A;
+use glam::{Affine3A, DVec3};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,12 +18,14 @@ pub struct Model {
 }
 
 impl Model {
-    /// A model of meshes, each with a name, the index of its material and a transform.
+    /// A model of meshes, each with a name, the index of its material and a transform. `offset` is the scene's.
     pub fn of_parts(
         parts: impl IntoIterator<Item = (String, SharedMesh, usize, Affine3A)>,
         materials: &[InlineMaterial],
+        offset: DVec3,
     ) -> Result<Self> {
         let (mut scene, mut meshes) = (Scene::new(), MeshHandles::default());
+        scene.offset = offset;
         let materials = materials.iter().map(|it| scene.add_inline(it));
         let materials: Vec<MaterialId> = materials.collect::<Result<_>>()?;
         for (name, mesh, material, transform) in parts {

@@ -1,6 +1,7 @@
 //! What the text formats share: lines, numbers, and the place of a word for an error.
 
 use crate::formats::common::limits::MAGNITUDE;
+use crate::formats::common::names;
 use crate::scene::error::{Error, Result, fault};
 
 /// A text without the padding that old programs leave after it.
@@ -40,10 +41,17 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split_whitespace().take_while(|w| !w.starts_with('#'))
 }
 
-/// Any number. Exporters that follow the user's locale write a decimal comma.
+/// Any number. Exporters that follow the user's locale write a decimal comma, and Microsoft's C library
+/// spells what is not finite as `-nan(ind)` or `1.#INF00`.
 pub fn float<T: std::str::FromStr>(word: &str) -> Option<T> {
-    let with_point = |_| word.replace(',', ".").parse();
-    word.parse().or_else(with_point).ok()
+    let otherwise = |_| {
+        let word = word.replace(',', ".");
+        let is_nan = ["nan(", "1.#"]
+            .iter()
+            .any(|it| word.trim_start_matches('-').starts_with(it));
+        if is_nan { "nan" } else { &word }.parse()
+    };
+    word.parse().or_else(otherwise).ok()
 }
 
 /// A fault, and the word of the text that it is in.
@@ -51,7 +59,7 @@ pub struct ParseError<'a>(pub &'a str, pub Error);
 
 impl<'a> ParseError<'a> {
     pub fn expected(what: impl std::fmt::Display, word: &'a str) -> Self {
-        let shown: String = word.chars().take(40).collect();
+        let shown = names::shown(&word.chars().take(40).collect::<String>());
         Self(word, fault!("expected {what}, but found {shown:?}"))
     }
 
@@ -82,9 +90,24 @@ pub fn number(word: &str) -> Read<'_, f32> {
     tame.ok_or_else(|| ParseError::expected("a finite number within ±1e12", word))
 }
 
+/// Any number, even one that is not finite: [`Flaws`](super::flaws::Flaws) deals with those.
+pub fn attribute(word: &str) -> Read<'_, f32> {
+    float(word).ok_or_else(|| ParseError::expected("a number", word))
+}
+
+/// The same with all its digits, unless it is finite and past the limit.
+pub fn coordinate(word: &str) -> Read<'_, f64> {
+    let tame = float(word).filter(|x: &f64| !x.is_finite() || x.abs() <= MAGNITUDE.into());
+    tame.ok_or_else(|| ParseError::expected("a finite number within ±1e12", word))
+}
+
 /// Up to `N` numbers, of which `least` must be there, and how many there were.
-pub fn numbers<const N: usize>(text: &str, least: usize) -> Read<'_, ([f32; N], usize)> {
-    let (mut values, mut count) = ([0.0; N], 0);
+pub fn numbers<'a, T: Copy + Default, const N: usize>(
+    text: &'a str,
+    least: usize,
+    number: impl Fn(&'a str) -> Read<'a, T>,
+) -> Read<'a, ([T; N], usize)> {
+    let (mut values, mut count) = ([T::default(); N], 0);
     for (value, word) in values.iter_mut().zip(words(text)) {
         *value = number(word)?;
         count += 1;

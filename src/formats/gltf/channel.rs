@@ -28,7 +28,7 @@ pub struct Channel {
     node: usize,
     property: Property,
     interpolation: Interpolation,
-    times: Vec<f32>,
+    pub times: Vec<f32>,
     values: Vec<f32>,
     /// The numbers in one value.
     width: usize,
@@ -180,7 +180,7 @@ impl Channel {
         };
         let local = &mut locals[self.node];
         match self.property {
-            Property::Translation => local.translation = Vec3::from_slice(&value),
+            Property::Translation => local.translation = Vec3::from_slice(&value).into(),
             Property::Rotation => local.rotation = rotation(Vec4::from_slice(&value)),
             Property::Scale => local.scale = Vec3::from_slice(&value),
             Property::Weights => local.weights = value,

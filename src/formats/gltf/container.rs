@@ -3,7 +3,7 @@
 use super::compression;
 use super::schema::{Root, get};
 use crate::formats::common::context::ReadContext;
-use crate::formats::common::locate::{find, folder};
+use crate::formats::common::names::{self, blame_encoding, shown};
 use crate::scene::error::{Result, bail, fault};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -50,6 +50,16 @@ impl<'a> File<'a> {
         {
             context.spend(packed.count, packed.byte_stride)?;
         }
+        let uris = root
+            .images
+            .iter()
+            .map(|it| &it.uri)
+            .chain(root.buffers.iter().map(|it| &it.uri));
+        for uri in uris.flatten().filter(|uri| !uri.starts_with("data:")) {
+            if let Ok(Resource::File(name)) = resolve(uri) {
+                context.mention(path, &name);
+            }
+        }
         // A compressed view also names a fallback buffer, which need not exist.
         let views = &root.buffer_views;
         let used = views
@@ -84,10 +94,10 @@ impl<'a> File<'a> {
         let bytes: Cow<[u8]> = match buffer.uri.as_deref().map(resolve).transpose()? {
             Some(Resource::Data(bytes)) => bytes.into(),
             Some(Resource::File(name)) => {
-                let folder = folder(self.path);
-                let missing = || fault!("{name:?} is missing; it belongs beside the model");
+                let (file, blame) = (shown(&name), blame_encoding(&name));
+                let missing = || fault!("{file:?} is missing; it belongs beside the model{blame}");
                 self.context
-                    .read(&find(folder, &name).ok_or_else(missing)?)?
+                    .read(&self.context.find(self.path, &name).ok_or_else(missing)?)?
                     .into()
             }
             Some(Resource::Remote) => bail!(
@@ -148,7 +158,7 @@ pub fn resolve(uri: &str) -> Result<Resource> {
         GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
     );
     let unescaped = |text| percent_encoding::percent_decode_str(text);
-    let file = |name| Resource::File(unescaped(name).decode_utf8_lossy().into());
+    let file = |name| Resource::File(names::from_bytes(&Cow::from(unescaped(name))));
     Ok(match uri.split_once(':') {
         Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => {
             let (kind, data) = rest

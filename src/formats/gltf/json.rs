@@ -2,18 +2,20 @@
 
 use super::schema::{Asset, Root};
 use crate::formats::common::limits::INSTANCES;
+use crate::formats::common::words::unpadded;
 use crate::scene::error::{Result, bail, fault};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
 /// `has_lines` says whether the text is a file of its own, in which an error can be placed.
 pub fn parse(text: &str, has_lines: bool) -> Result<Root> {
-    let text = text.trim_end_matches('\0');
+    let text = unpadded(text);
     if text.len() as u64 > INSTANCES.most * r#"{"mesh":0}"#.len() as u64 {
         INSTANCES.check(nodes_with_meshes(text))?;
     }
     let invalid = |e: serde_json::Error| {
         let whole = e.to_string().replace("expected f32", "expected a number");
+        let whole = whole.replace("expected f64", "expected a number");
         let whole = whole.replace("expected usize", "expected a whole number from 0");
         let cause = whole
             .rsplit_once(" at line ")

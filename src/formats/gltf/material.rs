@@ -2,7 +2,6 @@
 
 use super::container::{File, Resource, resolve};
 use super::schema::{self, get};
-use crate::formats::common::locate::{find, folder};
 use crate::formats::images;
 use crate::scene::error::{Result, bail, fault};
 use crate::scene::{Alpha, Color, Image, InlineMaterial, Scalar, Texture, Wrap};
@@ -56,7 +55,9 @@ pub fn promised_bytes(file: &File, wanted: &[Option<usize>]) -> usize {
         }
         match resolve(image.uri.as_ref()?).ok()? {
             Resource::Data(bytes) => Some(images::promised_bytes(&bytes, "")),
-            Resource::File(name) => Some(images::promised_by(&find(folder(file.path), &name)?)),
+            Resource::File(name) => {
+                Some(images::promised_by(&file.context.find(file.path, &name)?))
+            }
             Resource::Remote => None,
         }
     };
@@ -105,7 +106,24 @@ fn source(texture: &schema::Texture) -> Option<usize> {
 
 fn image(file: &File, index: usize) -> Result<Option<Arc<Image>>> {
     let image = get(&file.root.images, index, "image")?;
-    let decode = |bytes: &[u8]| Ok(Some(Arc::new(images::decode(bytes, "", file.context)?)));
+    // What follows the last slash of a media type is an extension, or as good as one.
+    let in_uri = image
+        .uri
+        .as_deref()
+        .and_then(|uri| uri.split([';', ',']).next());
+    let media_type = Some(&*image.mime_type)
+        .filter(|it| !it.is_empty())
+        .or(in_uri);
+    let kind = media_type
+        .unwrap_or_default()
+        .rsplit(['/', '-', '.'])
+        .next()
+        .unwrap_or_default();
+    let decode = |bytes: &[u8]| {
+        let decoded = images::decode(bytes, kind, file.path, file.context).map(Arc::new);
+        file.context
+            .unless_unsupported(file.path, &format!("image {index}"), decoded)
+    };
     match (image.buffer_view, &image.uri) {
         (Some(view), _) => decode(file.view(view)?),
         (None, Some(uri)) => {

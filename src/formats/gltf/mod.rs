@@ -15,9 +15,11 @@ mod schema;
 mod selection;
 
 use crate::formats::common::context::ReadContext;
+use crate::formats::common::flaws::Flaws;
 use crate::formats::common::input::{Input, text};
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model};
+use crate::formats::common::offset::offset_of;
 use crate::scene::NamedCamera;
 use crate::scene::error::{Result, bail};
 use container::File;
@@ -67,7 +69,7 @@ pub fn read(
     let root = &json::parse(&text(glb::chunk(input.up_to(json.end)?, json)?), is_alone)?;
     check_extensions(root, path, context)?;
     let tree = nodes::NodeTree::new(root)?;
-    let shown = tree.shown(root)?;
+    let (listed, shown) = tree.listed_and_shown(root)?;
     let selection = Selection::new(root, &shown, choices.variant.as_deref())?;
     if selection.skips_points_or_lines {
         context.warn(path, "points and lines have no surface, and are skipped");
@@ -91,9 +93,13 @@ pub fn read(
         },
         || material::read(&file, &selection.materials),
     );
+    let (geometry, each): (Vec<_>, Vec<_>) = geometry?.into_iter().unzip();
+    let mut flaws = Flaws::default();
+    each.into_iter().for_each(|it| flaws.add(it));
+    flaws.report(path, context)?;
     let mut rig = NodeRig {
         tree,
-        geometry: geometry?,
+        geometry,
         parts: parts(&file, &selection.parts)?,
         skins: root
             .skins
@@ -111,18 +117,26 @@ pub fn read(
             context.spend(geometry.mesh.positions.len(), 64)?;
         }
     }
-    let camera_names = hang_lights_and_cameras(root, &shown, &mut rig)?;
-    let pose = rig.rest()?;
-    let labels = rig.parts.iter().zip(&selection.parts);
-    let labels = labels.flat_map(|(part, label)| std::iter::repeat_n(label, part.copies.len()));
-    let part = |((mesh, transform), part): (_, &SelectedPart)| {
-        (part.name.to_owned(), mesh, part.material, transform)
+    let camera_names = hang_lights_and_cameras(root, &listed, &shown, &mut rig)?;
+    let materials = materials?;
+    let at_rest = |rig: &mut NodeRig| -> Result<_> {
+        let mut pose = rig.rest()?;
+        let labels = rig.parts.iter().zip(&selection.parts);
+        let labels = labels.flat_map(|(part, label)| std::iter::repeat_n(label, part.copies.len()));
+        let part = |((mesh, transform), part): (_, &SelectedPart)| {
+            (part.name.to_owned(), mesh, part.material, transform)
+        };
+        let parts = pose.instances.drain(..).zip(labels).map(part);
+        Ok((
+            Model::of_parts(parts, &materials, rig.tree.offset)?.scene,
+            pose,
+        ))
     };
-    let mut scene = Model::of_parts(
-        pose.instances.into_iter().zip(labels).map(part),
-        &materials?,
-    )?
-    .scene;
+    let (mut scene, mut pose) = at_rest(&mut rig)?;
+    rig.tree.offset = offset_of(scene.extent(&scene.instances()[..]));
+    if rig.tree.offset != scene.offset {
+        (scene, pose) = at_rest(&mut rig)?;
+    }
     for light in pose.lights {
         scene.add(light)?;
     }
@@ -186,16 +200,22 @@ fn joints(file: &File, skin: &schema::Skin) -> Result<Vec<(usize, Affine3A)>> {
 }
 
 /// Returns the cameras' names. They are in the file's order of cameras, not of nodes.
-fn hang_lights_and_cameras(root: &Root, shown: &[usize], rig: &mut NodeRig) -> Result<Vec<String>> {
-    let mut cameras = Vec::new();
+/// Hiding a node puts out its light, and leaves its camera alone.
+fn hang_lights_and_cameras(
+    root: &Root,
+    listed: &[usize],
+    shown: &[usize],
+    rig: &mut NodeRig,
+) -> Result<Vec<String>> {
     for &index in shown {
         let node = &root.nodes[index];
         if let Some(light) = node.extensions.light.light {
             let light = get(&root.extensions.lights.lights, light, "light")?;
             rig.lights.push((index, nodes::light(light, node)?));
         }
-        cameras.extend(node.camera.map(|camera| (camera, index)));
     }
+    let camera = |&index: &usize| Some((root.nodes[index].camera?, index));
+    let mut cameras: Vec<_> = listed.iter().filter_map(camera).collect();
     cameras.sort_unstable();
     let mut names = Vec::new();
     for (number, (camera, node)) in cameras.into_iter().enumerate() {

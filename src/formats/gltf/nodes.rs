@@ -5,13 +5,13 @@ use super::schema::{self, Root, get};
 use crate::formats::common::limits;
 use crate::scene::error::{Result, bail};
 use crate::scene::{Light, LightKind, Projection};
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DMat4, DVec3, Mat4, Quat, Vec3, Vec4};
 
 /// What an animation can change about a node.
 #[derive(Clone)]
 pub struct Local {
-    pub matrix: Option<Affine3A>,
-    pub translation: Vec3,
+    pub matrix: Option<DAffine3>,
+    pub translation: DVec3,
     pub rotation: Quat,
     pub scale: Vec3,
     pub weights: Vec<f32>,
@@ -19,6 +19,8 @@ pub struct Local {
 
 pub struct NodeTree {
     pub rest: Vec<Local>,
+    /// What is taken off every place in the world.
+    pub offset: DVec3,
     /// Every node with its parent, parents first.
     order: Vec<(usize, Option<usize>)>,
 }
@@ -66,7 +68,10 @@ impl NodeTree {
         let local = |node: &schema::Node| {
             let mesh_weights = || Some(root.meshes.get(node.mesh?)?.weights.clone());
             Local {
-                matrix: node.matrix.as_ref().map(affine),
+                matrix: node
+                    .matrix
+                    .as_ref()
+                    .map(|it| DAffine3::from_mat4(DMat4::from_cols_array(it))),
                 translation: node.translation.into(),
                 rotation: rotation(node.rotation.map_or(Vec4::W, Vec4::from)),
                 scale: node.scale.map_or(Vec3::ONE, Vec3::from),
@@ -79,12 +84,13 @@ impl NodeTree {
         };
         Ok(Self {
             rest: root.nodes.iter().map(local).collect(),
+            offset: DVec3::ZERO,
             order,
         })
     }
 
-    /// The visible nodes of the default scene; of the whole file where it has no scene.
-    pub fn shown(&self, root: &Root) -> Result<Vec<usize>> {
+    /// The nodes of the default scene, or of the whole file where it has no scene; and the visible ones among them.
+    pub fn listed_and_shown(&self, root: &Root) -> Result<(Vec<usize>, Vec<usize>)> {
         let mut listed = vec![root.scenes.is_empty(); root.nodes.len()];
         if !root.scenes.is_empty() {
             for &index in &get(&root.scenes, root.scene.unwrap_or(0), "scene")?.nodes {
@@ -99,14 +105,17 @@ impl NodeTree {
                 || parent.is_some_and(|parent| hidden[parent]);
         }
         let all = self.order.iter().map(|&(index, _)| index);
-        Ok(all
-            .filter(|&index| listed[index] && !hidden[index])
-            .collect())
+        let all = all.filter(|&index| listed[index]);
+        Ok((
+            all.clone().collect(),
+            all.filter(|&index| !hidden[index]).collect(),
+        ))
     }
 
     /// From each node's space to the world's.
     pub fn transforms(&self, locals: &[Local]) -> Vec<Affine3A> {
-        let mut world = vec![Affine3A::IDENTITY; locals.len()];
+        let mut world = vec![DAffine3::IDENTITY; locals.len()];
+        let top = DAffine3::from_translation(-self.offset);
         for &(index, parent) in &self.order {
             let Local {
                 matrix,
@@ -115,14 +124,14 @@ impl NodeTree {
                 scale,
                 ..
             } = locals[index];
-            let local = matrix.unwrap_or(Affine3A::from_scale_rotation_translation(
-                scale,
-                rotation,
+            let local = matrix.unwrap_or(DAffine3::from_scale_rotation_translation(
+                scale.as_dvec3(),
+                rotation.as_dquat().normalize(),
                 translation,
             ));
-            world[index] = parent.map_or(local, |parent| world[parent] * local);
+            world[index] = parent.map_or(top, |parent| world[parent]) * local;
         }
-        world
+        world.iter().map(DAffine3::as_affine3a).collect()
     }
 }
 

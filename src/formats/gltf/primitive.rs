@@ -5,9 +5,10 @@ use super::compression;
 use super::container::File;
 use super::deform::{Deformable, Influence, Target};
 use super::schema::{Attributes, Primitive, Root, get};
+use crate::formats::common::flaws::Flaws;
 use crate::formats::common::limits;
+use crate::geometry::renumber;
 use crate::scene::error::{Result, bail, fault};
-use crate::scene::validate;
 use crate::scene::{Mesh, SharedMesh};
 
 const TRIANGLES: u32 = 4;
@@ -142,7 +143,7 @@ impl Vertices<'_> {
             .collect())
     }
 
-    fn triangles(&mut self) -> Result<Vec<[u32; 3]>> {
+    fn triangles(&mut self, flaws: &mut Flaws) -> Result<Vec<[u32; 3]>> {
         let (file, primitive) = (self.file, self.primitive);
         let count = get(
             &file.root.accessors,
@@ -159,18 +160,11 @@ impl Vertices<'_> {
             return Ok(mesh.faces().iter().map(|face| face.map(|i| i.0)).collect());
         }
         let indices = match primitive.indices {
-            Some(index) => {
-                let mut indices = file.indices(index)?;
-                validate::indices(&indices, count)?;
-                if uses_few(indices.len(), count) {
-                    self.only = Some(renumber(&mut indices));
-                }
-                indices
-            }
+            Some(index) => file.indices(index)?,
             // The positions are read first, to prove that the count is real.
             None => (0..self.attribute::<[f32; 3], 3>("POSITION")?.len() as u32).collect(),
         };
-        Ok(match primitive.mode.unwrap_or(TRIANGLES) {
+        let mut triangles = match primitive.mode.unwrap_or(TRIANGLES) {
             TRIANGLES => indices.as_chunks().0.to_vec(),
             STRIP => (indices.windows(3).enumerate())
                 .map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]])
@@ -180,30 +174,25 @@ impl Vertices<'_> {
                 .map(|w| [w[1], w[2], indices[0]])
                 .collect(),
             mode => bail!("unknown primitive mode {mode}"),
-        })
+        };
+        flaws.keep_within(&mut triangles, count);
+        if uses_few(indices.len(), count) {
+            self.only = Some(renumber(triangles.as_flattened_mut()));
+        }
+        Ok(triangles)
     }
 }
 
-/// Makes indices count only the vertices that they use, and returns those.
-fn renumber(indices: &mut [u32]) -> Vec<u32> {
-    let mut used = indices.to_vec();
-    used.sort_unstable();
-    used.dedup();
-    for index in indices {
-        *index = used.partition_point(|i| i < index) as u32;
-    }
-    used
-}
-
-pub fn read(file: &File, primitive: &Primitive) -> Result<Deformable> {
+pub fn read(file: &File, primitive: &Primitive) -> Result<(Deformable, Flaws)> {
+    let mut flaws = Flaws::default();
     let mut vertices = Vertices {
         file,
         primitive,
         draco: None,
         only: None,
     };
-    let mesh = SharedMesh::new(Mesh {
-        triangles: vertices.triangles()?,
+    let mut mesh = Mesh {
+        triangles: vertices.triangles(&mut flaws)?,
         positions: vertices.attribute("POSITION")?,
         normals: vertices.attribute("NORMAL")?,
         tangents: vertices.attribute("TANGENT")?,
@@ -212,12 +201,21 @@ pub fn read(file: &File, primitive: &Primitive) -> Result<Deformable> {
             vertices.attribute("TEXCOORD_1")?,
         ],
         colors: vertices.attribute("COLOR_0")?,
-    })?;
+    };
+    // Draco's data need not agree with its accessors.
+    flaws.keep_within(&mut mesh.triangles, mesh.positions.len());
+    flaws.mend(&mut mesh);
+    let mesh = SharedMesh::new(mesh)?;
     let target = |target: &Attributes| {
+        let mut offsets = |name| -> Result<_> {
+            let mut offsets = vertices.stored(target, name)?;
+            flaws.replace(&mut offsets, glam::Vec3::ZERO);
+            Ok(offsets)
+        };
         Ok(Target {
-            positions: vertices.stored(target, "POSITION")?,
-            normals: vertices.stored(target, "NORMAL")?,
-            tangents: vertices.stored(target, "TANGENT")?,
+            positions: offsets("POSITION")?,
+            normals: offsets("NORMAL")?,
+            tangents: offsets("TANGENT")?,
         })
     };
     let sets = (0..).take_while(|set| primitive.attributes.contains_key(&format!("JOINTS_{set}")));
@@ -229,7 +227,7 @@ pub fn read(file: &File, primitive: &Primitive) -> Result<Deformable> {
         }
         Ok(Influence { joints, weights })
     };
-    Ok(Deformable {
+    let deformable = Deformable {
         targets: primitive
             .targets
             .iter()
@@ -237,5 +235,6 @@ pub fn read(file: &File, primitive: &Primitive) -> Result<Deformable> {
             .collect::<Result<_>>()?,
         influences: sets.map(influence).collect::<Result<_>>()?,
         mesh,
-    })
+    };
+    Ok((deformable, flaws))
 }

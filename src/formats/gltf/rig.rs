@@ -39,6 +39,13 @@ impl Rig for NodeRig {
         self.channels.iter().map(Channel::end).fold(0.0, f32::max)
     }
 
+    fn key_times(&self) -> Vec<f32> {
+        self.channels
+            .iter()
+            .flat_map(|it| it.times.iter().copied())
+            .collect()
+    }
+
     fn pose(&self, seconds: f32) -> Result<Pose> {
         Ok(self.posed(Some(seconds))?.0)
     }

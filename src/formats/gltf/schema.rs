@@ -56,8 +56,8 @@ objects! {
     Node {
         name: Name,
         children: Vec<usize>,
-        matrix: Option<[f32; 16]>,
-        translation: [f32; 3],
+        matrix: Option<[f64; 16]>,
+        translation: [f64; 3],
         rotation: Option<[f32; 4]>,
         scale: Option<[f32; 3]>,
         mesh: Option<usize>,
@@ -106,7 +106,7 @@ objects! {
     }
     SourceText { source: Option<usize> }
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
-    Image { uri: Option<String>, buffer_view: Option<usize> }
+    Image { uri: Option<String>, mime_type: String, buffer_view: Option<usize> }
 
     Accessor {
         buffer_view: Option<usize>,

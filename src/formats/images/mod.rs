@@ -1,9 +1,13 @@
-//! Image files become texels: bytes where they came as bytes, else linear floats.
+//! Image files become texels, of the depth that they came in. Floats are linear.
 //! The colour is never multiplied by the alpha.
 
+mod dds;
+mod hdr;
+mod jpeg;
 mod openexr;
+mod tiff;
 
-pub use openexr::exr_to_rec_709;
+pub use openexr::{color_channels, exr_to_rec_709};
 
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::input::Input;
@@ -11,7 +15,8 @@ use crate::formats::common::limits;
 use crate::formats::common::locate::extension;
 use crate::scene::error::{Error, Result, bail, fault};
 use crate::scene::{Image, Texels};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::io::Cursor;
@@ -24,47 +29,57 @@ pub fn is_environment(path: &Path) -> bool {
     ENVIRONMENT_EXTENSIONS.contains(&extension(path).as_str())
 }
 
-const FORMATS: &str = "PNG, JPEG, WebP, KTX2, TGA, BMP, GIF, TIFF, HDR or EXR";
+const FORMATS: &str = "PNG, JPEG, WebP, KTX2, DDS, TGA, BMP, GIF, TIFF, HDR or EXR";
 
-/// Whether an extension is that of an image format which is not read.
-pub fn is_foreign(extension: &str) -> bool {
+/// Whether an extension is that of an image format which is not read, or not in all its kinds.
+fn is_foreign(extension: &str) -> bool {
+    const OTHERS: &str =
+        "psd photoshop ktx tx rgb sgi pcx svg svg+xml mpc mps mpb jxl jp2 heic basis unknown";
     let known = ImageFormat::from_extension(extension);
     known.is_some_and(|format| !format.reading_enabled() && format != ImageFormat::OpenExr)
-        || [
-            "dds", "psd", "ktx", "tx", "rgb", "sgi", "pcx", "svg", "mpc", "mps", "mpb",
-        ]
-        .contains(&extension)
+        || OTHERS.split(' ').any(|it| it == extension)
 }
 
-/// Is told an image's width, its height and the bytes of a texel, and may keep it from being decoded.
-type Admit<'a> = &'a mut dyn FnMut(usize, usize, usize) -> Result<()>;
+/// What a decoder tells its caller.
+struct Observer<'a> {
+    /// Is told the width, the height and the bytes of a texel, and may keep the image from being decoded.
+    admit: &'a mut dyn FnMut(usize, usize, usize) -> Result<()>,
+    warn: &'a dyn Fn(String),
+}
 
-pub fn decode(bytes: &[u8], extension: &str, context: &ReadContext) -> Result<Image> {
-    let mut image = decode_if(bytes, extension, &mut |width, height, texel_bytes| {
+/// `path` is the file that warnings name.
+pub fn decode(bytes: &[u8], extension: &str, path: &Path, context: &ReadContext) -> Result<Image> {
+    let admit = &mut |width: usize, height, texel_bytes| {
         check_size(width, height, bytes.len())?;
         context.spend(width * height, texel_bytes)
-    })?;
+    };
+    let warn = &|what| context.warn(path, what);
+    let mut image = decode_if(bytes, extension, Observer { admit, warn })?;
     if let Texels::Floats(texels) = &mut image.texels {
         tame(texels);
     }
+    image.texels = image.texels.compacted();
     Ok(image)
 }
 
 /// Reads an image file, unless its header is past a limit.
-pub fn read(input: Input, extension: &str, context: &ReadContext) -> Result<Image> {
+pub fn read(input: Input, path: &Path, context: &ReadContext) -> Result<Image> {
+    let extension = &extension(path);
+    decoder_for(input.start(), extension)?;
     if let Some([width, height, _]) = header(input.start(), extension) {
         check_limits(width, height)?;
     }
-    decode(&input.whole()?, extension, context)
+    decode(&input.whole()?, extension, path, context)
 }
 
 /// The width, the height and the bytes of a texel, if the start of an image tells them.
 fn header(start: &[u8], extension: &str) -> Option<[usize; 3]> {
     let mut told = None;
-    let _ = decode_if(start, extension, &mut |width, height, texel_bytes| {
+    let admit = &mut |width, height, texel_bytes| {
         told = Some([width, height, texel_bytes]);
         bail!("only the header is wanted")
-    });
+    };
+    let _ = decode_if(start, extension, Observer { admit, warn: &drop });
     told
 }
 
@@ -88,16 +103,41 @@ pub fn check_together(paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
     limits::DECODED.check(each.sum::<usize>())
 }
 
-/// The content tells the format, since files are often misnamed; TGA alone has no signature.
-fn decode_if(bytes: &[u8], extension: &str, admit: Admit) -> Result<Image> {
-    match image::guess_format(bytes) {
-        Ok(ImageFormat::OpenExr) => openexr::decode(bytes, admit),
-        Ok(format) => decode_common(bytes, format, admit),
-        Err(_) if bytes.starts_with(b"\xabKTX 20") => decode_ktx2(bytes, admit),
-        Err(_) if extension == "tga" => decode_common(bytes, ImageFormat::Tga, admit),
-        Err(_) if bytes.starts_with(b"#?") => decode_common(bytes, ImageFormat::Hdr, admit),
-        Err(_) => bail!("it is not an image; expected {FORMATS}"),
-    }
+fn decode_if(bytes: &[u8], extension: &str, observer: Observer) -> Result<Image> {
+    decoder_for(bytes, extension)?(bytes, observer)
+}
+
+type Decoder = fn(&[u8], Observer) -> Result<Image>;
+
+/// The content tells the format, since files are often misnamed.
+fn decoder_for(start: &[u8], extension: &str) -> Result<Decoder> {
+    // TGA has no signature, but few values are possible in its header.
+    let is_tga = matches!(
+        start.get(..17),
+        Some([_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32])
+    );
+    let is = |signature: &[u8]| start.starts_with(signature);
+    Ok(match image::guess_format(start) {
+        Ok(ImageFormat::OpenExr) => openexr::decode,
+        Ok(ImageFormat::Jpeg) => jpeg::decode,
+        Ok(ImageFormat::Tiff) => tiff::decode,
+        Ok(ImageFormat::Dds) => dds::decode,
+        _ if is(b"II+\0") || is(b"MM\0+") => tiff::decode,
+        _ if is(b"#?") => hdr::decode,
+        _ if is(b"\xabKTX 20") => decode_ktx2,
+        Ok(format) if format.reading_enabled() => |bytes, observer| {
+            decode_common(bytes, image::guess_format(bytes).map_err(failed)?, observer)
+        },
+        _ if is_tga || extension == "tga" => {
+            |bytes, observer| decode_common(bytes, ImageFormat::Tga, observer)
+        }
+        guess if guess.is_ok() || is_foreign(extension) || is(b"8BPS") || is(b"\xabKTX 11") => {
+            return Err(Error::unsupported(format!(
+                "its format is not read; save it as {FORMATS}"
+            )));
+        }
+        _ => bail!("it is not an image; expected {FORMATS}"),
+    })
 }
 
 fn check_limits(width: usize, height: usize) -> Result<()> {
@@ -135,33 +175,72 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     fault!("the image is damaged or cut short: {cause}")
 }
 
-fn decode_common(bytes: &[u8], format: ImageFormat, admit: Admit) -> Result<Image> {
+/// For a file that may well be sound.
+fn unsupported(format: &str, cause: impl std::fmt::Display) -> Error {
+    Error::unsupported(format!(
+        "this kind of {format} is not read ({cause}); save it as plain RGB"
+    ))
+}
+
+fn failed(error: ImageError) -> Error {
+    match error {
+        ImageError::Unsupported(cause) => unsupported("image", cause),
+        other => damaged(other),
+    }
+}
+
+fn decode_common(bytes: &[u8], format: ImageFormat, observer: Observer) -> Result<Image> {
+    from_decoder(admitted(bytes, format, observer)?)
+}
+
+/// A decoder that has read the header.
+fn admitted<'a>(
+    bytes: &'a [u8],
+    format: ImageFormat,
+    observer: Observer,
+) -> Result<impl ImageDecoder + use<'a>> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut allowance = image::Limits::default();
     allowance.max_alloc = Some(12 * limits::IMAGE_TEXELS.most);
     reader.limits(allowance);
-    let decoder = reader.into_decoder().map_err(damaged)?;
+    let decoder = reader.into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
-    let color = decoder.color_type();
-    let is_float = color.bytes_per_pixel() == 4 * color.channel_count();
-    admit(
-        width as usize,
-        height as usize,
-        if is_float { 16 } else { 4 },
-    )?;
-    if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
-        return Err(damaged("it has no end marker"));
-    }
-    let image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    let texels = match is_float {
-        true => Texels::Floats(quads(image.into_rgba32f().into_raw())),
-        false => Texels::Bytes(quads(image.into_rgba8().into_raw())),
+    (observer.admit)(width as usize, height as usize, 4 * depth(&decoder)).map(|()| decoder)
+}
+
+/// The bytes of one channel.
+fn depth(decoder: &impl ImageDecoder) -> usize {
+    (decoder.color_type().bytes_per_pixel() / decoder.color_type().channel_count()).into()
+}
+
+fn from_decoder(decoder: impl ImageDecoder) -> Result<Image> {
+    let depth = depth(&decoder);
+    Ok(from_dynamic(
+        DynamicImage::from_decoder(decoder).map_err(failed)?,
+        depth,
+    ))
+}
+
+fn from_dynamic(image: DynamicImage, depth: usize) -> Image {
+    let (width, height) = (image.width(), image.height());
+    let texels = match (image, depth) {
+        (DynamicImage::ImageLuma8(grey), _) => Texels::GreyBytes(grey.into_raw()),
+        (DynamicImage::ImageLuma16(grey), _) => Texels::GreyShorts(grey.into_raw()),
+        (image, 1) => Texels::Bytes(quads(image.into_rgba8().into_raw())),
+        (image, 2) => Texels::Shorts(quads(image.into_rgba16().into_raw())),
+        (image, _) => Texels::Floats(quads(image.into_rgba32f().into_raw())),
     };
-    Ok(Image {
+    Image {
         width,
         height,
         texels,
-    })
+    }
+}
+
+/// An image whose rows and columns were stored in another order than from the top left.
+fn upright(mut image: DynamicImage, orientation: Option<Orientation>, depth: usize) -> Image {
+    image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
+    from_dynamic(image, depth)
 }
 
 fn quads<T: bytemuck::Pod>(mut values: Vec<T>) -> Vec<[T; 4]> {
@@ -169,25 +248,19 @@ fn quads<T: bytemuck::Pod>(mut values: Vec<T>) -> Vec<[T; 4]> {
     bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| values.as_chunks().0.to_vec())
 }
 
-/// The decoder fills a cut JPEG with grey, so look for the end marker after the last scan.
-fn jpeg_is_whole(bytes: &[u8]) -> bool {
-    let markers = bytes
-        .windows(2)
-        .filter(|pair| pair[0] == 0xff)
-        .map(|pair| pair[1]);
-    let scans_and_ends: Vec<u8> = markers.filter(|m| [0xda, 0xd9].contains(m)).collect();
-    // Cameras append other data after the end, which may hold anything.
-    scans_and_ends.last() == Some(&0xd9)
-        || scans_and_ends.iter().filter(|&&m| m == 0xd9).count() > 1
-}
-
 /// Only Basis Universal's codecs are read: they are what glTF allows.
-fn decode_ktx2(bytes: &[u8], admit: Admit) -> Result<Image> {
-    let failed =
-        |e| fault!("the KTX2 image is damaged, or not compressed with Basis Universal: {e:?}");
+fn decode_ktx2(bytes: &[u8], observer: Observer) -> Result<Image> {
+    // Basis Universal leaves `vkFormat` undefined.
+    if bytes.get(12..16).is_some_and(|format| format != [0; 4]) {
+        return Err(unsupported(
+            "KTX2",
+            "it is not compressed with Basis Universal",
+        ));
+    }
+    let failed = |e| fault!("the KTX2 image is damaged: {e:?}");
     let transcoder = basisu::Transcoder::new(bytes).map_err(failed)?;
     let (width, height) = transcoder.base_dimensions();
-    admit(width as usize, height as usize, 4)?;
+    (observer.admit)(width as usize, height as usize, 4)?;
     let texels = transcoder
         .transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE)
         .map_err(failed)?;

@@ -1,7 +1,7 @@
 //! OpenEXR. The data window is the image, as the format defines it for textures.
 
-use super::{Admit, coverage, damaged};
-use crate::scene::error::{Error, Result, bail, fault};
+use super::{Observer, coverage, damaged, unsupported};
+use crate::scene::error::{Error, Result, bail};
 use crate::scene::{Image, Texels, color};
 use exr::meta::attribute::EnvironmentMap;
 use exr::meta::header::{ImageAttributes, LayerAttributes};
@@ -10,33 +10,40 @@ use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 use std::io::Cursor;
 
-pub fn decode(bytes: &[u8], admit: Admit) -> Result<Image> {
+pub fn decode(bytes: &[u8], observer: Observer) -> Result<Image> {
     let meta = MetaData::read_from_buffered(bytes, false).map_err(failed)?;
     for header in &meta.headers {
-        admit(header.layer_size.width(), header.layer_size.height(), 16)?;
+        (observer.admit)(header.layer_size.width(), header.layer_size.height(), 16)?;
         if header.own_attributes.environment_map == Some(EnvironmentMap::Cube) {
             bail!("it is a cube map; make it a latitude-longitude one, as with `exrenvmap -l`");
         }
     }
     let names = meta.headers.iter().flat_map(|header| &header.channels.list);
     let names: Vec<_> = names.map(|channel| channel.name.to_string()).collect();
-    let has = |name: &str| names.iter().any(|n| n == name);
-    let is_grey = !has("R");
-    if is_grey && (!has("Y") || has("RY")) {
-        bail!(
+    let Some(([red, green, blue, alpha], note)) = color_channels(&names) else {
+        let cause = format!(
             "the image has no R, G and B channels, only {}",
             names.join(", ")
         );
-    }
+        return Err(Error::unsupported(cause));
+    };
+    note.into_iter().for_each(observer.warn);
+    let is_grey = red == green;
+    // A channel can be asked for only once.
+    let [green, blue] = if is_grey {
+        ["no G".into(), "no B".into()]
+    } else {
+        [green, blue]
+    };
     let layers = read()
         .no_deep_data()
         .largest_resolution_level()
         .specific_channels();
-    let layers = layers.required(if is_grey { "Y" } else { "R" });
     let layers = layers
-        .optional("G", 0.0)
-        .optional("B", 0.0)
-        .optional("A", 1.0);
+        .required(&*red)
+        .optional(&*green, 0.0)
+        .optional(&*blue, 0.0)
+        .optional(&*alpha, 1.0);
     let image = layers.collect_pixels(
         |size: Vec2<usize>, _| (size.width(), vec![[0.0; 4]; size.area()]),
         move |(width, texels): &mut (usize, Vec<[f32; 4]>),
@@ -62,6 +69,71 @@ pub fn decode(bytes: &[u8], admit: Admit) -> Result<Image> {
     })
 }
 
+/// The names for R, G, B and A among a file's channels, and a warning if that was a choice. Grey has one name for
+/// the first three. Channels outside any layer come first, then a renderer's main layer, then any other.
+pub fn color_channels(names: &[String]) -> Option<([String; 4], Option<String>)> {
+    let find = |layer: &str, spellings: &[&str]| {
+        let is_it = |name: &&String| {
+            name.strip_prefix(layer)
+                .is_some_and(|it| spellings.iter().any(|s| it.eq_ignore_ascii_case(s)))
+        };
+        names.iter().find(is_it).cloned()
+    };
+    let colors = |layer: &str| {
+        let alpha = find(layer, &["A", "alpha"]).unwrap_or("no A".into());
+        let own = || {
+            names.iter().filter(|it| {
+                it.strip_prefix(layer)
+                    .is_some_and(|rest| !rest.contains('.'))
+                    && **it != alpha
+            })
+        };
+        let rgb = match (find(layer, &["R", "red"]), find(layer, &["G", "green"])) {
+            (Some(red), Some(green)) => [
+                red,
+                green,
+                find(layer, &["B", "blue"]).unwrap_or("no B".into()),
+            ],
+            _ => {
+                let luminance = find(layer, &["Y"]).filter(|_| find(layer, &["RY", "X"]).is_none());
+                let only = || {
+                    own()
+                        .next()
+                        .filter(|_| own().count() == 1 && names.len() <= 2)
+                        .cloned()
+                };
+                let grey = luminance.or_else(only)?;
+                [grey.clone(), grey.clone(), grey]
+            }
+        };
+        let [red, green, blue] = rgb;
+        Some([red, green, blue, alpha])
+    };
+    let mut layers: Vec<_> = names
+        .iter()
+        .map(|it| &it[..it.rfind('.').map_or(0, |dot| dot + 1)])
+        .collect();
+    let is_main = |layer: &str| {
+        ["combined.", "beauty.", "rgba.", "color."]
+            .iter()
+            .any(|it| layer.to_lowercase().ends_with(it))
+    };
+    layers.sort_by_key(|layer| (!layer.is_empty(), !is_main(layer), *layer));
+    layers.dedup();
+    let mut usable = layers
+        .into_iter()
+        .filter_map(|layer| Some((layer, colors(layer)?)));
+    let (layer, channels) = usable.next()?;
+    let is_a_choice = !layer.is_empty() && usable.next().is_some();
+    let note = || {
+        format!(
+            "it has several layers; {:?} is used",
+            layer.trim_end_matches('.')
+        )
+    };
+    Some((channels, is_a_choice.then(note)))
+}
+
 /// The matrix from a file's colours, unless they need none.
 pub fn exr_to_rec_709(image: &ImageAttributes, layer: &LayerAttributes) -> Option<Mat3> {
     let point = |xy: Vec2<f32>| glam::Vec2::new(xy.x(), xy.y());
@@ -85,9 +157,7 @@ fn settle(texel: &mut [f32; 4], conversion: Option<Mat3>) {
 
 fn failed(error: exr::error::Error) -> Error {
     match error {
-        exr::error::Error::NotSupported(what) => {
-            fault!("this kind of EXR is not read ({what}); save it as plain RGB")
-        }
+        exr::error::Error::NotSupported(what) => unsupported("EXR", what),
         other => damaged(other),
     }
 }

@@ -1,10 +1,9 @@
 //! MTL files: finding them, and reading their statements as they are written.
 
 use crate::formats::common::context::ReadContext;
-use crate::formats::common::input::text;
-use crate::formats::common::locate::{find, folder};
+use crate::formats::common::names::{self, blame_encoding, raw_text, shown};
 use crate::formats::common::words::{
-    Read, first_word, float, numbers, statements, unpadded, words,
+    Read, first_word, float, number, numbers, statements, unpadded, words,
 };
 use crate::scene::error::{Result, bail};
 use glam::{Vec2, Vec3};
@@ -16,8 +15,19 @@ const NUMBERS: &[&str] = &[
     "pcr", "aniso", "anisor",
 ];
 const MAPS: &[&str] = &[
-    "map_kd", "map_ks", "map_ke", "map_ns", "map_d", "map_pr", "map_pm", "map_bump", "bump",
-    "map_kn", "norm",
+    "map_kd",
+    "map_ks",
+    "map_ke",
+    "map_ns",
+    "map_d",
+    "map_pr",
+    "map_pm",
+    "map_bump",
+    "bump",
+    "map_kn",
+    "norm",
+    "map_opacity",
+    "map_tr",
 ];
 
 /// One `newmtl`. Its keywords are in lower case.
@@ -44,11 +54,11 @@ pub struct Map {
 /// The entries of the files that `mtllib` lines name, and whether all of those were found.
 pub fn read(lines: &[&str], model: &Path, context: &ReadContext) -> Result<(Vec<Entry>, bool)> {
     let (mut files, mut missing, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    let find = |name: &str| find(folder(model), name).filter(|path| !path.is_dir());
+    let find = |name: &str| context.find(model, name);
     for line in lines.iter().filter(|line| seen.insert(**line)) {
         match find(line) {
             Some(file) => files.push(file),
-            None => names(line).for_each(|name| match find(&name) {
+            None => file_names(line).for_each(|name| match find(&name) {
                 Some(file) => files.push(file),
                 None => missing.push(name),
             }),
@@ -59,7 +69,11 @@ pub fn read(lines: &[&str], model: &Path, context: &ReadContext) -> Result<(Vec<
         files.extend(Some(model.with_extension("mtl")).filter(|file| file.is_file()));
     }
     for name in &missing {
-        context.warn(model, format!("the material file {name:?} is missing"));
+        let (name, blame) = (shown(name), blame_encoding(name));
+        context.warn(
+            model,
+            format!("the material file {name:?} is missing{blame}"),
+        );
     }
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     for file in files.iter().filter(|file| seen.insert(*file)) {
@@ -68,14 +82,14 @@ pub fn read(lines: &[&str], model: &Path, context: &ReadContext) -> Result<(Vec<
             .is_ok_and(|about| about.is_file() && about.len() == 0)
         {
             let bytes = context.read(file)?;
-            entries.extend(parse(&text(&bytes), file).map_err(|e| e.in_file(file))?);
+            entries.extend(parse(&raw_text(&bytes), file, context).map_err(|e| e.in_file(file))?);
         }
     }
     Ok((entries, missing.is_empty()))
 }
 
 /// The names on one line. A name may hold spaces, so each runs to its `.mtl`.
-fn names(line: &str) -> impl Iterator<Item = String> {
+fn file_names(line: &str) -> impl Iterator<Item = String> {
     let words: Vec<_> = words(line)
         .map(|w| w.trim_end_matches('\\').trim_matches('"'))
         .collect();
@@ -86,7 +100,7 @@ fn names(line: &str) -> impl Iterator<Item = String> {
         .into_iter()
 }
 
-fn parse(text: &str, file: &Path) -> Result<Vec<Entry>> {
+fn parse(text: &str, file: &Path, context: &ReadContext) -> Result<Vec<Entry>> {
     if unpadded(text).contains('\0') {
         bail!("it is damaged, or is not MTL: it is not text");
     }
@@ -101,7 +115,7 @@ fn parse(text: &str, file: &Path) -> Result<Vec<Entry>> {
         };
         if keyword.eq_ignore_ascii_case("newmtl") {
             entries.push(Entry {
-                name: rest.into(),
+                name: names::name(rest),
                 file: file.into(),
                 is_from_blender,
                 ..Entry::default()
@@ -109,11 +123,19 @@ fn parse(text: &str, file: &Path) -> Result<Vec<Entry>> {
         } else if let (Some(entry), Some(keyword)) = (entries.last_mut(), among(NUMBERS)) {
             let value = value(rest).map_err(|e| e.within(text))?;
             entry.numbers.extend(value.map(|value| (keyword, value)));
-        } else if let (Some(entry), Some(keyword)) = (entries.last_mut(), among(MAPS)) {
-            entry.maps.extend(map(rest).map(|map| (keyword, map)));
+        } else if let Some(map) = is_map(keyword).then(|| map(rest)).flatten() {
+            context.mention(file, &map.file);
+            if let (Some(entry), Some(keyword)) = (entries.last_mut(), among(MAPS)) {
+                entry.maps.insert(keyword, map);
+            }
         }
     }
     Ok(entries)
+}
+
+fn is_map(keyword: &str) -> bool {
+    let keyword = keyword.to_ascii_lowercase();
+    keyword.starts_with("map_") || ["bump", "norm", "disp", "decal", "refl"].contains(&&*keyword)
 }
 
 /// Colours given as a spectrum or in XYZ are left at their defaults.
@@ -123,7 +145,7 @@ fn value(text: &str) -> Read<'_, Option<Vec3>> {
         ("-halo", rest) => rest,
         _ => text,
     };
-    let (values, count) = numbers(text, 1)?;
+    let (values, count) = numbers(text, 1, number)?;
     Ok(Some(if count == 3 {
         values.into()
     } else {
@@ -176,7 +198,7 @@ fn map(mut text: &str) -> Option<Map> {
             _ => {}
         }
     }
-    map.file = name.trim().trim_matches('"').replace("\\ ", " ");
+    map.file = names::name(&name.trim().trim_matches('"').replace("\\ ", " "));
     (!["", "."].contains(&map.file.as_str())).then_some(map)
 }
 

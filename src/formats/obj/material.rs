@@ -1,9 +1,10 @@
 //! MTL describes Phong shading. Each entry becomes the nearest physical material.
 
 use super::library::{self, Entry, Map};
+use super::opacity;
 use crate::formats::common::bump::{is_normal_map, to_normal_map};
 use crate::formats::common::context::ReadContext;
-use crate::formats::common::locate::{find, folder};
+use crate::formats::common::names::{blame_encoding, is_unicode, shown};
 use crate::formats::images;
 use crate::scene::error::Result;
 use crate::scene::{Alpha, Color, Image, InlineMaterial, Scalar, Texture, Wrap};
@@ -45,23 +46,32 @@ pub fn read(
         .filter(|(name, entry)| entry.is_none() && !["", "None", "(null)"].contains(name));
     let unknown: Vec<_> = unknown.map(|(name, _)| name).collect();
     if let Some(first) = unknown.first().filter(|_| is_complete) {
+        let mut all_names = entries.iter().map(|it| it.name.as_str()).chain([**first]);
+        let blame = all_names
+            .find(|it| !is_unicode(it))
+            .map_or("", blame_encoding);
         let others = match unknown.len() - 1 {
             0 => String::new(),
             more => format!(" or {more} more"),
         };
         context.warn(
             model,
-            format!("no material file defines {first:?}{others}; grey stands in"),
+            format!(
+                "no material file defines {:?}{others}; grey stands in{blame}",
+                shown(first)
+            ),
         );
     }
     let images = Images::read(used.iter().flatten().copied(), context)?;
+    let all_invisible = used.iter().all(|it| it.is_some_and(opacity::is_invisible));
     let convert = |entry: Option<&Entry>| {
         Some(
             Phong {
                 entry: entry?,
                 images: &images,
+                context,
             }
-            .material(),
+            .material(all_invisible),
         )
     };
     Ok(used.into_par_iter().map(convert).collect())
@@ -102,7 +112,7 @@ impl<'a> Images<'a> {
         images::check_together(
             wanted
                 .iter()
-                .filter_map(|(library, name, _)| find(folder(library), name)),
+                .filter_map(|(library, name, _)| context.find(library, name)),
         )?;
         let images = wanted.into_par_iter().map(read);
         images
@@ -112,24 +122,30 @@ impl<'a> Images<'a> {
     }
 }
 
-struct Phong<'a> {
-    entry: &'a Entry,
+pub struct Phong<'a> {
+    pub entry: &'a Entry,
     images: &'a Images<'a>,
+    context: &'a ReadContext,
 }
 
 impl Phong<'_> {
-    fn color(&self, keyword: &str) -> Option<Vec3> {
+    /// Says what was assumed where exporters differ.
+    pub fn assume(&self, what: &str) {
+        self.context.warn(&self.entry.file, what);
+    }
+
+    pub fn color(&self, keyword: &str) -> Option<Vec3> {
         self.entry
             .numbers
             .get(keyword)
             .map(|color| color.max(Vec3::ZERO))
     }
 
-    fn number(&self, keyword: &str) -> Option<f32> {
+    pub fn number(&self, keyword: &str) -> Option<f32> {
         self.color(keyword).map(|color| color.x)
     }
 
-    fn map(&self, keyword: &str) -> Option<(&Map, Texture)> {
+    pub fn map(&self, keyword: &str) -> Option<(&Map, Texture)> {
         let map = self.entry.maps.get(keyword)?;
         let image = self
             .images
@@ -141,9 +157,8 @@ impl Phong<'_> {
             true => Texture::of_color(image.clone()),
             false => Texture::new(image.clone(), false),
         };
-        let is_cut_out = keyword == "map_d" && image.has_alpha();
         let texture = Texture {
-            channel: map.channel.unwrap_or(if is_cut_out { 3 } else { 0 }),
+            channel: map.channel.unwrap_or(0),
             transform: Affine2::from_scale_angle_translation(map.scale, 0.0, offset),
             wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
             ..plain
@@ -178,28 +193,20 @@ impl Phong<'_> {
         Some(Scalar { factor, texture })
     }
 
-    fn material(&self) -> InlineMaterial {
+    fn material(&self, all_invisible: bool) -> InlineMaterial {
         let plain = InlineMaterial::default();
         let relief = ["norm", "map_kn", "map_bump", "bump"]
             .iter()
             .find_map(|k| self.map(k));
-        // `Tr 1` alone comes from exporters that take it for opacity.
-        let clear = self.number("tr").filter(|&clear| clear < 1.0);
         let mut m = InlineMaterial {
-            name: self.entry.name.clone(),
+            name: shown(&self.entry.name),
             base_color: self.mapped("kd", plain.base_color.factor),
             emission: self.mapped("ke", Vec3::ZERO),
             normal: relief.map_or(1.0.into(), |(map, texture)| Scalar {
                 factor: map.bump,
                 texture: Some(texture),
             }),
-            opacity: Scalar {
-                factor: self
-                    .number("d")
-                    .unwrap_or(1.0 - clear.unwrap_or(0.0))
-                    .min(1.0),
-                texture: self.texture("map_d"),
-            },
+            opacity: opacity::read(self, all_invisible),
             // An index of 1 is what exporters write when they have none.
             ior: self
                 .number("ni")
@@ -213,9 +220,6 @@ impl Phong<'_> {
             anisotropy_rotation: std::f32::consts::TAU * self.number("anisor").unwrap_or(0.0),
             ..plain
         };
-        if m.opacity.texture.is_some() && m.opacity.factor == 0.0 {
-            m.opacity.factor = 1.0;
-        }
         match self.entry.is_from_blender {
             true => self.as_blender_means(&mut m),
             false => self.by_illumination_model(&mut m),

@@ -1,12 +1,14 @@
 //! An OBJ's faces index positions, texture coordinates and normals apart; a mesh has one index.
 
 use super::parse::{Chunk, Corner, NONE};
+use crate::formats::common::flaws::Flaws;
 use crate::formats::common::limits;
+use crate::formats::common::offset::recentred;
 use crate::geometry::{triangulate, vertex_colors};
 use crate::scene::error::Result;
 use crate::scene::{Mesh, SharedMesh};
 use foldhash::fast::RandomState;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::mem::take;
@@ -27,6 +29,7 @@ pub struct Face<'a> {
 #[derive(Default)]
 pub struct Vertices {
     positions: Vec<Vec3>,
+    pub offset: DVec3,
     /// None, or one for each position.
     pub colors: Vec<Vec4>,
     uvs: Vec<Vec2>,
@@ -34,17 +37,27 @@ pub struct Vertices {
 }
 
 impl Vertices {
-    pub fn take(chunks: &mut [Chunk]) -> Self {
+    pub fn take(chunks: &mut [Chunk], warn: impl Fn(&str)) -> Self {
         let has_colors = chunks.iter().any(|chunk| !chunk.colors.is_empty());
-        let (mut all, mut colors) = (Self::default(), Vec::new());
+        let mut all = Self::default();
+        let (mut positions, mut colors, mut painted) = (Vec::new(), Vec::new(), Vec::new());
         for chunk in chunks {
-            all.positions.extend(take(&mut chunk.positions));
+            positions.extend(take(&mut chunk.positions));
+            painted.extend(take(&mut chunk.painted));
             all.uvs.extend(take(&mut chunk.uvs));
             all.normals.extend(take(&mut chunk.normals));
             if has_colors {
                 colors.extend(take(&mut chunk.colors));
-                colors.resize(all.positions.len(), None);
+                colors.resize(positions.len(), None);
             }
+        }
+        (all.offset, all.positions) = recentred(positions.len(), |i| positions[i]);
+        match painted.len() {
+            0 => {}
+            count if count == positions.len() => colors = painted.into_iter().map(Some).collect(),
+            _ => warn(
+                "its polypaint (#MRGB) does not have one colour for each vertex, and is left out",
+            ),
         }
         all.colors = colors
             .iter()
@@ -62,7 +75,7 @@ impl Vertices {
         all
     }
 
-    pub fn mesh(&self, faces: &[Face]) -> Result<SharedMesh> {
+    pub fn mesh(&self, faces: &[Face]) -> Result<(SharedMesh, Flaws)> {
         let any = |list: usize| {
             let has = |face: &Face| face.corners.iter().any(|corner| corner[list] != NONE);
             faces.par_iter().any(has)
@@ -78,7 +91,10 @@ impl Vertices {
         let batch = |faces| self.batch(faces, has_uvs, has_normals.then_some(&smoothed));
         let batches: Vec<_> = faces.par_chunks(BATCH).map(batch).collect();
         limits::VERTICES.check(batches.iter().map(|b| b.positions.len()).sum::<usize>())?;
-        SharedMesh::new(batches.into_iter().reduce(joined).unwrap_or_default())
+        let mut mesh = batches.into_iter().reduce(joined).unwrap_or_default();
+        let mut flaws = Flaws::default();
+        flaws.mend(&mut mesh);
+        Ok((SharedMesh::new(mesh)?, flaws))
     }
 
     /// The mesh has normals if `smoothed` is given.
@@ -124,7 +140,7 @@ impl Vertices {
     fn normal(&self, face: &Face) -> Vec3 {
         let spoke = |i| (self.point(face, i) - self.point(face, 0)).as_dvec3();
         let areas = (2..face.corners.len()).map(|i| spoke(i - 1).cross(spoke(i)));
-        areas.sum::<glam::DVec3>().normalize_or_zero().as_vec3()
+        areas.sum::<DVec3>().normalize_or_zero().as_vec3()
     }
 
     /// Sums the faces' normals, weighted by their angles.

@@ -4,12 +4,15 @@ mod census;
 mod library;
 mod material;
 mod mesh;
+mod opacity;
 mod parse;
 
 use crate::formats::common::context::ReadContext;
-use crate::formats::common::input::{Input, text};
+use crate::formats::common::flaws::Flaws;
+use crate::formats::common::input::Input;
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model, stem};
+use crate::formats::common::names::{raw_text, shown};
 use crate::scene::error::{Result, bail};
 use glam::Vec3;
 use mesh::{Face, Vertices};
@@ -23,14 +26,16 @@ const MOST_GROUPS: usize = 10_000;
 
 pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Result<Model> {
     census::check(path, input.size())?;
-    let mut chunks = parse::parse(&text(&input.whole()?))?;
+    let mut flaws = Flaws::default();
+    let mut chunks = parse::parse(&raw_text(&input.whole()?), &mut flaws)?;
     let faces: usize = chunks.iter().map(|chunk| chunk.ends.len()).sum();
     let corners: usize = chunks.iter().map(|chunk| chunk.corners.len()).sum();
     if faces == 0 {
+        flaws.report(path, context)?;
         bail!("it has no faces: it is not OBJ, is cut short, or holds only points or lines");
     }
     limits::TRIANGLES.check(corners - 2 * faces)?;
-    let vertices = Vertices::take(&mut chunks);
+    let vertices = Vertices::take(&mut chunks, |what| context.warn(path, what));
     let mut layout = Layout::new(&chunks, true);
     if layout.parts.len() > MOST_GROUPS {
         layout = Layout::new(&chunks, false);
@@ -50,10 +55,13 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         || material::read(&layout.materials, &layout.libraries, path, context),
     );
     let (meshes, materials) = (meshes?, materials?);
+    let (meshes, each): (Vec<_>, Vec<_>) = meshes.into_iter().unzip();
+    each.into_iter().for_each(|it| flaws.add(it));
+    flaws.report(path, context)?;
     let finish = |(material, name): (Option<_>, &&str)| {
         material.unwrap_or_else(|| {
             let mut neutral = crate::scene::InlineMaterial {
-                name: (*name).into(),
+                name: shown(name),
                 ..Default::default()
             };
             if !vertices.colors.is_empty() {
@@ -67,13 +75,13 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         let names = [part.name, layout.materials[part.material]];
         let name = names.into_iter().find(|name| !name.is_empty());
         (
-            name.map_or_else(|| stem(path), Into::into),
+            name.map_or_else(|| stem(path), shown),
             mesh,
             part.material,
             glam::Affine3A::IDENTITY,
         )
     });
-    Model::of_parts(parts, &materials.collect::<Vec<_>>())
+    Model::of_parts(parts, &materials.collect::<Vec<_>>(), vertices.offset)
 }
 
 struct FaceGroup<'a> {

@@ -119,7 +119,11 @@ impl Row {
 
     /// The property must not be a list.
     pub fn number(&self, property: usize) -> f32 {
-        self.numbers[self.starts[property]] as f32
+        self.double(property) as f32
+    }
+
+    pub fn double(&self, property: usize) -> f64 {
+        self.numbers[self.starts[property]]
     }
 }
 

@@ -1,5 +1,6 @@
 //! A PLY file's header: its encoding, and the layout of its elements.
 
+use crate::formats::common::names::{name, raw_text};
 use crate::formats::common::words::{ParseError, Read, first_word, statements};
 use crate::scene::error::{Result, bail};
 
@@ -118,7 +119,7 @@ pub fn read(bytes: &[u8]) -> Result<(Header, usize)> {
     // A binary body may start with a line feed, so the first line says how lines end.
     let first_end = start.iter().position(|byte| b"\r\n".contains(byte));
     let has_pairs = first_end.is_some_and(|at| start[at..].starts_with(b"\r\n"));
-    let text = String::from_utf8_lossy(&bytes[..offset - last.len()]);
+    let text = raw_text(&bytes[..offset - last.len()]);
     let header = parse(&text).map_err(|e| e.within(&text))?;
     let has_feed = has_pairs && last.ends_with(b"\r") && bytes.get(offset) == Some(&b'\n');
     Ok((header, offset + usize::from(has_feed)))
@@ -163,7 +164,7 @@ fn parse(text: &str) -> Read<'_, Header> {
                 });
             }
             ("comment", &[kind, _, ..]) if kind.eq_ignore_ascii_case("TextureFile") => {
-                textures.push(first_word(rest).1.to_owned());
+                textures.push(name(first_word(rest).1));
             }
             // Some exporters sign their name without "comment" before it.
             _ => {}

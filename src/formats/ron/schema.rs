@@ -8,7 +8,7 @@ use crate::formats::Up;
 use crate::formats::common::model::Choices;
 use crate::scene::CameraSettings;
 use crate::scene::Projection;
-use glam::{Affine3A, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// Declares records: the fields in square brackets are required, and those in braces optional.
@@ -27,16 +27,16 @@ pub(super) use records;
 /// Declares records that also hold a transform.
 macro_rules! placed {
     ($($name:ident [$($needed:tt)*] { $($field:ident: $type:ty),* })*) => {$(
-        records! { $name [$($needed)*] { $($field: $type,)* position: Vector, rotation: Vector, scale: Size, matrix: Matrix } }
+        records! { $name [$($needed)*] { $($field: $type,)* position: Position, rotation: Vector, scale: Size, matrix: Matrix } }
 
         impl $name {
-            pub fn transform(&self) -> Affine3A {
+            pub fn transform(&self) -> DAffine3 {
                 compose((self.position, self.rotation, self.scale, self.matrix))
             }
 
             #[allow(dead_code, reason = "a repeat is never placed")]
-            pub fn place(&mut self, transform: &Affine3A) {
-                (self.position, self.rotation, self.scale, self.matrix) = decompose(transform);
+            pub fn place(&mut self, transform: &DAffine3, pivot: Option<DVec3>) {
+                (self.position, self.rotation, self.scale, self.matrix) = decompose(transform, pivot);
             }
         }
     )*};
@@ -46,15 +46,16 @@ macro_rules! placed {
 macro_rules! viewing {
     ($($name:ident [$($needed:tt)*] { $($field:ident: $type:ty),* })*) => {$(
         records! { $name [$($needed)*] {
-            eye: Vector, target: Vector, up: Direction, fov: Fov, height: Length, aperture: Amount, focus: Length, $($field: $type,)*
+            eye: Position, target: Position, up: Direction, fov: Fov, height: Length, aperture: Amount, focus: Length, $($field: $type,)*
         } }
 
         impl $name {
-            pub fn settings(&self) -> CameraSettings {
+            /// For a scene with this offset.
+            pub fn settings(&self, offset: DVec3) -> CameraSettings {
                 let perspective = self.fov.map(|fov| Projection::Perspective { fov: fov.0 });
                 CameraSettings {
-                    eye: self.eye.map(Vec3::from),
-                    target: self.target.map(Vec3::from),
+                    eye: self.eye.map(|it| it.less(offset)),
+                    target: self.target.map(|it| it.less(offset)),
                     up: self.up.map(Vec3::from),
                     projection: perspective.or(self.height.map(|height| Projection::Orthographic { height: height.0 })),
                     aperture: self.aperture.map(f32::from),
@@ -63,14 +64,14 @@ macro_rules! viewing {
             }
 
             /// The settings that give exactly this camera.
-            pub fn showing(camera: &crate::scene::Camera) -> Self {
+            pub fn showing(camera: &crate::scene::Camera, offset: DVec3) -> Self {
                 let (fov, height) = match camera.projection {
                     Projection::Perspective { fov } => (Some(fov.into()), None),
                     Projection::Orthographic { height } => (None, Some(height.into())),
                 };
                 Self {
-                    eye: Some(camera.eye.into()),
-                    target: Some(camera.target.into()),
+                    eye: Some(Position::of(camera.eye, offset)),
+                    target: Some(Position::of(camera.target, offset)),
                     up: Some(camera.up.into()),
                     fov,
                     height,
@@ -98,15 +99,15 @@ records! {
     Sky [] { elevation: Acute, azimuth: Number, turbidity: Turbidity, strength: Radiance, rotation: Number }
     Panorama [file: Text] { strength: Radiance, rotation: Number }
 
-    Point [position: Vector] { name: String, color: Radiance, intensity: Amount }
-    Spot [position: Vector] { name: String, direction: Direction, inner: Acute, outer: Acute, color: Radiance, intensity: Amount }
+    Point [position: Position] { name: String, color: Radiance, intensity: Amount }
+    Spot [position: Position] { name: String, direction: Direction, inner: Acute, outer: Acute, color: Radiance, intensity: Amount }
     Directional [] { name: String, direction: Direction, color: Radiance, intensity: Amount }
 
     Sphere [] { radius: Length }
     Cuboid [] { size: Size }
-    Quad [] { corner: Vector, u: Direction, v: Direction }
+    Quad [] { corner: Position, u: Direction, v: Direction }
     Lathe [profile: Vec<(Amount, Number)>] { segments: Segments, smooth: Rounds }
-    Mesh [positions: Vec<Vector>, triangles: Vec<[u32; 3]>] { normals: Vec<Direction>, uvs: Vec<[Number; 2]> }
+    Mesh [positions: Vec<Position>, triangles: Vec<[u32; 3]>] { normals: Vec<Direction>, uvs: Vec<[Number; 2]> }
     Model [file: Text] {
         up: Up,
         variant: String,
@@ -176,6 +177,10 @@ impl Shape {
 }
 
 impl Model {
+    pub fn has_lights(&self) -> bool {
+        self.lamps.unwrap_or(self.only.is_none())
+    }
+
     pub fn choices(&self) -> Choices {
         Choices {
             variant: self.variant.clone(),

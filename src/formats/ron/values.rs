@@ -2,7 +2,7 @@
 
 use crate::formats::common::limits::MAGNITUDE;
 use crate::scene::color::linear;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::HashSet;
@@ -70,6 +70,30 @@ checked! { Vec3, Triple<XYZ>:
     Direction, "a finite direction that is not zero", |v| within(v, -MAGNITUDE, MAGNITUDE) && v.try_normalize().is_some();
 }
 
+checked! { DVec3, Triple<XYZ>:
+    Position, "finite numbers within ±1e12", |v| within(v.as_vec3(), -MAGNITUDE, MAGNITUDE);
+}
+
+impl Position {
+    /// A point of a scene with this offset, with no more digits than it has.
+    pub fn of(point: Vec3, offset: DVec3) -> Self {
+        Self(offset + shortest(point))
+    }
+
+    /// The reverse.
+    pub fn less(self, offset: DVec3) -> Vec3 {
+        (self.0 - offset).as_vec3()
+    }
+}
+
+/// The doubles that print as these floats do.
+pub fn shortest(floats: Vec3) -> DVec3 {
+    floats
+        .to_array()
+        .map(|x| x.to_string().parse().unwrap_or(f64::NAN))
+        .into()
+}
+
 checked! { Vec3, Triple<SIZE>:
     Size, "finite numbers within ±1e12", |v| within(v, -MAGNITUDE, MAGNITUDE);
 }
@@ -89,23 +113,35 @@ const FORMS: [&str; 3] = [
 ];
 
 /// Three numbers, in the ways that `FORMS[FORM]` lists.
-struct Triple<const FORM: usize>(Vec3);
+struct Triple<const FORM: usize>(DVec3);
+
+impl From<DVec3> for Triple<XYZ> {
+    fn from(value: DVec3) -> Self {
+        Self(value)
+    }
+}
+
+impl From<Triple<XYZ>> for DVec3 {
+    fn from(value: Triple<XYZ>) -> Self {
+        value.0
+    }
+}
 
 impl<const FORM: usize> From<Vec3> for Triple<FORM> {
     fn from(value: Vec3) -> Self {
-        Self(value)
+        Self(shortest(value))
     }
 }
 
 impl<const FORM: usize> From<Triple<FORM>> for Vec3 {
     fn from(value: Triple<FORM>) -> Self {
-        value.0
+        value.0.as_vec3()
     }
 }
 
 impl<const FORM: usize> Serialize for Triple<FORM> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match FORM != XYZ && self.0 == Vec3::splat(self.0.x) {
+        match FORM != XYZ && self.0 == DVec3::splat(self.0.x) {
             true => self.0.x.serialize(serializer),
             false => self.0.to_array().serialize(serializer),
         }
@@ -114,7 +150,7 @@ impl<const FORM: usize> Serialize for Triple<FORM> {
 
 impl<'de, const FORM: usize> Deserialize<'de> for Triple<FORM> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(Vec3::ZERO))
+        deserializer.deserialize_any(Self(DVec3::ZERO))
     }
 }
 
@@ -128,7 +164,7 @@ impl<'de, const FORM: usize> Visitor<'de> for Triple<FORM> {
     fn visit_f64<E: de::Error>(self, x: f64) -> Result<Self, E> {
         match FORM {
             XYZ => Err(E::invalid_type(de::Unexpected::Other("one number"), &self)),
-            _ => Ok(Self(Vec3::splat(x as f32))),
+            _ => Ok(Self(DVec3::splat(x))),
         }
     }
 
@@ -148,12 +184,15 @@ impl<'de, const FORM: usize> Visitor<'de> for Triple<FORM> {
         let [_, rgb @ ..] = code
             .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))?
             .to_be_bytes();
-        Ok(Self(rgb.map(|byte| linear(f32::from(byte) / 255.0)).into()))
+        Ok(Self(
+            rgb.map(|byte| linear(f32::from(byte) / 255.0).into())
+                .into(),
+        ))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<Self, A::Error> {
-        match Vec::<f32>::deserialize(de::value::SeqAccessDeserializer::new(seq))?[..] {
-            [x, y, z] => Ok(Self(Vec3::new(x, y, z))),
+        match Vec::<f64>::deserialize(de::value::SeqAccessDeserializer::new(seq))?[..] {
+            [x, y, z] => Ok(Self(DVec3::new(x, y, z))),
             ref other => Err(de::Error::invalid_length(other.len(), &self)),
         }
     }

@@ -40,12 +40,24 @@ functions! {
     release_filter = c"oidnReleaseFilter"(Object);
 }
 
+fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    // Windows looks for a library's neighbours beside the program, unless it is told otherwise.
+    #[cfg(windows)]
+    if path.is_absolute() {
+        use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+        // SAFETY: as below.
+        return unsafe { Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }
+            .map(Into::into);
+    }
+    // SAFETY: loading runs the library's initialisers, which ask nothing of the caller.
+    unsafe { libloading::Library::new(path) }
+}
+
 impl Library {
     /// Loads it, and tries it.
     pub fn load(path: &Path) -> Result<Self, String> {
         let why = |cause: libloading::Error| cause.source().unwrap_or(&cause).to_string();
-        // SAFETY: loading runs the library's initialisers, which ask nothing of the caller.
-        let loaded = unsafe { libloading::Library::new(path) }.map_err(why)?;
+        let loaded = open(path).map_err(why)?;
         // Its threads outlive every device, so its code must stay.
         let library = Self::within(Box::leak(Box::new(loaded))).map_err(why)?;
         library.with_device(|_| ()).map(|()| library)

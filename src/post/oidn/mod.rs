@@ -94,7 +94,8 @@ pub fn library_path() -> PathBuf {
         _ => libloading::library_filename("OpenImageDenoise"),
     };
     let within = |folder: &PathBuf| {
-        let places = ["lib", "bin", "Library/bin"].map(|sub| folder.join(sub).join(&name));
+        let places = [&["lib"][..], &["bin"], &["Library", "bin"]];
+        let places = places.map(|steps| folder.join(PathBuf::from_iter(steps)).join(&name));
         places.into_iter().find(|path| path.exists())
     };
     let variable = |name| std::path::absolute(std::env::var_os(name)?).ok();

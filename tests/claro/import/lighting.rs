@@ -105,7 +105,7 @@ fn flags_place_the_camera() {
         &["\"back\"", "\"front\""],
     );
     let placed = camera(LoadOptions {
-        eye: Some(Vec3::ONE),
+        eye: Some(glam::DVec3::ONE),
         fov: Some(60.0),
         ..unlit()
     })
@@ -117,8 +117,8 @@ fn flags_place_the_camera() {
     assert_eq!(placed.projection, Projection::Perspective { fov: 60.0 });
     assert!(
         camera(LoadOptions {
-            eye: Some(Vec3::ONE),
-            target: Some(Vec3::ONE),
+            eye: Some(glam::DVec3::ONE),
+            target: Some(glam::DVec3::ONE),
             ..unlit()
         })
         .is_err()

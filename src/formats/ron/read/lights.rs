@@ -6,7 +6,7 @@ use crate::formats::ron::schema::{self, Spot};
 use crate::formats::ron::values::{Amount, Direction, Radiance, Rules};
 use crate::scene::{Environment, Light, LightKind};
 use crate::scene::{EnvironmentSource, Result, Sky};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 pub fn environment(
     written: &schema::Environment,
@@ -52,7 +52,7 @@ pub fn environment(
     })
 }
 
-pub fn light(written: &schema::Light) -> Light {
+pub fn light(written: &schema::Light, offset: DVec3) -> Light {
     let light =
         |name: &Option<String>, color: Option<Radiance>, intensity: Option<Amount>, kind| Light {
             name: name.clone().unwrap_or("lamp".into()),
@@ -66,13 +66,13 @@ pub fn light(written: &schema::Light) -> Light {
             l.color,
             l.intensity,
             LightKind::Point {
-                position: l.position.0,
+                position: l.position.less(offset),
             },
         ),
         schema::Light::Spot(l) => {
             let [inner, outer] = cone(l);
             let kind = LightKind::Spot {
-                position: l.position.0,
+                position: l.position.less(offset),
                 direction: or_down(l.direction),
                 inner,
                 outer,

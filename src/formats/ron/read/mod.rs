@@ -17,7 +17,7 @@ use crate::scene::{
     Environment, EnvironmentSource, Instance, Material, MaterialId, MeshHandles, Rigged, Scene,
     Shape,
 };
-use glam::Affine3A;
+use glam::{Affine3A, DAffine3, DVec3};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -43,19 +43,23 @@ pub struct Assembly<'a> {
     cube: Option<Shape>,
     /// A shape that is repeated is made once. The key is its address in the file's tree.
     made: HashMap<usize, (Arc<schema::Shape>, Made)>,
+    /// Likewise, the parts that a model shows. The key is the address of what `made` keeps.
+    shown_parts: HashMap<usize, Arc<[usize]>>,
 }
 
 #[derive(Clone)]
 enum Made {
     /// With the transform that gives it its size.
-    Shape(Shape, Affine3A),
+    Shape(Shape, DAffine3),
     Model(usize),
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(path: Option<&Path>, context: &'a ReadContext) -> Self {
+    pub fn new(path: Option<&Path>, offset: DVec3, context: &'a ReadContext) -> Self {
+        let mut scene = Scene::new();
+        scene.offset = offset;
         Self {
-            scene: Scene::default(),
+            scene,
             environment: None,
             variants: Vec::new(),
             animations: Vec::new(),
@@ -71,7 +75,25 @@ impl<'a> Assembly<'a> {
             meshes: MeshHandles::default(),
             cube: None,
             made: HashMap::new(),
+            shown_parts: HashMap::new(),
         }
+    }
+
+    /// An empty one with another offset, which need not read the same models again.
+    pub fn with_offset(self, offset: DVec3) -> Self {
+        let mut next = Self::new(self.origin.path.as_deref(), offset, self.context);
+        (next.origin.models, next.origin.images) = (self.origin.models, self.origin.images);
+        Self {
+            models: self.models,
+            variants: self.variants,
+            animations: self.animations,
+            ..next
+        }
+    }
+
+    /// From a transform to the file's coordinates, one to the scene's.
+    fn placed(&self, transform: DAffine3) -> Affine3A {
+        (DAffine3::from_translation(-self.scene.offset) * transform).as_affine3a()
     }
 
     /// `environment` reads or bakes one, while the models are read.
@@ -108,7 +130,7 @@ impl<'a> Assembly<'a> {
             self.named.insert(name.text.clone(), id);
         }
         for light in file.lamps.iter().flatten() {
-            self.scene.add(lights::light(light))?;
+            self.scene.add(lights::light(light, self.scene.offset))?;
         }
         for (top, object) in objects.iter().enumerate() {
             let inherited = Inherited {
@@ -117,6 +139,7 @@ impl<'a> Assembly<'a> {
             };
             self.add_object(object, &inherited, source)?;
         }
+        self.scene.make_camera_names_unique();
         if let Some(name) = file.camera.as_ref().and_then(|camera| camera.name.as_ref()) {
             self.camera_named(&name.text)
                 .map_err(|e| source.at(name, e))?;
@@ -144,7 +167,7 @@ impl<'a> Assembly<'a> {
             ..Material::default()
         };
         let inherited = Inherited {
-            transform,
+            transform: DAffine3::from_translation(self.scene.offset) * transform.as_daffine3(),
             material: Some(self.scene.add(material)?),
             name: Some("floor".into()),
             top: None,
@@ -197,7 +220,7 @@ impl<'a> Assembly<'a> {
             ..around.clone()
         };
         let repeat = object.repeat.as_ref();
-        let (count, step) = repeat.map_or((1, Affine3A::IDENTITY), |r| (r.count, r.transform()));
+        let (count, step) = repeat.map_or((1, DAffine3::IDENTITY), |r| (r.count, r.transform()));
         let mut transform = object.transform();
         for _ in 0..count {
             inherited.transform = around.transform * transform;
@@ -238,7 +261,7 @@ impl<'a> Assembly<'a> {
         Ok(self.made[&key].clone())
     }
 
-    fn make_shape(&mut self, written: &schema::Shape) -> Result<(Shape, Affine3A)> {
+    fn make_shape(&mut self, written: &schema::Shape) -> Result<(Shape, DAffine3)> {
         let is_box = matches!(written, schema::Shape::Box(_));
         let (mesh, size) = shapes::make(written, self.context)?;
         let shape = match (mesh, self.cube.filter(|_| is_box)) {
@@ -254,7 +277,7 @@ impl<'a> Assembly<'a> {
         &mut self,
         written: Arc<schema::Shape>,
         shape: Shape,
-        size: Affine3A,
+        size: DAffine3,
         inherited: Inherited,
     ) -> Result<()> {
         let material = inherited.material.map_or_else(|| self.adopt(None), Ok)?;
@@ -266,12 +289,12 @@ impl<'a> Assembly<'a> {
                 .to_owned(),
             shape,
             material,
-            transform: inherited.transform * size,
+            transform: self.placed(inherited.transform * size),
         })?;
         self.origin.instances.push(InstanceOrigin {
             placement: self.origin.placements.len(),
             part: 0,
-            moved: Affine3A::IDENTITY,
+            moved: DAffine3::IDENTITY,
         });
         self.origin.placements.push(Placement {
             shape: written,

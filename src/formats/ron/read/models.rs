@@ -10,7 +10,7 @@ use crate::formats::ron::{SourceText, Text, schema};
 use crate::scene::error::Result;
 use crate::scene::placement::{place_camera, place_light};
 use crate::scene::{Instance, NamedCamera, Rigged, Shape};
-use glam::Affine3A;
+use glam::DAffine3;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -32,7 +32,9 @@ impl Assembly<'_> {
             index,
             Inherited::default(),
             &SourceText { text: "", path },
-        )
+        )?;
+        self.scene.make_camera_names_unique();
+        Ok(())
     }
 
     /// Reads every distinct model that the objects name, all at once.
@@ -42,7 +44,11 @@ impl Assembly<'_> {
         source: &SourceText,
     ) -> Result<()> {
         let key = |wanted: &schema::Model| (source.resolve(&wanted.file), wanted.choices());
-        let (mut distinct, mut seen) = (schema::models(objects), HashSet::new());
+        let known = self.origin.models.iter();
+        let mut seen: HashSet<_> = known
+            .map(|it| (it.path.clone(), it.choices.clone()))
+            .collect();
+        let mut distinct = schema::models(objects);
         distinct.retain(|wanted| seen.insert(key(wanted)));
         let context = self.context;
         let read = |wanted: &&schema::Model| {
@@ -50,16 +56,32 @@ impl Assembly<'_> {
             read_model(&path, &choices, context).map_err(|e| source.at(&wanted.file, e))
         };
         let models: Vec<_> = distinct.par_iter().map(read).collect();
-        let mut sizes = HashMap::new();
         for (wanted, model) in distinct.into_iter().zip(models) {
-            let (model, (path, choices)) = (model?, key(wanted));
-            let size = model.scene.instances().len()
-                + model.scene.lights().len()
-                + model.scene.cameras().len();
-            sizes.insert(key(wanted), size);
-            self.keep(path, choices, model);
+            let (path, choices) = key(wanted);
+            self.keep(path, choices, model?);
         }
-        limits::INSTANCES.check(schema::count(objects, &|wanted| sizes[&key(wanted)]))
+        let keys = self
+            .origin
+            .models
+            .iter()
+            .map(|it| (it.path.clone(), it.choices.clone()));
+        let models: HashMap<_, _> = keys.zip(&self.models).collect();
+        let size = |wanted: &schema::Model| {
+            let scene = &models[&key(wanted)].scene;
+            let parts = wanted
+                .only
+                .as_ref()
+                .map_or(scene.instances().len(), Vec::len);
+            let edits = wanted.parts.iter().flat_map(|all| &all.0);
+            let hidden = edits.filter(|(_, it)| wanted.only.is_none() && it.hidden == Some(true));
+            let lights = if wanted.has_lights() {
+                scene.lights().len()
+            } else {
+                0
+            };
+            parts.saturating_sub(hidden.count()) + lights + scene.cameras().len()
+        };
+        limits::INSTANCES.check(schema::count(objects, &size))
     }
 
     /// The index of a model, which is read if it is new.
@@ -125,10 +147,10 @@ impl Assembly<'_> {
         let first = self.scene.instances().len();
         self.add_parts(wanted, index, &inherited, source)?;
         let model = &self.models[index];
-        let upright = wanted.up.unwrap_or_default().upright();
-        let transform = inherited.transform * upright;
+        let upright = upright(wanted, model);
+        let transform = self.placed(inherited.transform * upright);
         let (first_light, first_camera) = (self.scene.lights().len(), self.scene.cameras().len());
-        if wanted.lamps.unwrap_or(wanted.only.is_none()) {
+        if wanted.has_lights() {
             for light in model.scene.lights().iter() {
                 self.scene.add(place_light(light, &transform))?;
             }
@@ -145,7 +167,7 @@ impl Assembly<'_> {
                 transform,
                 first,
                 parts: instances
-                    .map(|p| (p.part, inherited.transform * p.moved * upright))
+                    .map(|p| (p.part, self.placed(inherited.transform * p.moved * upright)))
                     .collect(),
                 lights: lights.clone(),
                 cameras: first_camera..self.scene.cameras().len(),
@@ -168,24 +190,34 @@ impl Assembly<'_> {
         source: &SourceText,
     ) -> Result<()> {
         let model = self.models[index].clone();
-        let upright = wanted.up.unwrap_or_default().upright();
+        let upright = upright(wanted, &model);
         let edits = wanted.parts.iter().flat_map(|all| &all.0);
         let edits: HashMap<_, _> = edits.map(|(name, edit)| (&name.text, edit)).collect();
         let swaps = wanted.materials.iter().flat_map(|all| &all.0);
         let swaps = swaps.map(|(old, new)| Ok((&old.text, self.material(new, source)?)));
         let swaps: HashMap<_, _> = swaps.collect::<Result<_>>()?;
-        let only = wanted.only.as_ref();
-        let only: Option<HashSet<_>> =
-            only.map(|only| only.iter().map(|name| &name.text).collect());
-        for (part, instance) in model.scene.instances().iter().enumerate() {
+        let choose = || -> Arc<[usize]> {
+            let only: HashSet<_> = wanted
+                .only
+                .iter()
+                .flatten()
+                .map(|name| &name.text)
+                .collect();
+            let is_shown = |part: &usize| {
+                let name = &model.scene.instances()[*part].name;
+                let is_hidden = edits
+                    .get(name)
+                    .is_some_and(|edit| edit.hidden == Some(true));
+                !is_hidden && (wanted.only.is_none() || only.contains(name))
+            };
+            (0..model.scene.instances().len())
+                .filter(is_shown)
+                .collect()
+        };
+        let shown = self.shown_parts.entry(std::ptr::from_ref(wanted).addr());
+        for &part in shown.or_insert_with(choose).clone().iter() {
+            let instance = &model.scene.instances()[part];
             let edit = edits.get(&instance.name);
-            if edit.is_some_and(|edit| edit.hidden == Some(true))
-                || only
-                    .as_ref()
-                    .is_some_and(|only| !only.contains(&instance.name))
-            {
-                continue;
-            }
             let own = edit.and_then(|edit| edit.material.as_ref());
             let own = own.map(|name| self.material(name, source)).transpose()?;
             let swapped = swaps.get(&model.scene[instance.material].name).copied();
@@ -194,7 +226,7 @@ impl Assembly<'_> {
                 material.map_or_else(|| self.adopt(Some((index, instance.material))), Ok)?;
             let mesh = model.scene.mesh_of(instance);
             let shape = mesh.map_or(Shape::Sphere, |it| self.meshes.shape(&mut self.scene, it));
-            let moved = edit.map_or(Affine3A::IDENTITY, |edit| edit.transform());
+            let moved = edit.map_or(DAffine3::IDENTITY, |edit| edit.transform());
             self.scene.add(Instance {
                 name: match &inherited.name {
                     Some(name) => format!("{name}/{}", instance.name),
@@ -202,7 +234,9 @@ impl Assembly<'_> {
                 },
                 shape,
                 material,
-                transform: inherited.transform * moved * upright * instance.transform,
+                transform: self.placed(
+                    inherited.transform * moved * upright * instance.transform.as_daffine3(),
+                ),
             })?;
             self.origin.instances.push(InstanceOrigin {
                 placement: self.origin.placements.len(),
@@ -212,4 +246,10 @@ impl Assembly<'_> {
         }
         Ok(())
     }
+}
+
+/// From a model's own coordinates to those of its file, stood upright.
+fn upright(wanted: &schema::Model, model: &Model) -> DAffine3 {
+    wanted.up.unwrap_or_default().upright().as_daffine3()
+        * DAffine3::from_translation(model.scene.offset)
 }

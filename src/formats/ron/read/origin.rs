@@ -4,7 +4,7 @@ use crate::formats::common::model::Choices;
 use crate::formats::ron::{ImageSource, schema};
 use crate::scene::placement::is_hidden;
 use crate::scene::{Camera, Image, InlineMaterial, MaterialId, Scene};
-use glam::Affine3A;
+use glam::DAffine3;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -35,7 +35,8 @@ pub struct ModelOrigin {
 /// What an object takes from the groups around it.
 #[derive(Clone, Default)]
 pub struct Inherited {
-    pub transform: Affine3A,
+    /// To the file's coordinates.
+    pub transform: DAffine3,
     pub material: Option<MaterialId>,
     pub name: Option<Arc<str>>,
     /// The object at the file's top level that it belongs to.
@@ -55,7 +56,7 @@ pub struct InstanceOrigin {
     pub placement: usize,
     pub part: usize,
     /// How the scene file moved a model's part, within the upright model.
-    pub moved: Affine3A,
+    pub moved: DAffine3,
 }
 
 impl Origin {

@@ -2,27 +2,37 @@
 
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::limits;
+use crate::formats::common::offset::{offset_for, recentred};
 use crate::formats::ron::schema::{Lathe, Mesh as Inline, Quad, Shape as Written};
 use crate::formats::ron::values::Rules;
 use crate::geometry::{lathe, rounded};
 use crate::scene::Mesh;
 use crate::scene::error::Result;
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
-/// A shape's mesh, which a sphere lacks, and the transform that gives it its size.
-pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, Affine3A)> {
+/// A shape's mesh, which a sphere lacks, and the transform that gives it its size or its place.
+pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, DAffine3)> {
+    let mut offset = DVec3::ZERO;
     let mesh = match written {
         Written::Sphere(sphere) => {
             let radius = sphere.radius.map_or(1.0, f32::from);
-            return Ok((None, Affine3A::from_scale(Vec3::splat(radius))));
+            return Ok((None, DAffine3::from_scale(DVec3::splat(radius.into()))));
         }
         Written::Box(cuboid) => {
             let size = cuboid.size.map_or(Vec3::ONE, Vec3::from);
-            return Ok((Some(Mesh::cube()), Affine3A::from_scale(size)));
+            return Ok((Some(Mesh::cube()), DAffine3::from_scale(size.into())));
         }
         Written::Quad(quad) => {
             let [u, v] = sides(quad);
-            Mesh::quad(quad.corner.map_or(-0.5 * (u + v), Vec3::from), u, v)
+            offset = offset_for(
+                quad.corner.unwrap_or_default().0,
+                (u.length() + v.length()).into(),
+            );
+            Mesh::quad(
+                quad.corner.map_or(-0.5 * (u + v), |it| it.less(offset)),
+                u,
+                v,
+            )
         }
         Written::Lathe(turned) => {
             let (segments, rounds) = (
@@ -43,7 +53,11 @@ pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, A
             )
         }
         Written::Mesh(inline) => Mesh {
-            positions: inline.positions.iter().map(|p| p.0).collect(),
+            positions: {
+                let positions;
+                (offset, positions) = recentred(inline.positions.len(), |i| inline.positions[i].0);
+                positions
+            },
             triangles: inline.triangles.clone(),
             normals: inline.normals.iter().flatten().map(|n| n.0).collect(),
             uvs: [
@@ -59,7 +73,7 @@ pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, A
         },
         Written::Model(_) | Written::Group(_) => Mesh::default(),
     };
-    Ok((Some(mesh), Affine3A::IDENTITY))
+    Ok((Some(mesh), DAffine3::from_translation(offset)))
 }
 
 /// By default a floor tile: of side 1, about the origin, facing up.

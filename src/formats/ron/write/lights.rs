@@ -3,11 +3,11 @@
 use super::Original;
 use super::paths::Paths;
 use crate::formats::ron::schema;
-use crate::formats::ron::values::Valid;
+use crate::formats::ron::values::{Position, Valid};
 use crate::scene::EnvironmentSource;
 use crate::scene::error::{Result, bail};
 use crate::scene::{Environment, Light, LightKind, Scene};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use std::collections::HashSet;
 
 pub fn environment(environment: &Environment, paths: &Paths) -> Result<schema::Environment> {
@@ -63,13 +63,13 @@ impl Lights {
             }
         }
         Self {
-            own: own.iter().map(light).collect(),
+            own: own.iter().map(|it| light(it, edited.offset())).collect(),
             taken_from,
         }
     }
 }
 
-fn light(light: &Light) -> schema::Light {
+fn light(light: &Light, offset: DVec3) -> schema::Light {
     let name = Some(light.name.clone());
     let (color, intensity) = match light.intensity == Vec3::splat(light.intensity.x) {
         true => (None, Some(light.intensity.x.into())),
@@ -77,7 +77,7 @@ fn light(light: &Light) -> schema::Light {
     };
     match light.kind {
         LightKind::Point { position } => schema::Light::Point(schema::Point {
-            position: position.into(),
+            position: Position::of(position, offset),
             name,
             color,
             intensity,
@@ -88,7 +88,7 @@ fn light(light: &Light) -> schema::Light {
             inner,
             outer,
         } => schema::Light::Spot(Valid(schema::Spot {
-            position: position.into(),
+            position: Position::of(position, offset),
             direction: Some(direction.normalize_or(Vec3::NEG_Y).into()),
             inner: Some(inner.min(outer).into()),
             outer: Some(outer.into()),

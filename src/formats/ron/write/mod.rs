@@ -54,7 +54,7 @@ fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::
     let materials = materials.describe(paths)?;
     Ok(schema::Scene {
         version: Version(1),
-        camera: Some(Valid(camera(loaded, &edited.camera()))),
+        camera: Some(Valid(camera(loaded, &edited.camera(), edited.offset()))),
         environment: Some(lights::environment(edited.environment(), paths)?),
         exposure: edited.exposure().filter(|&stops| stops != 0.0).map(Stops),
         auto_exposure: edited.exposure().is_none().then_some(true),
@@ -64,7 +64,7 @@ fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::
     })
 }
 
-fn camera(loaded: &Original, camera: &Camera) -> schema::Camera {
+fn camera(loaded: &Original, camera: &Camera, offset: glam::DVec3) -> schema::Camera {
     let origin = &loaded.origin;
     if let Some(name) = origin
         .camera_name
@@ -79,9 +79,9 @@ fn camera(loaded: &Original, camera: &Camera) -> schema::Camera {
     }
     let key = |(time, camera): &(f32, Camera)| schema::Key {
         time: (*time).into(),
-        ..schema::Key::showing(camera)
+        ..schema::Key::showing(camera, offset)
     };
-    let whole = schema::Camera::showing(camera);
+    let whole = schema::Camera::showing(camera, offset);
     schema::Camera {
         up: whole.up.filter(|up| up.0 != glam::Vec3::Y),
         aperture: whole.aperture.filter(|aperture| aperture.0 != 0.0),

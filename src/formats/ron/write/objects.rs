@@ -4,11 +4,12 @@ use super::Original;
 use super::lights::Lights;
 use super::materials::Materials;
 use super::paths::Paths;
+use crate::formats::common::offset::offset_for;
 use crate::formats::ron::read::{InstanceOrigin, Placement};
 use crate::formats::ron::schema::{self, Named, Object, Shape};
 use crate::scene::error::{Result, bail};
 use crate::scene::{Instance, Scene};
-use glam::Affine3A;
+use glam::{DAffine3, DVec3};
 use std::collections::{BTreeMap, HashMap};
 
 /// A loaded instance, and what became of it.
@@ -16,6 +17,8 @@ struct InstanceEdit<'a> {
     part_origin: &'a InstanceOrigin,
     old: &'a Instance,
     new: Option<&'a Instance>,
+    /// The loaded one.
+    scene: &'a Scene,
 }
 
 impl InstanceEdit<'_> {
@@ -25,18 +28,30 @@ impl InstanceEdit<'_> {
     }
 
     /// `inner`, changed so that it moves the instance as the user did. `outer` applies after it.
-    fn carry(&self, outer: Affine3A, inner: Affine3A) -> Affine3A {
+    fn carry(&self, outer: DAffine3, inner: DAffine3) -> DAffine3 {
         let Some(new) = self.new.filter(|_| self.has_moved()) else {
             return inner;
         };
-        let [outer, inner, old, new] =
-            [outer, inner, self.old.transform, new.transform].map(|t| t.as_daffine3());
+        let [old, new] = [self.old.transform, new.transform].map(|t| t.as_daffine3());
+        let outer = DAffine3::from_translation(-self.scene.offset()) * outer;
         let mut carried = outer.inverse() * new * old.inverse() * outer * inner;
         // A turn about the origin would leave a position of rounding errors in the file.
         let place = outer.matrix3.inverse() * new.translation;
         let noise = f64::from(f32::EPSILON) * place.length();
         carried.translation = (carried.translation).map(|x| if x.abs() < noise { 0.0 } else { x });
-        carried.as_affine3a()
+        carried
+    }
+
+    /// Where the loaded instance was before `transform`, if it is far from the origin there or in the file's world.
+    fn pivot(&self, transform: DAffine3) -> Option<DVec3> {
+        let (offset, bounds) = (self.scene.offset(), self.scene.extent_of(self.old));
+        let pivot = transform
+            .inverse()
+            .transform_point3(offset + bounds.center().as_dvec3());
+        let from_origin = transform.transform_vector3(pivot);
+        let is_far =
+            offset != DVec3::ZERO || offset_for(from_origin, bounds.radius().into()) != DVec3::ZERO;
+        Some(pivot).filter(|it| is_far && it.is_finite())
     }
 }
 
@@ -60,6 +75,7 @@ pub fn describe(
             part_origin,
             old,
             new,
+            scene: loaded.scene,
         });
     }
     if let Some(name) = left.keys().min() {
@@ -134,7 +150,11 @@ fn shape_object(
         material: (!is_plain).then(|| materials.name(new.material)),
         ..Object::default()
     };
-    object.place(&edit.carry(Affine3A::IDENTITY, placement.inherited.transform));
+    let transform = placement.inherited.transform;
+    object.place(
+        &edit.carry(DAffine3::IDENTITY, transform),
+        edit.pivot(transform),
+    );
     Some(object)
 }
 
@@ -188,9 +208,10 @@ fn model_object(
             Some(new) => part.material = Some(materials.name(new.material)),
         }
         if moves_whole {
-            transform = edit.carry(Affine3A::IDENTITY, transform);
+            transform = edit.carry(DAffine3::IDENTITY, transform);
         } else if edit.has_moved() {
-            part.place(&edit.carry(transform, edit.part_origin.moved));
+            let moved = edit.part_origin.moved;
+            part.place(&edit.carry(transform, moved), edit.pivot(transform * moved));
         }
         if part != schema::Part::default() {
             parts.insert(name.clone(), part);
@@ -205,6 +226,9 @@ fn model_object(
             .map(|i| loaded.scene[i].name.as_str().into()),
         ..Object::default()
     };
-    object.place(&transform);
+    object.place(
+        &transform,
+        edits.first().and_then(|it| it.pivot(inherited.transform)),
+    );
     Some(object)
 }
