@@ -62,22 +62,23 @@ FN float2 project(float3 p, float3 x, float3 y) { return (float2)(fixed_dot(p, x
 
 // Watertight, after Woop et al. 2013: the corners are projected along the ray, on `x` and `y`, and
 // the edges are tested in that plane. Each test compares two products, so no compiler can fuse it into
-// something that differs between the two triangles of an edge. Gives t, or 0 for a miss.
-// `error` bounds that of t, for an origin whose coordinates had this `magnitude`, and is negative on the front.
-FN float intersect_triangle(float3 a, float3 b, float3 c, const Ray *ray, float3 x, float3 y, float magnitude, float2 *at,
-                            float *error) {
-    float3 to_a = a - ray->origin;
-    float2 p = project(to_a, x, y);
-    float2 q = project(b - ray->origin, x, y);
-    float2 r = project(c - ray->origin, x, y);
+// something that differs between the two triangles of an edge.
+FN bool passes_inside(Primitive triangle, float3 origin, float3 x, float3 y) {
+    float2 p = project(triangle.a.xyz - origin, x, y);
+    float2 q = project(triangle.b.xyz - origin, x, y);
+    float2 r = project(triangle.c.xyz - origin, x, y);
     float3 left = (float3)(q.x * r.y, r.x * p.y, p.x * q.y);
     float3 right = (float3)(q.y * r.x, r.y * p.x, p.y * q.x);
     bool front = (left.x >= right.x) & (left.y >= right.y) & (left.z >= right.z);
     bool back = (left.x <= right.x) & (left.y <= right.y) & (left.z <= right.z);
-    if (front == back) return 0.0f;
-    float3 weights = fabs(left - right);
-    *at = weights.yz * reciprocal(max(total(weights), FLT_MIN));
-    float3 normal = exact_cross(b - a, c - a);
+    return front != back;
+}
+
+// The t of a triangle's plane. `error` bounds its error, for an origin whose coordinates had this `magnitude`, and
+// is negative on the front.
+FN float intersect_plane(Primitive triangle, const Ray *ray, float magnitude, float *error) {
+    float3 a = triangle.a.xyz, to_a = a - ray->origin;
+    float3 normal = exact_cross(triangle.b.xyz - a, triangle.c.xyz - a);
     float slope = reciprocal(dot(ray->direction, normal));
     *error = HIT_ERROR * dot(fabs(to_a) + magnitude, fabs(normal)) * slope;
     return dot(to_a, normal) * slope;

@@ -62,7 +62,7 @@ FN void traversal_begin(Traversal *traversal, Ray ray) {
     traversal->instance = NONE;
     traversal->instance_magnitude = 0.0f;
     traversal->nearest.hit = no_hit();
-    traversal->nearest.front = false;
+    traversal->nearest.side = 0;
     traversal->nearest.t_min = ray.t_max;
     traversal->group = (NodeGroup)(0, 0x101);
     traversal->depth = 0;
@@ -123,39 +123,54 @@ FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
     traversal->untested = met >> 8;
 }
 
-FN float traversal_distance(const Traversal *traversal) { return 0.5f * traversal->nearest.t_min + 0.5f * traversal->ray.t_max; }
+FN uint lowest_bit(uint bits) { return bits & -bits; }
+
+// One of the last node's primitives, by its bit.
+FN uint primitive_of(const Traversal *traversal, uint bit) { return traversal->first_primitive + popcount(traversal->primitives & (bit - 1)); }
+
+FN uint next_untested(Traversal *traversal) {
+    uint bit = lowest_bit(traversal->untested);
+    traversal->untested ^= bit;
+    return primitive_of(traversal, bit);
+}
+
+// Whether the ray's line passes through a triangle. Any sphere may be hit.
+FN bool may_hit(const Traversal *traversal, Primitive p) {
+    return kind_of(p) == PRIMITIVE_SPHERE || passes_inside(p, traversal->ray.origin, traversal->x, traversal->y);
+}
 
 // `error` is negative for a hit on the front. One that ties with the ray's end, as a ceiling does with its light, does not count.
-FN void accept_hit(const Scene *scene, Traversal *traversal, Primitive p, Hit hit, float error, RayFlags ray_flags, float3 *transmittance) {
+FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, uint instance, float error, RayFlags ray_flags, float3 *transmittance) {
     Nearest *nearest = &traversal->nearest;
     float spread = fmin(fabs(error), 0.25f * hit.t), from = hit.t - spread, to = hit.t + spread;
-    if (!(hit.t > 0.0f && from < traversal->ray.t_max)) return;
-    bool ties = to > nearest->t_min;
-    if (ties && (nearest->hit.primitive == NONE || is_met_again(scene, nearest, hit, p))) return;
+    if (!(hit.t > 0.0f && (ray_flags.shadow ? to : from) < traversal->ray.t_max)) return;
+    uint side = side_of(instance, error < 0.0f);
+    bool ties = !ray_flags.shadow && to > fabs(nearest->t_min);
+    // The BVH holds copies of a triangle that it has split.
+    bool is_copy = side == nearest->side && to == traversal->ray.t_max;
+    if (ties && (nearest->hit.primitive == NONE || is_copy)) return;
 #if CUTOUTS
     if (!any_hit(scene, hit, &traversal->ray, ray_flags, transmittance)) return;
 #endif
     if (ties) {
-        break_tie(scene, nearest, traversal_distance(traversal), hit, error < 0.0f);
-        from = min(from, nearest->t_min);
+        break_tie(scene, nearest, hit, side);
+        from = -min(from, fabs(nearest->t_min));
         to = max(to, traversal->ray.t_max);
     } else {
         nearest->hit = hit;
-        nearest->front = error < 0.0f;
+        nearest->side = side;
     }
     nearest->t_min = from;
     traversal->ray.t_max = to;
     if (ray_flags.shadow) traversal->untested = traversal->group.y = traversal->depth = 0;
 }
 
-// Tests one of the waiting primitives. A shadow ray's `transmittance` loses what tinted thin-walled surfaces take from it.
-FN void traverse_primitive(const Scene *scene, Traversal *traversal, RayFlags ray_flags, float3 *transmittance) {
-    uint before = (traversal->untested - 1) & ~traversal->untested;
-    traversal->untested &= traversal->untested - 1;
+// Finds where the ray meets a primitive that it may hit. A shadow ray's `transmittance` loses what tinted thin-walled
+// surfaces take from it.
+FN void intersect_primitive(const Scene *scene, Traversal *traversal, uint index, Primitive p, RayFlags ray_flags, float3 *transmittance) {
     Hit hit = no_hit();
-    hit.primitive = traversal->first_primitive + popcount(traversal->primitives & before);
+    hit.primitive = index;
     if (INSTANCES) hit.instance = traversal->instance;
-    Primitive p = *primitive_at(scene, hit.primitive);
     hit.kind = kind_of(p);
     bool sphere = hit.kind == PRIMITIVE_SPHERE;
     float2 t = 0.0f;
@@ -165,21 +180,42 @@ FN void traverse_primitive(const Scene *scene, Traversal *traversal, RayFlags ra
         t = intersect_sphere(p.a.xyz, p.c.w, &traversal->ray);
         error = -sphere_error(p.a.xyz, p.c.w, &traversal->ray, t, magnitude);
     } else {
-        t.x = intersect_triangle(p.a.xyz, p.b.xyz, p.c.xyz, &traversal->ray, traversal->x, traversal->y, magnitude, &hit.uv, &error);
+        t.x = intersect_plane(p, &traversal->ray, magnitude, &error);
     }
+    uint instance = hit.instance != NONE ? hit.instance : as_uint(p.a.w);
     // One call for both shapes and both sides, because cut-outs make it long to compile.
 #pragma unroll 1
     for (uint side = 0; side <= sphere; side++) {
         hit.t = side ? t.y : t.x;
-        accept_hit(scene, traversal, p, hit, side ? -error : error, ray_flags, transmittance);
+        accept_hit(scene, traversal, hit, instance, side ? -error : error, ray_flags, transmittance);
+    }
+}
+
+// Tests one of the waiting primitives.
+FN void traverse_primitive(const Scene *scene, Traversal *traversal, RayFlags ray_flags, float3 *transmittance) {
+    uint index = next_untested(traversal);
+    Primitive p = *primitive_at(scene, index);
+    if (may_hit(traversal, p)) intersect_primitive(scene, traversal, index, p, ray_flags, transmittance);
+}
+
+// Tests them all, but for the triangle that the ray leaves. The misses are sifted out first: a warp would otherwise
+// find a distance at each step, for the sake of some lane.
+FN void traverse_primitives(const Scene *scene, Traversal *traversal, uint leaving, RayFlags ray_flags, float3 *transmittance) {
+    for (uint rest = traversal->untested; rest; rest ^= lowest_bit(rest)) {
+        uint index = primitive_of(traversal, lowest_bit(rest));
+        if (!may_hit(traversal, *primitive_at(scene, index)) | (index == leaving)) traversal->untested ^= lowest_bit(rest);
+    }
+    while (traversal->untested) {
+        uint index = next_untested(traversal);
+        intersect_primitive(scene, traversal, index, *primitive_at(scene, index), ray_flags, transmittance);
     }
 }
 
 // The hit's distance is the middle of its stretch, so no register need hold it.
 FN Hit traversal_result(const Traversal *traversal) {
     Hit hit = traversal->nearest.hit;
-    hit.t = traversal_distance(traversal);
-    hit.tie = hit.partner ? traversal->ray.t_max - hit.t : 0.0f;
+    hit.t = 0.5f * fabs(traversal->nearest.t_min) + 0.5f * traversal->ray.t_max;
+    hit.tie = traversal->nearest.t_min < 0.0f ? traversal->ray.t_max - hit.t : 0.0f;
     return hit;
 }
 
@@ -198,14 +234,15 @@ FN bool traversal_continue(Traversal *traversal, Stack stack) {
     return true;
 }
 
-// The whole traversal at once. A shadow ray's hit need not be the nearest.
-FN Hit intersect(const Scene *scene, Ray ray, RayFlags ray_flags, float3 *transmittance) {
+// The whole traversal at once. A shadow ray's hit need not be the nearest. `leaving` is NONE, or a primitive that
+// the ray is known to miss.
+FN Hit intersect(const Scene *scene, Ray ray, uint leaving, RayFlags ray_flags, float3 *transmittance) {
     NodeGroup stack[STACK_SIZE];
     Traversal traversal;
     traversal_begin(&traversal, ray);
     do {
         traverse_node(scene, &traversal, stack);
-        while (traversal.untested) traverse_primitive(scene, &traversal, ray_flags, transmittance);
+        traverse_primitives(scene, &traversal, leaving, ray_flags, transmittance);
     } while (traversal_continue(&traversal, stack));
     return traversal_result(&traversal);
 }

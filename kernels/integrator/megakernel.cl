@@ -24,11 +24,12 @@ kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKERNEL_PARAMETER
     PixelSample work = {(uint2)(NONE), 0};
     PathState path;
     bool has_work = true, alive = false;
-    uint taken = 0, rays = 0;
+    uint taken = 0, rays = 0, leaving = NONE;
     for (;;) {
         if (has_work && !alive) {
             alive = has_work = is_in_launch(&params, work) || next_item(&params, items_taken, blocks, &taken, &work);
             if (alive) path = begin_sample(&scene, &params, filter, work);
+            leaving = NONE;
         }
         // The vote also keeps a warp's lanes in step.
         if (warp_count(alive) == 0) break;
@@ -37,14 +38,16 @@ kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKERNEL_PARAMETER
         RayFlags ray_flags;
         ShadowRay shadow = {.radiance = splat(0.0f)};
         Ray ray = path_ray(&params, &path, &ray_flags);
-        Hit hit = intersect(&scene, ray, ray_flags, &shadow.radiance);
+        Hit hit = intersect(&scene, ray, leaving, ray_flags, &shadow.radiance);
+        // A ray cannot meet the triangle that it leaves, except in another instance.
+        leaving = hit.kind == PRIMITIVE_TRIANGLE && hit.instance == NONE ? hit.primitive : NONE;
         uint stage = stage_after(&scene, hit);
 #define IN_TURN(name, number) if (stage == number) stage = shade(number, &scene, &params, aovs, counters, work, &path, hit, &shadow);
         SHADING_STAGES(IN_TURN)
         rays += 1 + is_lit(&shadow);
         if (is_lit(&shadow)) {
             ray = shadow_ray(&shadow, &ray_flags);
-            if (intersect(&scene, ray, ray_flags, &shadow.radiance).primitive == NONE) path.radiance += shadow.radiance;
+            if (intersect(&scene, ray, leaving, ray_flags, &shadow.radiance).primitive == NONE) path.radiance += shadow.radiance;
         }
         alive = stage != STAGE_DONE;
         if (alive) continue;

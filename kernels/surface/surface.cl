@@ -90,11 +90,19 @@ FN void find_tangents(const Scene *scene, Surface *s, Barycentrics barycentrics,
 // The point stays on the plane, and comes to within a fraction of a pixel of the ray.
 FN float3 near_the_ray(float3 point, float3 normal, float size, float3 origin, float3 direction, float t) {
     float magnitude = max_component(fabs(origin));
-    if (size < 8.0f * (t + magnitude)) return point;
+    if (size < 32.0f * t + 8.0f * magnitude) return point;
     float3 to_ray = origin + t * direction - point;
     to_ray -= dot(to_ray, normal) * normal;
     float away = max_component(fabs(to_ray)), allowed = 0x1p-14f * t + 16.0f * ROUNDING * magnitude;
     return away > allowed ? point + to_ray * (1.0f - ratio(allowed, away)) : point;
+}
+
+// The weights of a triangle's second and third corners at `from_a`. Finding them here, once, leaves traversal two more registers.
+FN float2 weights_at(float3 from_a, float3 ab, float3 ac, float3 normal, float size) {
+    float3 across = cross(normal, from_a) * reciprocal(dot(normal, normal));
+    float2 uv = (float2)(dot(across, ac), -dot(across, ab)) * reciprocal(size);
+    uv = fmax(uv, 0.0f);
+    return fmin(uv * reciprocal(max(uv.x + uv.y, 1.0f)), 1.0f);
 }
 
 FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit, float3 origin, float3 direction) {
@@ -108,11 +116,14 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit, f
     if (instanced) distance += max_component(fabs(transform_vector(s->instance->to_object, translation(s->instance->to_world))));
     float size = max_component(fabs(geometric_normal));
     float rim = fmin(ratio(12.0f * ROUNDING * distance * max_component(span), size), 0.25f);
-    float3 weights = max((float3)(1.0f - hit.uv.x - hit.uv.y, hit.uv), rim);
+    geometric_normal *= reciprocal(size);
+    float3 from_a = instanced ? (point_to_object(s->instance, origin) - p.a.xyz) + hit.t * transform_vector(s->instance->to_object, direction)
+                              : (origin - p.a.xyz) + hit.t * direction;
+    float2 uv = weights_at(from_a, ab, ac, geometric_normal, size);
+    float3 weights = max((float3)(1.0f - uv.x - uv.y, uv), rim);
     float2 at = weights.yz * reciprocal(total(weights));
     s->point = p.a.xyz + (at.x * ab + at.y * ac);
 
-    geometric_normal *= reciprocal(size);
     // The second term lifts rays off a plane that is exactly representable.
     float3 error = 8.0f * ROUNDING * span + 0x1p-36f * max_component(span);
     if (instanced) {
@@ -129,7 +140,7 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit, f
     s->normal = s->geometric_normal;
 
 #if SMOOTH || TEXTURES || COATS
-    Barycentrics barycentrics = barycentrics_at(scene, s->instance, s->triangle, hit.uv);
+    Barycentrics barycentrics = barycentrics_at(scene, s->instance, s->triangle, uv);
 #endif
 #if SMOOTH
     if (s->instance->normals != NONE) interpolate_normal(scene, s, barycentrics, ab, ac);
@@ -158,7 +169,12 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
         triangle_surface(scene, &s, p, hit, origin, direction);
     s.distance = hit.t;
     s.tie = hit.tie;
-    if (hit.tie > 0.0f) s.point = origin + hit.t * direction;
+    if (hit.tie > 0.0f) {
+        // It may be in a corner, where only the way along the ray is known to be clear.
+        s.point = origin + hit.t * direction;
+        s.tie += fmin(ratio(s.error, fabs(dot(s.geometric_normal, direction))), 0.25f * hit.t);
+        s.error = 0.0f;
+    }
     s.front = dot(s.geometric_normal, direction) < 0.0f;
     float side = s.front ? 1.0f : -1.0f;
     s.geometric_normal *= side;

@@ -32,7 +32,7 @@ FN Ray fetch_ray(const Wavefront *w, const LaunchParams *params, uint index, uin
 // A shadow ray that nothing stopped adds its light.
 FN void finish_ray(const Wavefront *w, uint index, uint paths, Hit hit, float3 transmittance) {
     if (index < paths) {
-        store_hit_and_tie(w, index, hit);
+        store_hit(w, index, &hit);
     } else if (hit.primitive == NONE) {
         ShadowRay shadow;
         load_shadow_radiance(w, index - paths, &shadow);

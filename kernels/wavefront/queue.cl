@@ -38,23 +38,6 @@ FN PixelSample pixel_sample_at(const LaunchParams *params, global const uint *bl
     return pixel_sample_of(params, blocks, params->first_item + id / params->samples_per_item, id % params->samples_per_item);
 }
 
-// Ties are rare, so they have an array of their own. A negative distance says that it was written.
-FN void store_hit_and_tie(const Wavefront *w, uint position, Hit hit) {
-    if (hit.partner) {
-        store_tie(w, position, &hit);
-        hit.t = -hit.t;
-    }
-    store_hit(w, position, &hit);
-}
-
-FN Hit load_hit_and_tie(const Wavefront *w, uint position) {
-    Hit hit = no_hit();
-    load_hit(w, position, &hit);
-    if (hit.t < 0.0f) load_tie(w, position, &hit);
-    hit.t = fabs(hit.t);
-    return hit;
-}
-
 FN void add_radiance(const Wavefront *w, uint id, float3 more) {
     PathState path;
     load_radiance(w, id, &path);

@@ -3,8 +3,9 @@
 // `position` is that of the path's ray.
 FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params, const Wavefront *w, global Aovs *aovs,
                      global uint *counters, global const uint *blocks, uint position) {
-    Hit hit = load_hit_and_tie(w, position);
+    Hit hit;
     PathState path;
+    load_hit(w, position, &hit);
     load_ray(w, position, &path);
     load_scattering(w, path.id, &path);
     load_aov_state(w, path.id, &path);

@@ -56,18 +56,14 @@ pub const ARRAYS: &[Array] = &[
         // The light that a shadow catcher would have had with nothing in the way.
         ("float", "unshadowed", Features::AOVS),
     ] },
-    // These two are at its ray's position in the queue.
+    // This is at its ray's position in the queue.
     Array { buffers: &["hit"], of: "Hit", fields: &[
         // An index into the primitives, or NONE for a miss.
         ("uint", "primitive", ALWAYS),
         ("float", "t", ALWAYS),
-        // A triangle's weights of its second and third corners.
-        ("float2", "uv", ALWAYS),
         // The instance that the ray was in, or NONE for a primitive that is stored in world space.
         ("uint", "instance", Features::INSTANCES),
         ("uint", "kind", Features::SPHERES),
-    ] },
-    Array { buffers: &["tie"], of: "Hit", fields: &[
         // Where surfaces touch, they all lie this far from `t` along the ray. Otherwise 0.
         ("float", "tie", ALWAYS),
         // The side of the instance that lost the tie, as `bvh/tie.cl` numbers them; or 0.

@@ -89,7 +89,7 @@ fn clang_takes_every_pair_of_features() {
     let codes: Vec<u32> = (0..32u32)
         .map(|code| code << 1 | 1)
         .filter(|code| code.count_ones() == 3)
-        .chain([0b1110, 0b10110, 0b11010])
+        .chain([0b1110, 0b10110, 0b11010, 0b11100])
         .collect();
     (0..8).for_each(|round| {
         let on = |feature: usize| round == 7 || codes[feature] >> round & 1 == 1;

@@ -8,7 +8,7 @@ FN Hit cast(const Scene *scene, float3 origin, float3 direction, float t_max, bo
     Ray ray = {origin, direction, t_max, 0.0f};
     RayFlags ray_flags = {shadow, false, 0};
     float3 transmittance = 1.0f;
-    return intersect(scene, ray, ray_flags, &transmittance);
+    return intersect(scene, ray, NONE, ray_flags, &transmittance);
 }
 
 PROBE(meet) {

@@ -10,9 +10,10 @@ fn a_turntable_circles_its_target_and_skips_finished_frames() {
     let folder = Folder::new();
     let turn = format!("render {VIEW} --eye 0,1,0.5 --turntable --frames 4 -o f_##.exr");
     folder.run(&format!("{turn} --frame-range 2-3"));
-    folder.write("f_03.exr", "finished");
+    let written = || folder.path("f_03.exr").metadata().unwrap().modified().unwrap();
+    let finished = written();
     assert_contains(&folder.run(&turn), &["skipping 2 frames"]);
-    assert_eq!(folder.bytes("f_03.exr"), b"finished");
+    assert_eq!(written(), finished);
     folder.run(&format!("render {VIEW} --eye 0,1,0.5 -o front.exr"));
     folder.run(&format!("render {VIEW} --eye 0.5,1,0 -o side.exr"));
     folder.assert_same("f_01.exr", "front.exr");

@@ -59,11 +59,11 @@ fn a_model_of_any_size_and_place_fills_the_view() {
             positions: positions.into(),
             triangles: vec![[0, 1, 2], [1, 2, 3]],
         };
-        let camera = Folder::new()
+        let scene = Folder::new()
             .read("a.obj", soup.obj(false), &LoadOptions { aspect, ..unlit() })
             .unwrap()
-            .scene
-            .camera();
+            .scene;
+        let (camera, positions) = (scene.camera(), positions.map(|p| p - scene.offset().as_vec3()));
         let ([right, up, ahead], Projection::Perspective { fov }) =
             (camera.axes(), camera.projection)
         else {

@@ -213,11 +213,8 @@ fn indices_count_back_across_the_pieces_of_a_large_obj() {
         ]
     });
     assert!(all.into_iter().eq(wanted));
-    Folder::new().refuses(
-        "a.obj",
-        text + "f 1 2 180001",
-        &["a.obj:240001:7:", "180000"],
-    );
+    let loaded = Folder::new().load("a.obj", text + "f 1 2 180001");
+    assert_warns(&loaded, &["1 of its faces", "line 240001", "180000"]);
 }
 
 #[test]
@@ -435,8 +432,8 @@ fn mistakes_are_named_with_their_place() {
     let folder = Folder::new();
     let obj =
         |old, new, parts: &[&str]| folder.refuses("a.obj", TRIANGLE_OBJ.replace(old, new), parts);
-    obj("v 1 0 0", "v 1 nan 0", &["a.obj:2:5:", "finite"]);
-    obj("v 1 0 0", "v 1e39 0 0", &["a.obj:2:3:", "finite"]);
+    obj("v 1 0 0", "v 1 nan 0", &["[1, NaN, 0]", "finite"]);
+    obj("v 1 0 0", "v 1e39 0 0", &["[inf, 0, 0]", "finite"]);
     obj("v 1 0 0", "v 1 0", &["a.obj:2:3:", "3 numbers"]);
     obj("f 1 2 3", "f 0 1 2", &["a.obj:4:3:", "vertex 0"]);
     obj("f 1 2 3", "f 1 2 -4", &["a.obj:4:7:", "vertex -4"]);

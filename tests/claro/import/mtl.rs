@@ -8,12 +8,26 @@ fn with_library(folder: &Folder, library: &str) -> Loaded {
     folder.write("a.mtl", library);
     folder.load(
         "a.obj",
-        format!("mtllib a.mtl\nusemtl Material #1\n{TRIANGLE_OBJ}"),
+        format!("mtllib a.mtl\nusemtl Material #1\nvt 0 0\n{TRIANGLE_OBJ}").replace("f 1 2 3", "f 1/1 2/1 3/1"),
     )
 }
 
 /// The material that these statements give, beside a few images.
 fn converted(statements: &str) -> InlineMaterial {
+    let loaded = beside_images(statements);
+    assert_eq!(loaded.scene.warnings(), [""; 0]);
+    material(&loaded, 0)
+}
+
+/// The same, where a warning with these words must say what was assumed.
+#[track_caller]
+fn assumed(statements: &str, words: &str) -> InlineMaterial {
+    let loaded = beside_images(statements);
+    assert_warns(&loaded, &["a.mtl", words]);
+    material(&loaded, 0)
+}
+
+fn beside_images(statements: &str) -> Loaded {
     let folder = Folder::new();
     folder.write("Maps/Red Wood.PNG", png([255, 0, 0, 255]));
     folder.write("leaf.png", png([0, 255, 0, 0]));
@@ -22,14 +36,13 @@ fn converted(statements: &str) -> InlineMaterial {
         "ramp.png",
         encoded(image::ImageFormat::Png, 64, |x, _| [4 * x as u8; 4]),
     );
-    let loaded = with_library(
+    folder.write("outline.png", encoded(image::ImageFormat::Png, 2, |x, _| [9, 9, 9, 255 * x as u8]));
+    with_library(
         &folder,
         &statements
             .replace(';', "\n")
             .replacen('|', "\nnewmtl Material #1\n", 1),
-    );
-    assert_eq!(loaded.scene.warnings(), [""; 0]);
-    material(&loaded, 0).clone()
+    )
 }
 
 #[test]
@@ -71,7 +84,7 @@ fn phong_becomes_the_nearest_physical_material() {
 
 #[test]
 fn exporters_mean_different_things_by_the_same_words() {
-    let maya = converted("|illum 4;Kd 0 0 0;Tf 1 1 1;Ni 1;map_Kd leaf.png");
+    let maya = converted("|illum 4;Kd 0 0 0;Tf 1 1 1;Ni 1;map_Kd blue.png");
     assert_eq!(
         (maya.transmission.factor, maya.base_color.factor),
         (0.0, Vec3::ONE)
@@ -86,8 +99,7 @@ fn exporters_mean_different_things_by_the_same_words() {
     for (statements, opacity) in [
         ("|d 0.25", 0.25),
         ("|Tr 0.25", 0.75),
-        ("|Tr 1", 1.0),
-        ("|d 1;Tr 0.5", 1.0),
+        ("|d 0.75;Tr 0.25", 0.75),
     ] {
         let veil = converted(statements);
         assert_eq!(
@@ -100,6 +112,25 @@ fn exporters_mean_different_things_by_the_same_words() {
         (pane.transmission.factor, pane.solid, pane.alpha),
         (0.75, false, Alpha::Opaque)
     );
+}
+
+#[test]
+fn an_opacity_that_could_mean_two_things_is_taken_one_way_and_says_so() {
+    for (statements, words, opacity, channel) in [
+        ("|Tr 1", "`Tr 1`", 1.0, None),
+        ("|d 1;Tr 0.5", "disagree", 1.0, None),
+        ("|d 0", "every material", 1.0, None),
+        ("|map_Kd leaf.png", "is not used", 1.0, None),
+        ("|map_Kd outline.png", "taken for opacity", 1.0, Some(3)),
+        ("|map_Tr outline.png", "white is opaque", 1.0, Some(3)),
+        ("|map_d blue.png", "its red", 1.0, Some(0)),
+    ] {
+        let got = assumed(statements, words).opacity;
+        assert_eq!((got.factor, got.texture.map(|it| it.channel)), (opacity, channel), "{statements}");
+    }
+    let mapped = converted("|d 0;map_d outline.png").opacity;
+    assert_eq!((mapped.factor, mapped.texture.unwrap().channel), (1.0, 3));
+    assert!(converted("|map_Kd blue.png;map_d blue.png").opacity.texture.is_none());
 }
 
 #[test]
