@@ -2,6 +2,7 @@
 
 use cl3::error_codes::{self as code, error_text};
 use std::fmt;
+use unit_prefix::NumberPrefix;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -15,8 +16,8 @@ pub enum Error {
     #[error("no OpenCL driver is installed. {GET_A_DRIVER}")]
     NoDriver,
     #[error(
-        "no OpenCL 1.2 device with images and a compiler was found (drivers: {drivers}). Check that \
-         you may use the GPU, often by being in the group `render`. {GET_A_DRIVER}"
+        "no OpenCL 1.2 device with images and a compiler was found (drivers: {drivers}). {}",
+        why_no_device(drivers)
     )]
     NoDevice { drivers: String },
     #[error("no device matches `{wanted}`. Give --device one of these indices or names:{known}")]
@@ -50,6 +51,17 @@ pub enum Error {
     Misuse(String),
     #[error("OpenCL failed while {action}: {} ({code}). {}", error_text(*code), advice(*code))]
     Call { action: &'static str, code: i32 },
+}
+
+fn why_no_device(drivers: &str) -> String {
+    let for_gpus = "check that you may use it, often by being in the group `render`";
+    match drivers.contains("Portable Computing Language") {
+        true => format!(
+            "PoCL offers none when it cannot write its cache, which is in ~/.cache/pocl: set \
+             POCL_CACHE_DIR to a folder that you may write. For a GPU, {for_gpus}"
+        ),
+        false => format!("If there is a GPU, {for_gpus}. {GET_A_DRIVER}"),
+    }
 }
 
 /// What NVIDIA's driver returns after a kernel faults or is stopped.
@@ -90,6 +102,9 @@ pub struct Bytes(pub u64);
 
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        indicatif::BinaryBytes(self.0).fmt(f)
+        match NumberPrefix::binary(self.0 as f64) {
+            NumberPrefix::Standalone(bytes) => write!(f, "{bytes} B"),
+            NumberPrefix::Prefixed(prefix, number) => write!(f, "{number:.2} {prefix}B"),
+        }
     }
 }

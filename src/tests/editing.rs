@@ -52,6 +52,33 @@ fn an_edited_scene_looks_as_it_would_if_it_were_opened(design: Design) {
     assert!(difference(&after_edits, &render(&edited, square(design, 16), 64)) < 2e-3);
 }
 
+fn anisotropy_that_an_edit_adds_looks_as_it_will_when_the_scene_is_opened(design: Design) {
+    let mut ball = globe(4);
+    ball.uvs[0] = ball
+        .positions
+        .iter()
+        .map(|it| it.truncate() + it.z * it.z)
+        .collect();
+    let plain =
+        facing(2.0)
+            .under(patchy_sky())
+            .with(Some(ball), at([0.0; 3], [1.0; 3]), metal(0.3));
+    let mut brushed = plain.clone();
+    brushed
+        .edit(brushed.materials().ids()[0], |it| {
+            it.anisotropy.factor = 0.9
+        })
+        .unwrap();
+    let [before, after] = with_session(&plain, square(design, 16), |session| {
+        let before = sample(session, 16).picture();
+        update(session, |it| it.scene = brushed.clone().into());
+        [before, sample(session, 16).picture()]
+    });
+    render(&facing(1.0), square(design, 1), 1);
+    let opened = render(&brushed, square(design, 16), 16);
+    assert!(difference(&before, &opened) > 0.05 && difference(&after, &opened) < 1e-4);
+}
+
 /// Its mesh and its transform are each within the limits, but not together.
 fn too_large() -> Scene {
     let mut scene = room().transformed(at([0.0; 3], [1e9; 3]));
@@ -88,6 +115,7 @@ fn picking_gives_the_object_and_the_point(design: Design) {
 
 under_both_designs! {
     an_edited_scene_looks_as_it_would_if_it_were_opened,
+    anisotropy_that_an_edit_adds_looks_as_it_will_when_the_scene_is_opened,
     a_refused_edit_keeps_the_last_scene,
     picking_gives_the_object_and_the_point,
 }

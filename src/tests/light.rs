@@ -6,13 +6,6 @@ use crate::scene::*;
 use glam::Affine3A;
 use std::f32::consts::PI;
 
-fn deep(design: Design, side: u32) -> Settings {
-    Settings {
-        max_bounces: 256,
-        ..square(design, side)
-    }
-}
-
 /// The brightness of a ball in the furnace, as its share of white.
 fn in_furnace(design: Design, material: InlineMaterial) -> Vec3 {
     let picture = render(
@@ -194,12 +187,7 @@ fn liquid_in_glass_reflects_by_the_ratio_of_the_indices(design: Design) {
 }
 
 fn a_solid_absorbs_by_its_thickness(design: Design) {
-    let tinted = Material {
-        attenuation_color: Vec3::splat(0.5),
-        attenuation_distance: 1.0,
-        ..glass(0.0, 1.0)
-    };
-    let scene = furnace(0.1).with(Some(Mesh::cube()), at([0.0; 3], [2.0; 3]), tinted);
+    let scene = furnace(0.1).with_box([0.0; 3], [2.0; 3], tinted(0.5));
     assert_near(
         mean(&render(&scene, deep(design, 4), 4)),
         0.25,

@@ -22,12 +22,17 @@ macro_rules! under_both_designs {
 mod compilers;
 mod editing;
 mod film;
+mod layers;
 mod light;
+mod media;
+mod offsets;
 mod probe;
 mod rays;
 mod sampling;
 mod scenes;
 mod screen;
+mod tables;
+mod ties;
 
 use crate::device::DEVICE;
 use crate::render::{Design, Film, Filter, Picture, Settings};
@@ -46,6 +51,13 @@ fn square(design: Design, side: u32) -> Settings {
         size: [side; 2],
         filter: Filter::Box,
         ..Settings::default()
+    }
+}
+
+fn deep(design: Design, side: u32) -> Settings {
+    Settings {
+        max_bounces: 256,
+        ..square(design, side)
     }
 }
 

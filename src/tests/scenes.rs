@@ -43,6 +43,21 @@ impl Scene {
         self.with(Some(quad), Affine3A::IDENTITY, material)
     }
 
+    pub(super) fn with_box(
+        self,
+        center: [f32; 3],
+        size: [f32; 3],
+        material: InlineMaterial,
+    ) -> Self {
+        self.with(Some(Mesh::cube()), at(center, size), material)
+    }
+
+    /// A square about the Z axis, which faces +Z.
+    pub(super) fn with_wall(self, z: f32, side: f32, material: InlineMaterial) -> Self {
+        let corner = [-0.5 * side, -0.5 * side, z];
+        self.with_quad(corner, [side, 0., 0.], [0., side, 0.], material)
+    }
+
     pub(super) fn with_light(mut self, kind: LightKind, intensity: f32) -> Self {
         self.add(Light::new(kind, Vec3::splat(intensity))).unwrap();
         self
@@ -126,6 +141,15 @@ pub fn glass(roughness: f32, ior: f32) -> InlineMaterial {
         solid: true,
         ior,
         ..plastic(roughness)
+    }
+}
+
+/// A solid that bends no ray, and leaves this share of the light after each unit.
+pub fn tinted(left: f32) -> InlineMaterial {
+    Material {
+        attenuation_color: Vec3::splat(left),
+        attenuation_distance: 1.0,
+        ..glass(0.0, 1.0)
     }
 }
 

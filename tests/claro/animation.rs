@@ -10,7 +10,14 @@ fn a_turntable_circles_its_target_and_skips_finished_frames() {
     let folder = Folder::new();
     let turn = format!("render {VIEW} --eye 0,1,0.5 --turntable --frames 4 -o f_##.exr");
     folder.run(&format!("{turn} --frame-range 2-3"));
-    let written = || folder.path("f_03.exr").metadata().unwrap().modified().unwrap();
+    let written = || {
+        folder
+            .path("f_03.exr")
+            .metadata()
+            .unwrap()
+            .modified()
+            .unwrap()
+    };
     let finished = written();
     assert_contains(&folder.run(&turn), &["skipping 2 frames"]);
     assert_eq!(written(), finished);
@@ -113,6 +120,33 @@ fn a_video_without_ffmpeg_says_what_to_do() {
 }
 
 #[test]
+fn an_ffmpeg_without_x264_is_not_left_to_choose() {
+    let folder = Folder::new();
+    let path = folder.mock("ffmpeg", "echo ' V.S... mpeg4  MPEG-4 part 2'");
+    let mut command = folder.claro("render --turntable -o video.mp4");
+    let message = crate::common::fail(command.env("PATH", path), 1);
+    assert_contains(&message, &["video.mp4", "needs the encoder libx264"]);
+}
+
+#[test]
+fn a_model_that_moves_stays_in_the_view_that_is_chosen_for_it() {
+    let folder = Folder::new();
+    let mut model = crate::import::Gltf::triangle();
+    model.animate(0, "translation", "LINEAR", &[[0., 0., 0.], [4., 0., 0.]]);
+    folder.write("a.glb", model.glb());
+    folder.run("render a.glb --fps 2 --size 48x48 --spp 4 --transparent --filter box -o f#.png");
+    for frame in 1..=4 {
+        let pixels = folder.pixels(&format!("f{frame}.png"));
+        let covered: Vec<_> = (0..48 * 48).filter(|&i| pixels[i][3] > 0).collect();
+        let is_inside = |i: &usize| [i % 48, i / 48].iter().all(|it| (1..47).contains(it));
+        assert!(
+            covered.len() > 4 && covered.iter().all(is_inside),
+            "{frame}: {covered:?}"
+        );
+    }
+}
+
+#[test]
 fn ffmpeg_gets_every_frame_whatever_the_videos_name() {
     let folder = Folder::new();
     let turn = "render --size 33x21 --spp 2 --turntable --frames 5 --fps 10";
@@ -120,13 +154,16 @@ fn ffmpeg_gets_every_frame_whatever_the_videos_name() {
     folder.run(&format!("{turn} -o f#.png"));
     folder.run("merge f1.png f2.png f3.png f4.png f5.png --fps 10 -o joined.mp4");
     assert_eq!(folder.bytes("joined.mp4"), folder.bytes("-a:b $(c) %d.mp4"));
-    let flags = "-v error -count_frames -of csv -show_entries stream=width,height,r_frame_rate,nb_read_frames";
+    let flags = "-v error -count_frames -of csv -show_entries stream=codec_name,width,height,color_space,color_transfer,color_primaries,r_frame_rate,nb_read_frames";
     let said = succeed(
         Command::new("ffprobe")
             .args(flags.split(' '))
             .arg(folder.path("joined.mp4")),
     );
-    assert_eq!(said.trim(), "stream,34,22,10/1,5");
+    assert_eq!(
+        said.trim(),
+        "stream,h264,34,22,bt709,iec61966-2-1,bt709,10/1,5"
+    );
 }
 
 fn difference(folder: &Folder, a: &str, b: &str) -> f32 {

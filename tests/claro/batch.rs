@@ -162,3 +162,30 @@ fn bench_measures_scenes_of_the_size_asked_for() {
         assert!(figure(row, "first_image_seconds") > figure(row, "load_seconds"));
     }
 }
+
+#[test]
+fn paths_that_meet_a_limit_get_a_warning() {
+    let folder = Folder::new();
+    let ball = |i: u32| format!(r#"(shape: Sphere(radius: {}), material: "{i}"),"#, 99 - i);
+    let glass = |i: u32| format!(r#""{i}": Glass(ior: 1.{i:03}),"#);
+    let sheets = r#"(shape: Quad(), material: "0", scale: 99, repeat: (count: 4200, position: (0, -0.1, 0)))"#;
+    for (materials, objects, words) in [
+        (
+            (0..20).map(glass).collect(),
+            (0..20).map(ball).collect(),
+            "solids at once",
+        ),
+        (
+            r#""0": Glass(solid: false, ior: 1)"#.to_owned(),
+            sheets.to_owned(),
+            "4096 thin walls",
+        ),
+    ] {
+        let fields =
+            format!("environment: Color(1), materials: {{{materials}}}, objects: [{objects}]");
+        folder.write("a.ron", format!("Scene(version: 1, {fields})"));
+        let view = "--eye 0,200,0.1 --target 0,0,0 --fov 1 --max-bounces 99";
+        let said = folder.run(&format!("render a.ron {view} --size 2x2 --spp 2 -o a.exr"));
+        assert_contains(&said, &["warning", words, "too dark"]);
+    }
+}

@@ -115,15 +115,25 @@ fn oclgrind_finds_no_fault_in_the_post_chain_until_one_is_planted() {
     }
 }
 
-#[test]
-#[ignore = "installs Intel's OpenCL for processors"]
-fn intels_runtime_agrees() {
-    let on_intel = || through("scripts/intel");
-    assert_contains(&succeed(on_intel().arg("devices")), &["Intel(R) OpenCL"]);
+#[track_caller]
+fn assert_agrees(script: &str, platform: &str) {
+    assert_contains(&succeed(through(script).arg("devices")), &[platform]);
     let (folder, flags) = (Folder::new(), "everything.ron --size 37x21 --spp 5");
     render(&folder, claro(), "cpu", "expected.exr", flags);
     for dialect in ["cpu", "gpu"] {
-        render(&folder, on_intel(), dialect, "ours.exr", flags);
+        render(&folder, through(script), dialect, "ours.exr", flags);
         assert_alike(&folder, "ours.exr", "expected.exr");
     }
+}
+
+#[test]
+#[ignore = "installs Intel's OpenCL for processors"]
+fn intels_runtime_agrees() {
+    assert_agrees("scripts/intel", "Intel(R) OpenCL");
+}
+
+#[test]
+#[ignore = "installs Mesa 25"]
+fn rusticl_agrees() {
+    assert_agrees("scripts/rusticl", "rusticl 25.");
 }

@@ -63,6 +63,43 @@ fn a_machine_without_slurm_is_told_so() {
     assert_contains(&message, &["sbatch was not found", "--dry-run"]);
 }
 
+#[test]
+fn the_merge_job_takes_no_gpu_and_waiting_follows_the_jobs_to_their_cluster() {
+    let folder = Folder::new();
+    folder.mock(
+        "sbatch",
+        r#"echo "$* $SBATCH_GPUS" >>submitted; echo "$(wc -l <submitted);far""#,
+    );
+    let queue = r#"echo 'CLUSTER: far'
+        case "$*" in *--states=all*--clusters=far*) echo '1 FAILED 1_0 JobLaunchFailure' ;; esac"#;
+    let path = folder.mock("squeue", queue);
+    let options = "--sbatch=--clusters=near,far --sbatch=--gres=gpu:2 --sbatch=-G --sbatch=3 --sbatch=--account=art";
+    let mut farm = folder.claro(&format!("farm -o a.exr --gpus 1 --wait {options}"));
+    let said = crate::common::fail(farm.env("PATH", path).env("SBATCH_GPUS", "77gpus"), 1);
+    assert_contains(
+        &said,
+        &[
+            "job 1_0 is FAILED: JobLaunchFailure",
+            "ended without finishing",
+        ],
+    );
+    let submitted = String::from_utf8(folder.bytes("submitted")).unwrap();
+    let (render, merge) = submitted.split_once('\n').unwrap();
+    assert_contains(render, &["--gres=gpu:2 -G 3", "77gpus", "slurm.log"]);
+    assert_contains(
+        merge,
+        &["--account=art", "afterok:1 ", "--clusters=far", "slurm.log"],
+    );
+    let script = merge.split_whitespace().last().unwrap();
+    let all = merge.to_owned() + &std::fs::read_to_string(script).unwrap();
+    assert!(
+        !["gpu:2", "-G 3", "77gpus", "--gpus"]
+            .iter()
+            .any(|it| all.contains(it)),
+        "{all}"
+    );
+}
+
 /// The first task is requeued once it has a checkpoint. It is held still meanwhile, so that it
 /// cannot finish first on a fast machine.
 const ON_THE_CLUSTER: &str = r#"

@@ -1,6 +1,6 @@
 //! Renders on devices that are too small, or that fail.
 
-use crate::common::{Folder, Running, assert_close, assert_contains, wait_until};
+use crate::common::{Folder, Running, assert_close, assert_contains, fail, run, wait_until};
 use crate::window::double;
 use claro::device::{self, Info};
 use claro::output::{TiledFilm, checkpoint};
@@ -101,10 +101,7 @@ fn groups_are_no_larger_than_each_kernel_allows() {
 fn an_embedded_device_without_long_integers_is_not_offered() {
     let mut devices = double::behind(crate::common::claro(), "embedded");
     devices.arg("devices");
-    assert_contains(
-        &crate::common::fail(&mut devices, 1),
-        &["no OpenCL 1.2 device"],
-    );
+    assert_contains(&fail(&mut devices, 1), &["no OpenCL 1.2 device"]);
 }
 
 #[test]
@@ -163,4 +160,78 @@ fn the_work_of_a_device_that_is_lost_half_way_is_done_by_the_other() {
     assert_ne!(devices[0]["failed"], devices[1]["failed"]);
     folder.run(&format!("{render} -o one.exr"));
     folder.assert_same("both.exr", "one.exr");
+}
+
+#[test]
+fn launches_stay_short_where_the_drivers_clock_is_wrong() {
+    // Each takes 60 ms, so none may grow past the first, which has 256 samples for each compute unit.
+    let spp = 16 * limited(|_| ()).compute_units;
+    for mode in ["slow-ticks", "constant-times"] {
+        let folder = Folder::new();
+        let command = folder.claro(&format!("render --size 16x16 --spp {spp} -o a.exr"));
+        let (_, said) = run(&mut double::behind(command, mode), 0);
+        assert!(said.matches("megakernel\n").count() >= 16, "{mode}: {said}");
+    }
+}
+
+#[test]
+fn a_launch_that_does_no_work_fails_the_render() {
+    let folder = Folder::new();
+    let scene = crate::common::repository("tests/fixtures/everything.ron");
+    for (dialect, kernel) in [
+        ("cpu", "megakernel"),
+        ("gpu", "generate_rays"),
+        ("gpu", "accumulate"),
+    ] {
+        let mut command = double::behind(folder.claro("render --size 37x21 --spp 5 -o a.exr"), "");
+        command
+            .arg(&scene)
+            .envs([("CLARO_KERNELS", dialect), ("DOUBLE_SKIP", kernel)]);
+        assert_contains(&fail(&mut command, 1), &["work that it did not finish"]);
+        assert!(!folder.path("a.exr").exists());
+    }
+}
+
+#[test]
+fn a_device_that_emulates_fma_gets_a_program_without_it() {
+    assert_same_behind("soft-fma", "render --size 21x13 --spp 2");
+}
+
+#[test]
+fn textures_past_the_largest_allocation_are_split() {
+    let folder = Folder::new();
+    let texels =
+        image::RgbImage::from_fn(1200, 1200, |x, y| [x as u8, y as u8, (y / 5) as u8].into());
+    texels.save(folder.path("large.bmp")).unwrap();
+    let scene = r#"Scene(version: 1, environment: Color(1), materials: {"m": Diffuse(color_map: "large.bmp")},
+        objects: [(shape: Box(), material: "m")])"#;
+    folder.write("a.ron", scene);
+    let scene = folder.path("a.ron");
+    assert_same_behind(
+        "small-banks",
+        &format!("render {} --size 21x13 --spp 2", scene.display()),
+    );
+}
+
+#[test]
+fn a_radeon_goes_by_its_boards_name_and_counts_all_its_units() {
+    let folder = Folder::new();
+    let radeon = |line| double::behind(folder.claro(line), "amd-rdna");
+    let listed = crate::common::succeed(&mut radeon("devices"));
+    assert_contains(&listed, &["0: Radeon RX 7900 XTX", "96 compute units"]);
+    run(
+        &mut radeon("render --size 4x4 --spp 1 --device gfx1100 -o a.exr"),
+        0,
+    );
+}
+
+#[test]
+fn a_pocl_cache_that_cannot_be_written_gets_its_own_advice() {
+    let folder = Folder::new();
+    folder.write("file", "");
+    let mut command = folder.claro("render --size 4x4 --spp 1 -o a.exr");
+    command
+        .env("OCL_ICD_VENDORS", "pocl.icd")
+        .env("POCL_CACHE_DIR", folder.path("file/cache"));
+    assert_contains(&fail(&mut command, 1), &["set POCL_CACHE_DIR"]);
 }

@@ -10,8 +10,15 @@ const SHADOW: &str = "render box.ron --size 32x32 --eye 0,20,0.01 --target 0,0,0
 
 #[test]
 fn layers_have_the_names_that_compositors_know_and_light_adds_up() {
+    assert_layers("");
+    assert_layers("--denoise fast");
+}
+
+fn assert_layers(flags: &str) {
     let folder = Folder::new();
-    folder.run("render --size 16x12 --spp 8 --layers -o a.exr");
+    folder.run(&format!(
+        "render --size 16x12 --spp 8 --layers -o a.exr {flags}"
+    ));
     let image = exr::prelude::read_first_flat_layer_from_file(folder.path("a.exr")).unwrap();
     let channel = |name: &str| -> Vec<f32> {
         let found = image

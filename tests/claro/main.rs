@@ -12,6 +12,7 @@ mod faults;
 mod finish;
 mod import;
 mod long;
+mod overwriting;
 mod packaging;
 mod released;
 mod structure;

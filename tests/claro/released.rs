@@ -64,7 +64,12 @@ fn the_json_keeps_its_keys() {
     }
     let warnings = info["warnings"].as_array().unwrap();
     assert_eq!(warnings.len(), 1);
-    assert!(warnings[0].as_str().unwrap().contains("do not shine through the solid glass"));
+    assert!(
+        warnings[0]
+            .as_str()
+            .unwrap()
+            .contains("do not shine through the solid glass")
+    );
     assert_has_keys(&json("devices --json"), &released("devices.json"));
     let bench = json("bench lamps=10 --size 32x24 --time 50ms --chain --json");
     assert_has_keys(&bench, &released("bench.json"));

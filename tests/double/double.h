@@ -15,8 +15,15 @@
  *   minimum-limits  report and enforce the least that OpenCL 1.2 promises
  *   heavy-kernels   every kernel allows groups of only one, though the device allows more
  *   embedded        report the embedded profile
+ *   small-banks     report and enforce allocations of 2 MiB at most
+ *   slow-ticks      event times are 41.67 times too small, as on Apple Silicon; the megakernel takes 60 ms and is printed
+ *   constant-times  the same, with event times that never change, as in older Rusticl
+ *   soft-fma        report no fused multiply-add, and refuse a program that counts on one
+ *   amd-rdna        name the device as AMD's runtime names a Radeon RX 7900 XTX, with half its compute units
+ *   intel           take the platform name of Intel's runtime, and crash when told of a GL context
  *   lose-one        DOUBLE_LOST fails only one launch, and so only one of several devices
  *   census          print the live objects and their bytes whenever a texture is shared, and each clFinish
+ * The first launch of the kernel that DOUBLE_SKIP names succeeds, and does nothing.
  * While the file that DOUBLE_LOST names exists, every launch fails as on a lost device.
  * While the file that DOUBLE_SLOW names exists, no program finishes building.
  */
@@ -47,6 +54,11 @@ void launches(cl_kernel kernel);
 void kernel_gone(cl_kernel kernel);
 void memory_gone(cl_mem memory);
 
-/* limits.c */
-cl_int check_allocation(size_t bytes, size_t longest_side);
+/* launches.c */
 cl_int check_launch(cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local);
+bool is_skipped(cl_kernel kernel);
+
+/* limits.c */
+enum { LEAST_LOCAL_MEMORY = 32 << 10 };
+bool groups_of_one(void);
+cl_int check_allocation(size_t bytes, size_t longest_side);

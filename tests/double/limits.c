@@ -1,9 +1,8 @@
-/* What the device says of itself, and the launches and allocations that it refuses. */
+/* What the device says of itself, and the allocations that it refuses. */
 #include "double.h"
-#include <stdatomic.h>
-#include <unistd.h>
+#include <CL/cl_ext.h>
 
-enum { LEAST_ALLOCATION = 128 << 20, LEAST_SIDE = 8192, LEAST_LOCAL_MEMORY = 32 << 10 };
+enum { LEAST_ALLOCATION = 128 << 20, LEAST_SIDE = 8192, SMALL_BANK = 2 << 20 };
 
 static cl_int answer(const void *data, size_t bytes, QUERY) {
     if (size) *size = bytes;
@@ -13,15 +12,29 @@ static cl_int answer(const void *data, size_t bytes, QUERY) {
 }
 
 #define ANSWER(type, ...) return answer((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}), room, value, size)
+#define ANSWER_TEXT(text) return answer(text, sizeof text, room, value, size)
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, QUERY) {
+    if (name == CL_PLATFORM_NAME && mode("intel")) ANSWER_TEXT("Intel(R) OpenCL Graphics");
+    return REAL(clGetPlatformInfo)(platform, name, room, value, size);
+}
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
     if (name == CL_DEVICE_EXTENSIONS) {
         char list[8192] = "";
-        if (!mode("minimum-limits")) REAL(clGetDeviceInfo)(device, name, sizeof list - 32, list, NULL);
+        if (!mode("minimum-limits")) REAL(clGetDeviceInfo)(device, name, sizeof list - 64, list, NULL);
         strcat(list, mode("gl-event") ? " cl_khr_gl_event" : " cl_khr_gl_sharing");
+        if (mode("amd-rdna")) strcat(list, " cl_amd_device_attribute_query");
         return answer(list, strlen(list) + 1, room, value, size);
     }
-    if (name == CL_DEVICE_PROFILE && mode("embedded")) return answer("EMBEDDED_PROFILE", 17, room, value, size);
+    if (name == CL_DEVICE_PROFILE && mode("embedded")) ANSWER_TEXT("EMBEDDED_PROFILE");
+    if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && mode("small-banks")) ANSWER(cl_ulong, SMALL_BANK);
+    if (name == CL_DEVICE_SINGLE_FP_CONFIG && mode("soft-fma")) ANSWER(cl_device_fp_config, CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
+    if (mode("amd-rdna")) switch (name) {
+        case CL_DEVICE_NAME: ANSWER_TEXT("gfx1100");
+        case CL_DEVICE_BOARD_NAME_AMD: ANSWER_TEXT("Radeon RX 7900 XTX");
+        case CL_DEVICE_MAX_COMPUTE_UNITS: ANSWER(cl_uint, 48);
+    }
     if (mode("minimum-limits")) switch (name) {
         case CL_DEVICE_MAX_WORK_GROUP_SIZE: ANSWER(size_t, 1);
         case CL_DEVICE_MAX_WORK_ITEM_SIZES: ANSWER(size_t, 1, 1, 1);
@@ -39,7 +52,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, QUERY) {
     return REAL(clGetDeviceInfo)(device, name, room, value, size);
 }
 
-static bool groups_of_one(void) { return mode("minimum-limits") || mode("heavy-kernels"); }
+bool groups_of_one(void) { return mode("minimum-limits") || mode("heavy-kernels"); }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, QUERY) {
     bool group = name == CL_KERNEL_WORK_GROUP_SIZE || name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE;
@@ -48,34 +61,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
 }
 
 cl_int check_allocation(size_t bytes, size_t longest_side) {
+    if (mode("small-banks") && bytes > SMALL_BANK) return CL_INVALID_BUFFER_SIZE;
     if (!mode("minimum-limits")) return CL_SUCCESS;
     if (longest_side > LEAST_SIDE) return CL_INVALID_IMAGE_SIZE;
     return bytes > LEAST_ALLOCATION ? CL_INVALID_BUFFER_SIZE : CL_SUCCESS;
-}
-
-/* Whether the file that a variable names exists. */
-static bool flagged(const char *variable) {
-    const char *path = getenv(variable);
-    return path && access(path, F_OK) == 0;
-}
-
-cl_int clBuildProgram(cl_program program, cl_uint n, const cl_device_id *devices, const char *options,
-                      void (*notify)(cl_program, void *), void *data) {
-    while (flagged("DOUBLE_SLOW")) usleep(10000);
-    return REAL(clBuildProgram)(program, n, devices, options, notify, data);
-}
-
-cl_int check_launch(cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local) {
-    static atomic_flag has_lost;
-    if (flagged("DOUBLE_LOST") && !(mode("lose-one") && atomic_flag_test_and_set(&has_lost))) return CL_OUT_OF_RESOURCES;
-    bool least = mode("minimum-limits");
-    for (cl_uint i = 0; i < dimensions; i++) {
-        /* Later versions of OpenCL allow the first two. */
-        if (global[i] == 0) return CL_INVALID_GLOBAL_WORK_SIZE;
-        if (local && global[i] % local[i]) return CL_INVALID_WORK_GROUP_SIZE;
-        if (local && groups_of_one() && local[i] > 1) return CL_INVALID_WORK_GROUP_SIZE;
-    }
-    cl_ulong bytes = 0;
-    if (least) REAL(clGetKernelWorkGroupInfo)(kernel, NULL, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
-    return bytes > LEAST_LOCAL_MEMORY ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }

@@ -123,7 +123,8 @@ COMMAND(clEnqueueCopyBufferToImage, (cl_mem a, cl_mem b, size_t from, Sizes to, 
         touches(b))
 COMMAND(clEnqueueNDRangeKernel, (cl_kernel k, cl_uint n, Sizes at, Sizes global, Sizes local),
         (k, n, at, global, local),
-        launches(k); cl_int refusal = check_launch(k, n, global, local); if (refusal) return refusal)
+        launches(k); cl_int refusal = check_launch(k, n, global, local); if (refusal) return refusal;
+        if (is_skipped(k)) return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event))
 
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, EVENTS) {
     return enqueued(REAL(clEnqueueMarkerWithWaitList)(queue, waits, wait_list, event), event);

@@ -79,6 +79,7 @@ static cl_device_id last_device(void) {
 }
 
 static cl_int gl_context_info(const cl_context_properties *properties, cl_gl_context_info name, QUERY) {
+    if (mode("intel")) violation("Intel's runtime was asked about another maker's context");
     if (name != CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR || room < sizeof(cl_device_id)) return CL_INVALID_VALUE;
     *size = mode("last-draws") ? sizeof(cl_device_id) : 0;
     if (*size) *(cl_device_id *)value = last_device();
@@ -106,6 +107,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint n, c
         if (!plain[0] || !display || context != current("GetCurrentContext") ||
             display != current("GetCurrentDisplay"))
             violation("the context properties do not name the platform and the current GL context");
+        if (mode("intel")) violation("Intel's runtime was given another maker's context");
         if (mode("other-gpu") || (mode("last-draws") && devices[0] != last_device()))
             return *status = CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, NULL;
     }

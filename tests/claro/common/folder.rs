@@ -46,6 +46,24 @@ impl Folder {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    /// Writes a shell script that stands in for a program, and gives a `PATH` that finds it first.
+    pub fn mock(&self, program: &str, script: &str) -> String {
+        self.write("script", format!("#!/bin/sh\n{script}\n"));
+        // A file that this process has had open for writing may be busy in a child of another test.
+        let mut install = Command::new("install");
+        run(
+            install
+                .current_dir(&self.0)
+                .args(["-D", "script", &format!("bin/{program}")]),
+            0,
+        );
+        format!(
+            "{}:{}",
+            self.path("bin").display(),
+            std::env::var("PATH").unwrap()
+        )
+    }
+
     #[track_caller]
     pub fn json(&self, name: &str) -> serde_json::Value {
         read_json(self.path(name))

@@ -81,11 +81,11 @@ impl Gltf {
         push(&mut self.json["accessors"], accessor)
     }
 
-    fn floats<const N: usize>(&mut self, kind: &str, values: &[[f32; N]]) -> usize {
+    pub fn floats<const N: usize>(&mut self, kind: &str, values: &[[f32; N]]) -> usize {
         self.accessor(kind, 5126, values.len(), bytemuck::cast_slice(values))
     }
 
-    fn node(&mut self, node: Value) {
+    pub fn node(&mut self, node: Value) {
         let index = push(&mut self.json["nodes"], node);
         push(&mut self.json["scenes"][0]["nodes"], index.into());
     }
@@ -95,7 +95,7 @@ impl Gltf {
     }
 
     /// Adds an animation with keys at 0 and 2 seconds.
-    fn animate<const N: usize>(
+    pub fn animate<const N: usize>(
         &mut self,
         node: usize,
         path: &str,

@@ -63,7 +63,10 @@ fn a_model_of_any_size_and_place_fills_the_view() {
             .read("a.obj", soup.obj(false), &LoadOptions { aspect, ..unlit() })
             .unwrap()
             .scene;
-        let (camera, positions) = (scene.camera(), positions.map(|p| p - scene.offset().as_vec3()));
+        let (camera, positions) = (
+            scene.camera(),
+            positions.map(|p| p - scene.offset().as_vec3()),
+        );
         let ([right, up, ahead], Projection::Perspective { fov }) =
             (camera.axes(), camera.projection)
         else {

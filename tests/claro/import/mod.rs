@@ -2,15 +2,21 @@
 
 mod assets;
 mod damage;
+mod flaws;
 mod gltf;
+mod images;
 mod lighting;
 mod limits;
 mod meshes;
 mod mtl;
+mod naming;
 mod openexr;
 mod saving;
 mod scale;
 mod scene_file;
+mod survey;
+
+pub use gltf::Gltf;
 
 use crate::common::assert_contains;
 use claro::load::LoadOptions;

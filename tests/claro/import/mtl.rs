@@ -8,7 +8,8 @@ fn with_library(folder: &Folder, library: &str) -> Loaded {
     folder.write("a.mtl", library);
     folder.load(
         "a.obj",
-        format!("mtllib a.mtl\nusemtl Material #1\nvt 0 0\n{TRIANGLE_OBJ}").replace("f 1 2 3", "f 1/1 2/1 3/1"),
+        format!("mtllib a.mtl\nusemtl Material #1\nvt 0 0\n{TRIANGLE_OBJ}")
+            .replace("f 1 2 3", "f 1/1 2/1 3/1"),
     )
 }
 
@@ -36,7 +37,10 @@ fn beside_images(statements: &str) -> Loaded {
         "ramp.png",
         encoded(image::ImageFormat::Png, 64, |x, _| [4 * x as u8; 4]),
     );
-    folder.write("outline.png", encoded(image::ImageFormat::Png, 2, |x, _| [9, 9, 9, 255 * x as u8]));
+    folder.write(
+        "outline.png",
+        encoded(image::ImageFormat::Png, 2, |x, _| [9, 9, 9, 255 * x as u8]),
+    );
     with_library(
         &folder,
         &statements
@@ -126,11 +130,20 @@ fn an_opacity_that_could_mean_two_things_is_taken_one_way_and_says_so() {
         ("|map_d blue.png", "its red", 1.0, Some(0)),
     ] {
         let got = assumed(statements, words).opacity;
-        assert_eq!((got.factor, got.texture.map(|it| it.channel)), (opacity, channel), "{statements}");
+        assert_eq!(
+            (got.factor, got.texture.map(|it| it.channel)),
+            (opacity, channel),
+            "{statements}"
+        );
     }
     let mapped = converted("|d 0;map_d outline.png").opacity;
     assert_eq!((mapped.factor, mapped.texture.unwrap().channel), (1.0, 3));
-    assert!(converted("|map_Kd blue.png;map_d blue.png").opacity.texture.is_none());
+    assert!(
+        converted("|map_Kd blue.png;map_d blue.png")
+            .opacity
+            .texture
+            .is_none()
+    );
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn furnished_folder() -> Folder {
 
 /// Saves and reopens a scene, which must then be the same. Gives the file's text too.
 #[track_caller]
-fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) {
+pub fn round_trip(path: &Path, loaded: &Loaded, edited: &Scene) -> (Loaded, String) {
     let text = loaded.to_ron(path, edited).unwrap();
     std::fs::write(path, &text).unwrap();
     let again = load(Some(path), &LoadOptions::default()).unwrap_or_else(|e| panic!("{e}\n{text}"));

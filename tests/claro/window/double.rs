@@ -19,7 +19,7 @@ static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     ];
     compile(
         "libdouble.so",
-        &["limits.c", "objects.c", "sharing.c"],
+        &["launches.c", "limits.c", "objects.c", "sharing.c"],
         &link,
     )
 });

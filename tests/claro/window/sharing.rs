@@ -72,6 +72,7 @@ fn each_failure_to_share_falls_back_to_copying() {
         ("unknown-code", "(-9999)"),
         ("no-texture", "(-59)"),
         ("no-acquire", "clEnqueueAcquireGLObjects"),
+        ("intel", "another maker's GPU draws the window"),
         ("drop-writes", "did not read back the test pattern"),
     ] {
         let said = shows_the_picture(behind(desktop.claro(""), mode), "copy");

@@ -12,6 +12,8 @@ const CARD: [u32; 2] = [270, 230];
 const SKY: [u32; 2] = [240, 40];
 const SWATCH: [u32; 2] = [55, 101];
 const DARKER: [u32; 2] = [413, 106];
+const FLOOR: [u32; 2] = [50, 134];
+const BROWSE: [u32; 2] = [178, 192];
 const BLUE_IN_PICKER: [u32; 2] = [140, 278];
 
 const SCENE: &str = r#"Scene(
@@ -194,6 +196,42 @@ fn a_move_with_the_gizmo_is_never_lost() {
         // Sixty pixels of 360, where the view is 12 tan(20°) high.
         assert!(place.abs_diff_eq(0.728 * glam::Vec3A::Y, 0.01), "{place}");
     }
+}
+
+#[test]
+fn a_change_of_the_look_or_of_the_floor_is_not_dropped_unasked() {
+    let desktop = desktop();
+    for (scene, control) in [("scene.ron", DARKER), ("card.obj", FLOOR)] {
+        let window = desktop.open(&mut claro(&desktop, scene));
+        window.until("the first picture", |w| w.spp() == 1);
+        window.act("key Tab");
+        window.until("the panels show", |w| w.level([470, 6]) < 90);
+        window.click(control);
+        window.until("the title marks the change", Window::is_edited);
+        window.until_hue(MIDDLE, Hue::Red);
+        window.act("key Escape");
+        // The question covers the card.
+        window.until_hue(MIDDLE, Hue::Grey);
+        window.act("key d");
+        window.ends_with(0);
+    }
+}
+
+#[test]
+fn browse_says_so_where_there_is_no_file_dialog() {
+    let desktop = desktop();
+    let mut command = claro(&desktop, "scene.ron");
+    command.env(
+        "DBUS_SESSION_BUS_ADDRESS",
+        format!("unix:path={}", desktop.path("none").display()),
+    );
+    let window = desktop.open(command.env("PATH", desktop.path("")));
+    window.until_hue(CARD, Hue::Red);
+    window.ask("ctrl+o");
+    window.until("it says so", |w| {
+        w.click(BROWSE);
+        w.log().contains("no file dialog")
+    });
 }
 
 #[test]
