@@ -26,7 +26,7 @@ FN float3 thin_film_f0(float3 f0, float cosine, float ior, float thickness) {
     float3 step = (base_ior - ior) / (base_ior + ior);
     float3 bottom = mix(step * step, splat(1.0f), schlick_weight(inside));
     float3 shift = PI + select(splat(0.0f), splat(PI), base_ior < ior);
-    float3 round_trip = clamp(top * bottom, 1e-5f, 0.9999f);
+    float3 round_trip = min(top * bottom, 0.9999f);
     float3 returned = square(1.0f - top) * bottom / (1.0f - round_trip);
     float3 reflected = top + returned, term = returned - (1.0f - top);
     for (float order = 1.0f; order < 3.0f; order += 1.0f) {

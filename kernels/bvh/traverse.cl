@@ -179,6 +179,8 @@ FN void intersect_primitive(const Scene *scene, Traversal *traversal, uint index
     if (sphere) {
         t = intersect_sphere(p.a.xyz, p.c.w, &traversal->ray);
         error = -sphere_error(p.a.xyz, p.c.w, &traversal->ray, t, magnitude);
+        // A ray that grazes it meets it once.
+        if (t.x > 0.0f && t.y - t.x <= -2.0f * error) t.y = 0.0f;
     } else {
         t.x = intersect_plane(p, &traversal->ray, magnitude, &error);
     }

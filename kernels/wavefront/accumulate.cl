@@ -2,6 +2,7 @@
 
 WAVEFRONT_KERNEL(accumulate) {
     const Wavefront w = {QUEUE_VALUES, STATE_VALUES};
+    count_kernel(counters);
     uint item = get_global_id(0);
     if (item >= params.end_item - params.first_item) return;
     PixelSample work = pixel_sample_of(&params, blocks, params.first_item + item, 0);

@@ -3,6 +3,7 @@
 WAVEFRONT_KERNEL(generate_rays) {
     const Scene scene = {SCENE_VALUES};
     const Wavefront w = {QUEUE_VALUES, STATE_VALUES};
+    count_kernel(counters);
     local uint counts[STAGE_DONE];
     uint id = get_global_id(0);
     bool is_due = id < (params.end_item - params.first_item) * params.samples_per_item;

@@ -44,6 +44,7 @@ FN void finish_ray(const Wavefront *w, uint index, uint paths, Hit hit, float3 t
 WAVEFRONT_KERNEL(intersect_rays) {
     const Scene scene = {SCENE_VALUES};
     const Wavefront w = {QUEUE_VALUES, STATE_VALUES};
+    count_kernel(counters);
     const uint paths = queue_length(&w, STAGE_INTERSECT), all = paths + queue_length(&w, STAGE_SHADOW);
     if (get_global_id(0) == 0) {
         for (uint counter = 0; counter <= STAGE_DONE; counter++) next_lengths[counter * COUNTER_STRIDE] = 0;

@@ -7,6 +7,11 @@
 
 #define WAVEFRONT_KERNEL(name) kernel void name(LAUNCH_PARAMETERS, SCENE_PARAMETERS, QUEUE_PARAMETERS, STATE_PARAMETERS)
 
+// A driver may drop a kernel and report success, so each counts itself, and the host checks the sum.
+FN void count_kernel(global uint *counters) {
+    if (get_global_id(0) == 0) count(counters + COUNT_KERNELS, 1);
+}
+
 // The queues' lengths are in the order of the stages. After them comes the number of rays that have been taken.
 #define RAYS_TAKEN (STAGE_DONE * COUNTER_STRIDE)
 

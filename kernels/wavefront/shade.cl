@@ -37,6 +37,7 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
     WAVEFRONT_KERNEL(shade_##name##_queue) {                                                             \
         const Scene scene = {SCENE_VALUES};                                                              \
         const Wavefront w = {QUEUE_VALUES, STATE_VALUES};                                                \
+        count_kernel(counters);                                                                          \
         for (uint i = get_global_id(0), end = queue_length(&w, number); i < end; i += get_global_size(0)) \
             shade_queued(number, &scene, &params, &w, aovs, counters, blocks, queue_of(&w, number)[i]);  \
     }

@@ -4,6 +4,7 @@
 WAVEFRONT_KERNEL(sort_by_stage) {
     const Scene scene = {SCENE_VALUES};
     const Wavefront w = {QUEUE_VALUES, STATE_VALUES};
+    count_kernel(counters);
     const uint end = queue_length(&w, STAGE_INTERSECT), lanes = get_local_size(0);
     const uint first = get_group_id(0) * lanes * SORTED_A_LANE + get_local_id(0);
     // A driver may end a kernel early, and report success.

@@ -33,6 +33,8 @@ pub struct Integrator {
     camera_media: u64,
     /// The samples of single pixels in the passes that are whole, all of which the film must hold.
     due: u64,
+    /// What `COUNT_KERNELS` must come to.
+    kernels_due: u64,
     warnings: LimitWarnings,
 }
 
@@ -69,6 +71,7 @@ impl Integrator {
             variation: 0,
             camera_media: 0,
             due: 0,
+            kernels_due: 0,
             warnings: LimitWarnings::default(),
             prepared,
             settings,
@@ -127,7 +130,7 @@ impl Integrator {
     }
 
     pub fn restart(&mut self) -> Result<()> {
-        (self.cursor, self.traced, self.due) = Default::default();
+        (self.cursor, self.traced, self.due, self.kernels_due) = Default::default();
         self.find_camera_media();
         self.blocks.reset();
         self.fit_film()?;
@@ -207,7 +210,10 @@ impl Integrator {
         let PreparedScene {
             compiled, tables, ..
         } = &mut self.prepared;
-        let enqueue = || compiled.launch(&launch, tables);
+        let enqueue = || {
+            let launched = compiled.launch(&launch, tables);
+            launched.inspect(|it| self.kernels_due += it.kernels)
+        };
         let seconds = self.sizer.launch(&self.device, batch.samples(), enqueue)?;
         self.traced += batch.samples() / self.all_places();
         if self.is_even() {
@@ -334,7 +340,10 @@ impl Integrator {
     /// Waits, and reads the sums. It fails if the driver has left out any of the work.
     pub fn film(&self) -> Result<Film> {
         let film = self.film.read()?;
-        if film.samples() < self.due || self.film.counted(COUNT_UNFINISHED)? > 0 {
+        if film.samples() < self.due
+            || self.film.counted(COUNT_KERNELS)? < self.kernels_due
+            || self.film.counted(COUNT_UNFINISHED)? > 0
+        {
             return Err(Error::Unfinished(self.device.info().name.clone()));
         }
         self.warn_of_limits().map(|()| film)

@@ -61,19 +61,38 @@ impl SizedKernel {
 }
 
 /// The first of a launch's kernels, and the last if there is another.
-pub struct LaunchTimer(Event, Option<Event>);
+pub struct LaunchTimer {
+    first: Event,
+    last: Option<Event>,
+    /// What it must add to `COUNT_KERNELS`.
+    pub kernels: u64,
+}
 
 impl LaunchTimer {
-    pub fn of(first: Event) -> Self {
-        Self(first, None)
+    pub fn of(only: Event) -> Self {
+        Self {
+            first: only,
+            last: None,
+            kernels: 0,
+        }
     }
 
-    pub fn until(self, last: Event) -> Self {
-        Self(self.0, Some(last))
+    pub fn of_wave(first: Event, last: Event, kernels: u64) -> Self {
+        Self {
+            first,
+            last: Some(last),
+            kernels,
+        }
+    }
+
+    /// This launch, followed by a later one.
+    pub fn then(self, later: Self) -> Self {
+        let last = later.last.unwrap_or(later.first);
+        Self::of_wave(self.first, last, self.kernels + later.kernels)
     }
 
     fn last(&self) -> &Event {
-        self.1.as_ref().unwrap_or(&self.0)
+        self.last.as_ref().unwrap_or(&self.first)
     }
 
     pub fn is_done(&self) -> Result<bool> {
@@ -82,6 +101,6 @@ impl LaunchTimer {
 
     /// Waits, then gives the time that it took on the device.
     pub fn seconds(&self) -> Result<f64> {
-        self.last().seconds_since(&self.0)
+        self.last().seconds_since(&self.first)
     }
 }

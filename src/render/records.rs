@@ -26,7 +26,9 @@ shared_constants! {
     COUNT_TOO_MANY_PASSES: u32 = 6;
     /// Launches that left rays untraced.
     COUNT_UNFINISHED: u32 = 8;
-    COUNTER_WORDS: u32 = 10;
+    /// The wavefront's kernels that have run.
+    COUNT_KERNELS: u32 = 10;
+    COUNTER_WORDS: u32 = 12;
 
     /// Passes through clear thin walls are not bounces, so this bounds the time that a path takes.
     MOST_THIN_PASSES: u32 = 4096;

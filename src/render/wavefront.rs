@@ -8,7 +8,7 @@ use super::records::{COUNTER_STRIDE, LaunchParams, MOST_THIN_PASSES, SORTED_A_LA
 use super::source::kernel_files;
 use super::stages::{self, QUEUES};
 use crate::device::{
-    Arg, Buffer, Device, Event, Program, Result, Value, kernel_arguments, parameter_macros,
+    Arg, Buffer, Device, Program, Result, Value, kernel_arguments, parameter_macros,
 };
 use crate::scene::Features;
 use glam::UVec4;
@@ -112,14 +112,17 @@ impl Wavefront {
             if self.capacity < paths_of(&params) {
                 self.allocate(paths_of(&params).next_power_of_two().min(most))?;
             }
-            let [first, last] = self.wave(
+            let wave = self.wave(
                 &LaunchArguments {
                     params: Value(params),
                     ..*launch
                 },
                 scene,
             )?;
-            timer = Some(timer.unwrap_or(LaunchTimer::of(first)).until(last));
+            timer = Some(match timer {
+                Some(earlier) => earlier.then(wave),
+                None => wave,
+            });
         }
         Ok(timer.expect("a launch has a sample"))
     }
@@ -136,7 +139,7 @@ impl Wavefront {
         Ok(())
     }
 
-    fn wave(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<[Event; 2]> {
+    fn wave(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<LaunchTimer> {
         let (Value(params), [even, odd]) = (launch.params, &self.lengths);
         let queues = [[even, odd], [odd, even]].map(|[lengths, next_lengths]| QueueArguments {
             queues: &self.queues,
@@ -165,11 +168,11 @@ impl Wavefront {
         let paths = paths_of(&params);
 
         even.clear()?;
-        let first = self.generate.for_each(&arguments[0], paths)?;
+        let (first, mut kernels) = (self.generate.for_each(&arguments[0], paths)?, 1);
         for ray in 0..=last_ray {
             let now = ray as usize % 2;
             self.intersect.sharing(&arguments[now], 2 * paths, 1)?;
-
+            kernels += 1;
             if (ray + 1).is_multiple_of(BOUNCES_UNASKED)
                 && self.lengths[now].read()?[QUEUES * COUNTER_STRIDE as usize] == 0
             {
@@ -180,9 +183,11 @@ impl Wavefront {
             for stage in &mut self.shading {
                 stage.sharing(&arguments[now], paths, SHADING_FILLS)?;
             }
+            kernels += 1 + self.shading.len() as u64;
         }
         let items = params.end_item - params.first_item;
-        Ok([first, self.accumulate.for_each(&arguments[0], items)?])
+        let last = self.accumulate.for_each(&arguments[0], items)?;
+        Ok(LaunchTimer::of_wave(first, last, kernels + 1))
     }
 
     fn most_paths(&self, geometry_bytes: u64) -> u32 {

@@ -181,6 +181,9 @@ fn a_launch_that_does_no_work_fails_the_render() {
     for (dialect, kernel) in [
         ("cpu", "megakernel"),
         ("gpu", "generate_rays"),
+        ("gpu", "intersect_rays"),
+        ("gpu", "sort_by_stage"),
+        ("gpu", "shade_surface_queue"),
         ("gpu", "accumulate"),
     ] {
         let mut command = double::behind(folder.claro("render --size 37x21 --spp 5 -o a.exr"), "");

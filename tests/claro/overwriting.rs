@@ -38,7 +38,7 @@ fn no_output_replaces_an_input_under_any_name() {
         "-o a.png --checkpoint f1.png",
         "-o sky.exr --environment sky.exr",
     ] {
-        let said = folder.fail(&format!("render pair.ron {TINY} {outputs}"), 1);
+        let said = folder.fail(&format!("render pair.ron {TINY} {outputs}"), 2);
         assert_contains(&said, &["is also an input"]);
         assert_eq!(inputs(), before, "{outputs}");
     }

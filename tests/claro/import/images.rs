@@ -40,8 +40,14 @@ fn assert_quarters(image: &Image, what: &str) {
         } else {
             rgb
         };
+        // BC1 keeps five bits of red and of blue.
+        let step = if what.starts_with("bc1") {
+            255.0 / 31.0
+        } else {
+            5.0
+        };
         assert!(
-            got.abs_diff_eq(wanted.map(f32::from).into(), 5.0),
+            got.abs_diff_eq(wanted.map(f32::from).into(), step),
             "{what}: {got}, not {wanted:?}"
         );
     }

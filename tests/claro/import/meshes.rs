@@ -433,7 +433,7 @@ fn mistakes_are_named_with_their_place() {
     let obj =
         |old, new, parts: &[&str]| folder.refuses("a.obj", TRIANGLE_OBJ.replace(old, new), parts);
     obj("v 1 0 0", "v 1 nan 0", &["[1, NaN, 0]", "finite"]);
-    obj("v 1 0 0", "v 1e39 0 0", &["[inf, 0, 0]", "finite"]);
+    obj("v 1 0 0", "v 1e39 0 0", &["a.obj:2:3:", "finite"]);
     obj("v 1 0 0", "v 1 0", &["a.obj:2:3:", "3 numbers"]);
     obj("f 1 2 3", "f 0 1 2", &["a.obj:4:3:", "vertex 0"]);
     obj("f 1 2 3", "f 1 2 -4", &["a.obj:4:7:", "vertex -4"]);

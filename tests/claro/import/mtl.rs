@@ -180,7 +180,7 @@ fn texture_options_are_applied() {
         (Alpha::Blend, 3)
     );
     assert_eq!(
-        converted("|map_d blue.png")
+        assumed("|map_d blue.png", "its red is taken")
             .opacity
             .texture
             .unwrap()
