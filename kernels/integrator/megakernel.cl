@@ -39,8 +39,9 @@ kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKERNEL_PARAMETER
         ShadowRay shadow = {.radiance = splat(0.0f)};
         Ray ray = path_ray(&params, &path, &ray_flags);
         Hit hit = intersect(&scene, ray, leaving, ray_flags, &shadow.radiance);
-        // A ray cannot meet the triangle that it leaves, except in another instance.
-        leaving = hit.kind == PRIMITIVE_TRIANGLE && hit.instance == NONE ? hit.primitive : NONE;
+        // A ray cannot meet the triangle that it leaves, except in another instance, or where a shading normal bends it back.
+        bool is_flat = !(SMOOTH || TEXTURES) && hit.kind == PRIMITIVE_TRIANGLE;
+        leaving = is_flat && hit.instance == NONE ? hit.primitive : NONE;
         uint stage = stage_after(&scene, hit);
 #define IN_TURN(name, number) if (stage == number) stage = shade(number, &scene, &params, aovs, counters, work, &path, hit, &shadow);
         SHADING_STAGES(IN_TURN)

@@ -17,7 +17,7 @@ fn render(folder: &Folder, mut command: Command, dialect: &str, name: &str, flag
 }
 
 /// Every value agrees to a thousandth, except where rounding sent a path another way. In this scene
-/// that is one path in 10,000, after many bounces in the vase; one in 1,000 is allowed.
+/// that is up to one path in 10,000, after many bounces in the vase; one in 1,000 is allowed.
 #[track_caller]
 fn assert_alike(folder: &Folder, ours: &str, expected: &str) {
     let spp = folder.exr(expected).part.unwrap().samples.count() as usize;
