@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Runs `claro info` on damaged copies of real files. Each must be read, or refused by name.
 
-The damaged file may be the model, or a buffer, material file or texture that it uses.
+The damaged file may be the model, or a buffer, layer, material file or texture that it uses.
 """
 
 import argparse
 import collections
 import functools
+import io
 import json
 import multiprocessing
 import os
@@ -18,9 +19,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
-MODELS = {".gltf", ".glb", ".obj", ".ply", ".stl", ".ron"}
+MODELS = {".gltf", ".glb", ".obj", ".ply", ".stl", ".ron", ".3mf", ".fbx", ".usd", ".usda", ".usdc", ".usdz"}
 MAPS = {".hdr", ".exr"}
 MEMORY = 4 << 30
 SECONDS = 10
@@ -54,6 +56,18 @@ def damage(whole: bytes, dice: random.Random) -> bytes:
     return bytes(data)
 
 
+def damage_member(whole: bytes, dice: random.Random) -> bytes:
+    """A sound archive with one damaged member, which no checksum gives away."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(whole)) as old, zipfile.ZipFile(packed, "w") as new:
+        members = old.infolist()
+        [victim] = dice.choices(members, [member.file_size for member in members])
+        for member in members:
+            data = old.read(member)
+            new.writestr(member.filename, damage(data, dice) if member is victim else data)
+    return packed.getvalue()
+
+
 def info(claro: str, file: Path) -> subprocess.CompletedProcess[str]:
     flags: list[str | Path] = ["--environment", file] if file.suffix in MAPS else [file, "--environment", "none"]
     command: list[str | Path] = [claro, "info", "--json", *flags]
@@ -80,13 +94,16 @@ def run(claro: str, folders: list[Path], seed: int, numbers: range) -> list[tupl
         for index, folder in enumerate(folders):
             shutil.copytree(folder, Path(scratch, str(index)), copy_function=shutil.copyfile)
         files = sorted(path for path in Path(scratch).rglob("*") if path.suffix.lower() in MODELS | MAPS)
-        used = {file: json.loads(info(claro, file).stdout)["files"] for file in files}
+        # A layer of materials has nothing to show by itself.
+        used = {file: json.loads(said)["files"] for file in files if (said := info(claro, file).stdout)}
+        files = list(used)
         for number in numbers:
             dice = random.Random(f"{seed} {number}")
             file = dice.choice(files)
             victim = dice.choice([file, Path(dice.choice(used[file]))])
             whole = victim.read_bytes()
-            victim.write_bytes(damage(whole, dice))
+            is_inside = whole.startswith(b"PK") and dice.random() < 0.75
+            victim.write_bytes((damage_member if is_inside else damage)(whole, dice))
             start = time.monotonic()
             verdict = judge(claro, file)
             results.append((verdict.split(":")[0], time.monotonic() - start))

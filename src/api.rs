@@ -69,7 +69,7 @@ impl Options {
 }
 
 impl Scene {
-    /// Reads a RON scene, or a glTF, GLB, OBJ, PLY or STL model. A model without a camera is
+    /// Reads a RON scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model. A model without a camera is
     /// framed for the options' size, and one without lights gets a studio light.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Self::read(Some(path.as_ref()), options)

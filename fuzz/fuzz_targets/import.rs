@@ -8,6 +8,11 @@ use std::sync::LazyLock;
 /// The content picks the format, so that any model or scene is a seed as it is.
 fn name_for(bytes: &[u8]) -> &'static str {
     match bytes.first() {
+        _ if bytes.starts_with(b"#usda") || bytes.starts_with(b"PXR") => "a.usd",
+        // The first member's name follows its header.
+        Some(b'P') if bytes.windows(4).take(128).any(|it| it == b".usd") => "a.usdz",
+        Some(b'P') => "a.3mf",
+        Some(b'K' | b';') => "a.fbx",
         Some(b'{' | b'g') => "a.glb",
         Some(b'p') => "a.ply",
         Some(b's') => "a.stl",

@@ -46,12 +46,15 @@ pub struct SceneArgs {
     /// The distance that is sharp [default: the target's]
     #[arg(long, value_name = "DISTANCE", value_parser = number(1e-12..=1e12, "a distance above 0"))]
     pub focus: Option<f32>,
-    /// A glTF's material variant
+    /// A glTF's material variant, or a USD's as SET=NAME[,SET=NAME...]
     #[arg(long, value_name = "NAME|INDEX")]
     pub variant: Option<String>,
-    /// A glTF's animation [default: the first, and any that move other things]
+    /// A glTF's or an FBX's animation [default: the first, and any that move other things]
     #[arg(long, value_name = "NAME|INDEX")]
     pub animation: Option<String>,
+    /// How often a USD's subdivision surfaces are subdivided [default: 0]
+    #[arg(long, value_name = "LEVELS", value_parser = clap::value_parser!(u32).range(..=10))]
+    pub subdivision: Option<u32>,
 }
 
 impl SceneArgs {
@@ -71,6 +74,7 @@ impl SceneArgs {
             focus: self.focus,
             variant: self.variant.clone(),
             animation: self.animation.clone(),
+            subdivision: self.subdivision.unwrap_or(0),
             aspect,
             offset: DVec3::ZERO,
         }

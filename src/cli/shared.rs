@@ -18,7 +18,7 @@ const FILTERS: &[(&str, Filter)] = &[
 
 #[derive(Clone, clap::Args)]
 pub struct SharedArgs {
-    /// A RON scene, or a glTF, GLB, OBJ, PLY or STL model [default: the built-in Cornell box]
+    /// A RON scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model [default: the built-in Cornell box]
     #[arg(value_name = "SCENE")]
     pub path: Option<PathBuf>,
     /// The picture's size in pixels [default: 1280x720]

@@ -2,11 +2,12 @@
 
 use super::studio;
 use crate::formats::common::context::{ReadContext, guarded};
-use crate::formats::images;
-use crate::scene::color::linear;
-use crate::scene::{Environment, EnvironmentSource, Image, Result, Texels};
+use crate::formats::common::locate::extension;
+use crate::formats::common::model::Choices;
+use crate::formats::{images, model_extensions, read_model};
+use crate::scene::error::fault;
+use crate::scene::{Environment, EnvironmentSource, Image, Result};
 use glam::Vec3;
-use rayon::prelude::*;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,33 +32,13 @@ pub fn environment_in(source: &EnvironmentSource, context: &ReadContext) -> Resu
     })
 }
 
-/// An environment has nothing behind it, so what is see-through in a map of floats is dark.
+/// The image in a file, or the map that a model holds.
 fn read(path: &Path, context: &ReadContext) -> Result<Arc<Image>> {
-    let image = context.image(path)?;
-    if matches!(image.texels, Texels::Floats(_)) && !image.has_alpha() {
-        return Ok(image);
+    if !model_extensions().any(|it| it == extension(path)) {
+        return images::to_radiance(context.image(path)?, context).map_err(|e| e.in_file(path));
     }
-    let spent = context.spend(image.width as usize * image.height as usize, 16);
-    spent.map_err(|e| e.in_file(path))?;
-    let table: [f32; 256] = std::array::from_fn(|byte| linear(byte as f32 / 255.0));
-    let radiance = |index: usize| {
-        let texel = image.texel(index);
-        let color = match image.texels.depth() {
-            1 => texel
-                .truncate()
-                .map(|x| table[(255.0 * x).round() as usize]),
-            2 => texel.truncate().map(linear),
-            _ => texel.truncate() * images::coverage(texel.w),
-        };
-        color.extend(1.0).to_array()
-    };
-    let texels = (0..image.texels.count())
-        .into_par_iter()
-        .map(radiance)
-        .collect();
-    Ok(Arc::new(Image {
-        width: image.width,
-        height: image.height,
-        texels: Texels::Floats(texels),
-    }))
+    let map = read_model(path, &Choices::default(), context)?
+        .environment
+        .and_then(|it| it.map);
+    map.ok_or_else(|| fault!("it is a model without an environment map").in_file(path))
 }

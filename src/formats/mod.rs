@@ -26,10 +26,13 @@ macro_rules! readers {
 }
 
 readers! {
+    fbx: "fbx";
     gltf: "gltf", "glb", "vrm";
     obj: "obj";
     ply: "ply";
     stl: "stl";
+    three_mf: "3mf";
+    usd: "usd", "usda", "usdc", "usdz";
 }
 
 /// The extensions of the models that are read.

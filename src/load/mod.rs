@@ -105,6 +105,7 @@ fn fill<'a>(
             let choices = Choices {
                 variant: options.variant.clone(),
                 animation: options.animation.clone(),
+                subdivision: options.subdivision,
             };
             return assembly
                 .add_lone_model(path, options.up, choices)
@@ -116,10 +117,14 @@ fn fill<'a>(
         text: &text(&bytes).replace("\r\n", "\n").replace('\r', "\n"),
         path: path.unwrap_or(Path::new("cornell.ron")),
     };
-    if options.up != Up::Y || options.variant.is_some() || options.animation.is_some() {
+    if options.up != Up::Y
+        || options.variant.is_some()
+        || options.animation.is_some()
+        || options.subdivision > 0
+    {
         context.warn(
             source.path,
-            "--up, --variant and --animation are ignored; in a scene file, each Model has its own",
+            "--up, --variant, --animation and --subdivision are ignored; in a scene file, each Model has its own",
         );
     }
     let environment = |it: &_| defaults::environment_in(it, context);
@@ -139,7 +144,12 @@ fn finish(
         .filter(|i| !is_hidden(&assembly.scene, i));
     let shown: Vec<Instance> = shown.cloned().collect();
     if shown.is_empty() && assembly.rigs.is_empty() || assembly.scene.instances().is_empty() {
-        bail!("it has nothing to show: no triangles or spheres are visible");
+        let what = "it has nothing to show: no triangles or spheres are visible";
+        // A file of cameras alone is sound, and `info` has things to say of it.
+        match &assembly.origin.path {
+            Some(path) if !assembly.scene.cameras().is_empty() => assembly.context.warn(path, what),
+            _ => bail!("{what}"),
+        }
     }
     let catches = |i: &Instance| assembly.scene[i.material].shadow_catcher;
     let (floors, subjects): (Vec<_>, Vec<_>) = shown.into_iter().partition(catches);
@@ -149,7 +159,8 @@ fn finish(
         &subjects
     };
     let track = view::choose(&assembly, subjects, options)?;
-    let lights_itself = defaults::lights_itself(subjects, &assembly.scene);
+    let lights_itself =
+        assembly.environment.is_some() || defaults::lights_itself(subjects, &assembly.scene);
     if options.floor && floors.is_empty() && !subjects.is_empty() {
         assembly.add_floor(defaults::floor(&assembly.scene, subjects))?;
     }

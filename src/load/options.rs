@@ -24,10 +24,12 @@ pub struct LoadOptions {
     pub fov: Option<f32>,
     pub aperture: Option<f32>,
     pub focus: Option<f32>,
-    /// A glTF's material variant, by name or number.
+    /// A model's variant, by name or number.
     pub variant: Option<String>,
-    /// A glTF's animation, by name or number.
+    /// A model's animation, by name or number.
     pub animation: Option<String>,
+    /// How often subdivision surfaces are subdivided.
+    pub subdivision: u32,
     /// The picture's width over its height, for framing.
     pub aspect: f32,
     /// The offset that the scene keeps, unless it is far from that.
@@ -50,6 +52,7 @@ impl Default for LoadOptions {
             focus: None,
             variant: None,
             animation: None,
+            subdivision: 0,
             aspect: 16.0 / 9.0,
             offset: DVec3::ZERO,
         }

@@ -1,7 +1,7 @@
 //! A scene at any moment.
 
 use super::placement::{place_camera, place_light, resolve_singular};
-use super::{Camera, CameraTrack, Light, MeshHandles, Result, Scene, SharedMesh, validate};
+use super::{Camera, CameraTrack, Light, MeshHandles, Result, Scene, Shape, SharedMesh, validate};
 use glam::Affine3A;
 use std::ops::Range;
 use std::sync::Arc;
@@ -20,7 +20,8 @@ pub trait Rig: Send + Sync {
 
 /// Each in the model's order.
 pub struct Pose {
-    pub instances: Vec<(SharedMesh, Affine3A)>,
+    /// A sphere has no mesh.
+    pub instances: Vec<(Option<SharedMesh>, Affine3A)>,
     pub lights: Vec<Light>,
     pub cameras: Vec<Camera>,
 }
@@ -91,7 +92,8 @@ impl Animation {
             let instances = &self.rest.instances().ids()[rigged.first..];
             for (&id, (part, placed)) in instances.iter().zip(&rigged.parts) {
                 let (mesh, transform) = &pose.instances[*part];
-                let posed = (meshes.shape(&mut scene, mesh), *placed * *transform);
+                let shape = mesh.as_ref().map(|it| meshes.shape(&mut scene, it));
+                let posed = (shape.unwrap_or(Shape::Sphere), *placed * *transform);
                 let _ = scene.edit(id, |it| (it.shape, it.transform) = posed);
             }
             let lights = &self.rest.lights().ids()[rigged.lights.clone()];

@@ -24,6 +24,32 @@ pub fn linear(encoded: f32) -> f32 {
     }
 }
 
+/// Applies the sRGB curve.
+pub fn encoded(linear: f32) -> f32 {
+    match linear <= 0.003_130_8 {
+        true => linear * 12.92,
+        false => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+    }
+}
+
+/// The colour of a black body, with a luminance of 1. That of 6,500 K is white.
+pub fn blackbody(kelvin: f32) -> Vec3 {
+    let color = planckian(kelvin) / planckian(6500.0);
+    color / luminance(color)
+}
+
+/// Krystek's fit (1985) for 1,000 to 15,000 K.
+fn planckian(kelvin: f32) -> Vec3 {
+    let t = kelvin.clamp(1e3, 15e3);
+    let quadratic = |a: f32, b: f32, c: f32| a + t * (b + t * c);
+    let u = quadratic(0.860_117_7, 1.541_182_5e-4, 1.286_412e-7)
+        / quadratic(1.0, 8.424_202e-4, 7.081_452e-7);
+    let v = quadratic(0.317_398_73, 4.228_062_4e-5, 4.204_817e-8)
+        / quadratic(1.0, -2.897_418_2e-5, 1.614_560_5e-7);
+    let xy = Vec2::new(3.0 * u, 2.0 * v) / (2.0 * u - 8.0 * v + 4.0);
+    (xyz_to_rec_709() * of_unit_luminance(xy)).max(Vec3::ZERO)
+}
+
 /// From CIE XYZ.
 pub fn xyz_to_rec_709() -> Mat3 {
     to_xyz(REC_709).inverse()

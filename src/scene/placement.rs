@@ -65,8 +65,13 @@ fn turned(direction: Vec3, transform: &Affine3A) -> Vec3 {
         .normalize_or(direction)
 }
 
+/// A transform that hides a mesh, by a scale of zero, puts a light out.
 pub fn place_light(light: &Light, transform: &Affine3A) -> Light {
     let mut light = light.clone();
+    if transform.matrix3 == glam::Mat3A::ZERO {
+        light.intensity = Vec3::ZERO;
+        return light;
+    }
     if let LightKind::Point { position } | LightKind::Spot { position, .. } = &mut light.kind {
         *position = transform.transform_point3(*position);
     }
@@ -92,5 +97,18 @@ pub fn place_camera(camera: &Camera, transform: &Affine3A) -> Camera {
         up: turned(camera.up, transform),
         projection,
         ..*camera
+    }
+}
+
+/// A camera with this lens on a node, facing its -Z. The node's scale does not change the lens.
+pub fn attach_camera(lens: Camera, node: &Affine3A) -> Camera {
+    let eye = Vec3::from(node.translation);
+    // A target nearer than the origin is would lose the direction to rounding.
+    let reach = if eye == Vec3::ZERO { 1.0 } else { eye.length() };
+    Camera {
+        eye,
+        target: eye + reach * turned(Vec3::NEG_Z, node),
+        up: turned(Vec3::Y, node),
+        ..lens
     }
 }

@@ -4,6 +4,9 @@ use crate::scene::{Image, Texels};
 use glam::Vec3;
 use rayon::prelude::*;
 
+/// The height of a bump map whose format gives it no unit, in image widths.
+pub const USUAL_HEIGHT: f32 = 0.004;
+
 /// The normal map of a repeating height map whose white is `height` image widths above its black.
 pub fn to_normal_map(image: &Image, channel: usize, height: f32) -> Image {
     let (width, rows) = (image.width as usize, image.height as usize);

@@ -2,7 +2,7 @@
 
 use crate::formats::common::input::Input;
 use crate::formats::common::limits;
-use crate::formats::common::locate::{Locator, folder};
+use crate::formats::common::locate::{Locator, extension, folder};
 use crate::formats::common::names::{blame_encoding, shown};
 use crate::formats::images;
 use crate::scene::Image;
@@ -82,6 +82,19 @@ impl ReadContext {
             return Ok(None);
         };
         self.unless_unsupported(model, &what, self.image(&path))
+    }
+
+    /// A texture that a model's own file holds, under this name.
+    pub fn embedded_texture(
+        &self,
+        model: &Path,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<Option<Arc<Image>>> {
+        let what = format!("the texture {:?}", shown(name));
+        let image = images::decode(bytes, &extension(Path::new(name)), model, self);
+        let image = self.unless_unsupported(model, &what, image.map(Arc::new));
+        image.map_err(|e| e.about(what))
     }
 
     /// A model does without a texture that is sound, but of a kind that is not read.

@@ -1,9 +1,11 @@
 //! A few bad faces, or values that are not finite, cost a warning and not the file.
 
 use super::context::ReadContext;
-use crate::scene::Mesh;
+use super::limits;
+use crate::geometry::Polygons;
 use crate::scene::error::{Error, Result, fault};
 use crate::scene::validate::is_in_range;
+use crate::scene::{Mesh, SharedMesh};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::path::Path;
@@ -42,6 +44,37 @@ impl Flaws {
             let cause = || fault!("a face uses vertex {i}, but there are only {vertices}");
             self.bad_faces(before - triangles.len(), cause);
         }
+    }
+
+    /// The same for polygons, and those that are not surfaces.
+    pub fn keep_sound(&mut self, polygons: &mut Polygons) -> Result<()> {
+        let sizes = polygons.faces.iter().map(|it| u64::from(it.size));
+        limits::CORNERS.check(sizes.clone().max().unwrap_or(0))?;
+        limits::TRIANGLES.check(sizes.map(|it| it.saturating_sub(2)).sum::<u64>())?;
+        let points = polygons.points.len();
+        polygons.retain_faces(|_, corners| {
+            let cause = match corners.iter().find(|&&i| i as usize >= points) {
+                Some(i) => fault!("a face uses vertex {i}, but there are only {points}"),
+                None if corners.len() < 3 => fault!("a face has {} corners", corners.len()),
+                None => return true,
+            };
+            self.bad_faces(1, || cause);
+            false
+        });
+        Ok(())
+    }
+
+    /// One mended mesh for each part of polygons that are sound.
+    pub fn meshes(&mut self, polygons: Polygons, parts: usize) -> Result<Vec<SharedMesh>> {
+        let mended = |mut mesh| {
+            self.mend(&mut mesh);
+            SharedMesh::new(mesh)
+        };
+        polygons
+            .into_meshes(parts)
+            .into_iter()
+            .map(mended)
+            .collect()
     }
 
     /// Leaves out the triangles that have no place, and replaces the other values that are not finite.

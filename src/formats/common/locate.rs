@@ -75,11 +75,11 @@ fn lower_case(name: &OsStr) -> Vec<u8> {
 }
 
 #[cfg(unix)]
-fn on_disk(name: &str) -> OsString {
+pub fn on_disk(name: &str) -> OsString {
     std::os::unix::ffi::OsStringExt::from_vec(names::to_bytes(name))
 }
 
 #[cfg(not(unix))]
-fn on_disk(name: &str) -> OsString {
+pub fn on_disk(name: &str) -> OsString {
     names::shown(name).into()
 }

@@ -1,5 +1,6 @@
 //! What the readers share.
 
+pub mod archive;
 pub mod bump;
 pub mod census;
 pub mod context;
@@ -10,5 +11,6 @@ pub mod locate;
 pub mod model;
 pub mod names;
 pub mod offset;
+pub mod snapshot;
 pub mod up;
 pub mod words;

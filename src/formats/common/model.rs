@@ -1,7 +1,7 @@
 //! What a model file holds, whatever its format.
 
 use crate::scene::{
-    InlineMaterial, Instance, MaterialId, MeshHandles, Result, Rig, Scene, SharedMesh,
+    Environment, InlineMaterial, Instance, MaterialId, MeshHandles, Result, Rig, Scene, SharedMesh,
 };
 use glam::{Affine3A, DVec3};
 use std::path::Path;
@@ -11,6 +11,8 @@ use std::sync::Arc;
 pub struct Model {
     /// With hidden instances too, since an animation may show them.
     pub scene: Scene,
+    /// The light around it, if it has its own.
+    pub environment: Option<Environment>,
     pub variants: Vec<String>,
     pub animations: Vec<String>,
     /// Where the model is animated: what poses its instances, lights and cameras, in their order.
@@ -52,9 +54,11 @@ pub fn stem(path: &Path) -> String {
         .into()
 }
 
-/// The choices that a glTF file offers, each by name or number.
+/// The choices that a file offers. Variants and animations go by name or number.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Choices {
     pub variant: Option<String>,
     pub animation: Option<String>,
+    /// How often subdivision surfaces are subdivided.
+    pub subdivision: u32,
 }

@@ -1,6 +1,6 @@
 //! Models disagree about which way is up.
 
-use glam::Vec3;
+use glam::{Affine2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// The axis that points up in a model file.
@@ -22,4 +22,10 @@ impl Up {
         };
         glam::Affine3A::from_mat3(glam::Mat3::from_cols(x, y, z))
     }
+}
+
+/// From a transform of texture coordinates whose V counts upwards, the same for claro's.
+pub fn v_downwards(transform: Affine2) -> Affine2 {
+    let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
+    flip * transform * flip
 }

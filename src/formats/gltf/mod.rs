@@ -20,8 +20,8 @@ use crate::formats::common::input::{Input, text};
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model};
 use crate::formats::common::offset::offset_of;
-use crate::scene::NamedCamera;
 use crate::scene::error::{Result, bail};
+use crate::scene::{Camera, NamedCamera};
 use container::File;
 use glam::Affine3A;
 use rayon::prelude::*;
@@ -123,10 +123,10 @@ pub fn read(
         let mut pose = rig.rest()?;
         let labels = rig.parts.iter().zip(&selection.parts);
         let labels = labels.flat_map(|(part, label)| std::iter::repeat_n(label, part.copies.len()));
-        let part = |((mesh, transform), part): (_, &SelectedPart)| {
-            (part.name.to_owned(), mesh, part.material, transform)
+        let part = |((mesh, transform), part): ((Option<_>, _), &SelectedPart)| {
+            Some((part.name.to_owned(), mesh?, part.material, transform))
         };
-        let parts = pose.instances.drain(..).zip(labels).map(part);
+        let parts = pose.instances.drain(..).zip(labels).filter_map(part);
         Ok((
             Model::of_parts(parts, &materials, rig.tree.offset)?.scene,
             pose,
@@ -145,6 +145,7 @@ pub fn read(
     }
     Ok(Model {
         scene,
+        environment: None,
         variants: selection::variants(root)
             .into_iter()
             .map(Into::into)
@@ -220,7 +221,14 @@ fn hang_lights_and_cameras(
     let mut names = Vec::new();
     for (number, (camera, node)) in cameras.into_iter().enumerate() {
         let camera = get(&root.cameras, camera, "camera")?;
-        rig.cameras.push((node, nodes::projection(camera)?));
+        let projection = nodes::projection(camera)?;
+        rig.cameras.push((
+            node,
+            Camera {
+                projection,
+                ..Camera::default()
+            },
+        ));
         let name = root.nodes[node].name.clone().or(camera.name.clone());
         names.push(name.unwrap_or(number.to_string()));
     }

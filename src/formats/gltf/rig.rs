@@ -4,9 +4,9 @@ use super::channel::Channel;
 use super::deform::{Deformable, Deformation};
 use super::nodes::{Local, NodeTree};
 use crate::scene::error::Result;
-use crate::scene::placement::place_light;
-use crate::scene::{Camera, Light, Pose, Projection, Rig, SharedMesh};
-use glam::{Affine3A, Vec3};
+use crate::scene::placement::{attach_camera, place_light};
+use crate::scene::{Camera, Light, Pose, Rig, SharedMesh};
+use glam::Affine3A;
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ pub struct NodeRig {
     /// Each skin's joints: a node, and the transform from the mesh's space to the node's.
     pub(super) skins: Vec<Vec<(usize, Affine3A)>>,
     pub(super) lights: Vec<(usize, Light)>,
-    pub(super) cameras: Vec<(usize, Projection)>,
+    pub(super) cameras: Vec<(usize, Camera)>,
     pub(super) channels: Vec<Channel>,
     /// Each part's mesh at rest, which later poses share for as long as it is not deformed anew.
     pub(super) resting: Vec<Deformed>,
@@ -52,9 +52,9 @@ impl Rig for NodeRig {
 
     fn camera(&self, index: usize, seconds: f32) -> Camera {
         let (node, lens) = self.cameras[index];
-        camera(
-            &self.tree.transforms(&self.locals(Some(seconds)))[node],
+        attach_camera(
             lens,
+            &self.tree.transforms(&self.locals(Some(seconds)))[node],
         )
     }
 }
@@ -105,40 +105,22 @@ impl NodeRig {
         for (part, (_, mesh)) in self.parts.iter().zip(&meshes) {
             // Joints take a skinned mesh all the way to the world.
             let node = part.skin.map_or(world[part.node], |_| Affine3A::IDENTITY);
-            instances.extend(part.copies.iter().map(|&copy| (mesh.clone(), node * copy)));
+            instances.extend(
+                part.copies
+                    .iter()
+                    .map(|&copy| (Some(mesh.clone()), node * copy)),
+            );
         }
-        let light = |(node, light): &(usize, Light)| match world[*node].matrix3 == glam::Mat3A::ZERO
-        {
-            true => Light {
-                intensity: Vec3::ZERO,
-                ..light.clone()
-            },
-            false => place_light(light, &world[*node]),
-        };
+        let light = |(node, light): &(usize, Light)| place_light(light, &world[*node]);
         let pose = Pose {
             instances,
             lights: self.lights.iter().map(light).collect(),
             cameras: self
                 .cameras
                 .iter()
-                .map(|&(node, lens)| camera(&world[node], lens))
+                .map(|&(node, lens)| attach_camera(lens, &world[node]))
                 .collect(),
         };
         Ok((pose, meshes))
-    }
-}
-
-/// A node's scale does not change its camera's lens.
-fn camera(transform: &Affine3A, projection: Projection) -> Camera {
-    let axis = |axis| transform.transform_vector3(axis).normalize_or(axis);
-    let eye = Vec3::from(transform.translation);
-    // A target nearer than the origin is would lose the direction to rounding.
-    let reach = if eye == Vec3::ZERO { 1.0 } else { eye.length() };
-    Camera {
-        eye,
-        target: eye + reach * axis(Vec3::NEG_Z),
-        up: axis(Vec3::Y),
-        projection,
-        ..Camera::default()
     }
 }

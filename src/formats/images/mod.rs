@@ -5,9 +5,11 @@ mod dds;
 mod hdr;
 mod jpeg;
 mod openexr;
+mod radiance;
 mod tiff;
 
 pub use openexr::{color_channels, exr_to_rec_709};
+pub use radiance::to_radiance;
 
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::input::Input;

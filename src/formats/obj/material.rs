@@ -2,7 +2,7 @@
 
 use super::library::{self, Entry, Map};
 use super::opacity;
-use crate::formats::common::bump::{is_normal_map, to_normal_map};
+use crate::formats::common::bump::{USUAL_HEIGHT, is_normal_map, to_normal_map};
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::names::{blame_encoding, is_unicode, shown};
 use crate::formats::images;
@@ -13,9 +13,6 @@ use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
-
-/// MTL gives bump maps no unit. With `-bm 1`, white is this many image widths above black.
-const BUMP_HEIGHT: f32 = 0.004;
 
 /// The material for each name, where a library has it.
 pub fn read(
@@ -103,7 +100,7 @@ impl<'a> Images<'a> {
             Ok(match context.texture(library, name)? {
                 Some(image) if is_relief && !is_normal_map(&image) => {
                     context.spend(image.width as usize, 4 * image.height as usize)?;
-                    Some((key, Arc::new(to_normal_map(&image, 0, BUMP_HEIGHT))))
+                    Some((key, Arc::new(to_normal_map(&image, 0, USUAL_HEIGHT))))
                 }
                 image => image.map(|image| (key, image)),
             })

@@ -91,7 +91,7 @@ pub fn material(
                         &path,
                         &Choices {
                             variant,
-                            animation: None,
+                            ..Choices::default()
                         },
                     )
                 },

@@ -112,6 +112,7 @@ records! {
         up: Up,
         variant: String,
         animation: String,
+        subdivision: u32,
         lamps: bool,
         only: Vec<Text>,
         materials: Named<Text>,
@@ -185,6 +186,7 @@ impl Model {
         Choices {
             variant: self.variant.clone(),
             animation: self.animation.clone(),
+            subdivision: self.subdivision.unwrap_or(0),
         }
     }
 }

@@ -12,8 +12,12 @@ fn assets() -> PathBuf {
 
 /// The cells of each row of the tables, with the file that it is about.
 pub fn listed() -> Vec<(PathBuf, Vec<String>)> {
+    listed_in("SOURCES.md")
+}
+
+fn listed_in(page: &str) -> Vec<(PathBuf, Vec<String>)> {
     let (mut section, mut rows) = (PathBuf::new(), Vec::new());
-    for line in std::fs::read_to_string(assets().join("SOURCES.md"))
+    for line in std::fs::read_to_string(assets().join(page))
         .unwrap()
         .lines()
     {
@@ -133,5 +137,105 @@ fn only_models_that_light_themselves_go_without_the_studio() {
             .unwrap()
             .scene;
         assert_eq!(scene.environment().map.is_none(), lights_itself, "{name}");
+    }
+}
+
+/// The table has each file's own units and axes. USD's boxes come from extents, and may be loose.
+#[test]
+#[ignore = "needs ../shared"]
+fn every_usd_fbx_and_3mf_has_its_listed_count_and_bounds() {
+    let is_in = |path: &PathBuf, folder| path.starts_with(assets().join(folder));
+    let mut rows = listed_in("SOURCES-scenes.md");
+    rows.retain(|(path, _)| ["usd", "fbx", "3mf"].iter().any(|it| is_in(path, *it)));
+    assert_eq!(rows.len(), 29);
+    for (path, cells) in rows {
+        let loaded = load(Some(&path), &unlit()).unwrap_or_else(|error| panic!("{error}"));
+        let count = numbers(&cells[3]).pop().unwrap_or(0.0);
+        assert_eq!(loaded.scene.triangles(), count as u64, "{path:?}");
+        let Some(corners) = cells.iter().find(|it| it.starts_with('(')) else {
+            continue;
+        };
+        let (is_z_up, unit) = match cells[5].as_str() {
+            "mm" => (true, 0.001),
+            "cm" => (true, 0.01),
+            "inch" => (true, 0.0254),
+            axes => (axes.starts_with('Z'), last::<1>(axes)[0]),
+        };
+        let in_file = |p: Vec3| if is_z_up { Vec3::new(p.x, -p.z, p.y) } else { p } / unit;
+        let (corners, found) = (last::<6>(corners), loaded.scene.bounds());
+        let found = claro::scene::Bounds::around(found.corners().map(in_file));
+        let (min, max) = (Vec3::from_slice(&corners), Vec3::from_slice(&corners[3..]));
+        let slack = (found.min - min)
+            .to_array()
+            .into_iter()
+            .chain((max - found.max).to_array());
+        let most = if is_in(&path, "usd") { 0.1 } else { 1e-3 };
+        // The extents of this one are those of another pose than its first.
+        let is_posed = path.ends_with("CesiumMan.imported.usdc");
+        let fits = slack
+            .map(|it| it / (max - min).max_element())
+            .all(|it| (-1e-3..most).contains(&it));
+        assert!(fits || is_posed, "{path:?}: {found:?}, not {corners:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn an_fbx_has_the_vertices_of_its_obj_twin() {
+    for (fbx, obj, frame, unit, is_z_up) in [
+        ("maya_pivots_6100_ascii", "maya_pivots", None, 0.01, false),
+        (
+            "max_geometry_transform_7700_binary",
+            "max_geometry_transform",
+            None,
+            0.0254,
+            true,
+        ),
+        (
+            "blender_293_instancing_7400_binary",
+            "blender_293_instancing",
+            None,
+            1.0,
+            false,
+        ),
+        (
+            "max_transformed_skin_7500_ascii",
+            "max_transformed_skin_5",
+            Some(5.0),
+            0.01,
+            true,
+        ),
+        (
+            "max_transformed_skin_7500_ascii",
+            "max_transformed_skin_15",
+            Some(15.0),
+            0.01,
+            true,
+        ),
+    ] {
+        let up = if is_z_up {
+            claro::formats::Up::Z
+        } else {
+            claro::formats::Up::Y
+        };
+        let read = |name: String, up| {
+            load(
+                Some(&assets().join("fbx").join(name)),
+                &LoadOptions { up, ..unlit() },
+            )
+            .unwrap()
+        };
+        let (loaded, twin) = (
+            read(format!("{fbx}.fbx"), Default::default()),
+            read(format!("{obj}.obj"), up).scene,
+        );
+        let scene = frame.map_or(loaded.scene, |it| {
+            loaded.animation.unwrap().scene_at(it / 30.0)
+        });
+        let (found, tolerance) = (triangles(&scene), 1e-3 * scene.bounds().radius());
+        for wanted in triangles(&twin).as_flattened().iter().step_by(7) {
+            let is_near = |it: &Vec3| it.distance(unit * *wanted) < tolerance;
+            assert!(found.as_flattened().iter().any(is_near), "{obj}: {wanted}");
+        }
     }
 }

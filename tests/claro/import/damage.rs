@@ -63,6 +63,11 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("a.stl", soup.binary_stl()),
         ("a.gltf", Gltf::furnished().text().into()),
         ("a.glb", Gltf::furnished().glb()),
+        ("a.3mf", three_mf::package(three_mf::PAINTED)),
+        ("a.fbx", fbx::TEXT.into()),
+        ("a.fbx", blender::export("fbx")),
+        ("a.usda", usd::stage(usd::INSTANCES).into()),
+        ("a.usdc", blender::layer()),
         (
             "a.ron",
             include_bytes!("../../../scenes/cornell.ron").into(),
@@ -93,7 +98,7 @@ fn damage(bytes: &mut Vec<u8>, place: f64, kind: usize, byte: u8) {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(2400))]
 
     #[test]
     fn a_damaged_file_is_read_soundly_or_refused_by_name(
@@ -115,7 +120,8 @@ proptest! {
 fn an_empty_file_or_one_of_another_kind_is_refused() {
     let folder = Folder::new();
     for name in [
-        "a.obj", "a.ply", "a.stl", "a.gltf", "a.glb", "a.ron", "a.fbx",
+        "a.obj", "a.ply", "a.stl", "a.gltf", "a.glb", "a.ron", "a.fbx", "a.3mf", "a.usd", "a.usdc",
+        "a.usdz", "a.dae",
     ] {
         folder.refuses(name, "", &["empty"]);
         folder.refuses(name, png([7; 4]), &[]);

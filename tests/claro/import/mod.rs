@@ -1,7 +1,9 @@
 //! Files become scenes. Only `scale` needs a device.
 
 mod assets;
+mod blender;
 mod damage;
+mod fbx;
 mod flaws;
 mod gltf;
 mod images;
@@ -15,6 +17,8 @@ mod saving;
 mod scale;
 mod scene_file;
 mod survey;
+mod three_mf;
+mod usd;
 
 pub use gltf::Gltf;
 
@@ -100,6 +104,17 @@ fn encoded(format: image::ImageFormat, side: u32, texel: impl Fn(u32, u32) -> [u
         .write_to(&mut bytes, format)
         .unwrap();
     bytes.into_inner()
+}
+
+fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        let options = zip::write::SimpleFileOptions::default();
+        zip.start_file(*name, options.compression_level(Some(1)))
+            .unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }
 
 fn png(color: [u8; 4]) -> Vec<u8> {

@@ -23,6 +23,7 @@ impl Assembly<'_> {
             up: (up != Up::Y).then_some(up),
             variant: choices.variant,
             animation: choices.animation,
+            subdivision: Some(choices.subdivision).filter(|&it| it > 0),
             ..schema::Model::default()
         };
         let index = self.model(path, &wanted.choices())?;
@@ -151,6 +152,7 @@ impl Assembly<'_> {
         let transform = self.placed(inherited.transform * upright);
         let (first_light, first_camera) = (self.scene.lights().len(), self.scene.cameras().len());
         if wanted.has_lights() {
+            self.environment = self.environment.take().or(model.environment.clone());
             for light in model.scene.lights().iter() {
                 self.scene.add(place_light(light, &transform))?;
             }
