@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand, and what they share.
 
 mod bench;
+mod convert;
 mod devices;
 mod doctor;
 mod farm;
@@ -48,6 +49,8 @@ enum Action {
     Post(post::Args),
     /// Say what a scene holds
     Info(Box<info::Args>),
+    /// Write a model as a scene file that stands alone
+    Convert(Box<convert::Args>),
     /// Measure speed, start times and memory
     Bench(Box<bench::Args>),
     /// List the OpenCL devices
@@ -99,6 +102,7 @@ pub fn main() -> ExitCode {
         Some(Action::Merge(args)) => merge::run(&args, terminal),
         Some(Action::Post(args)) => post::run(&args),
         Some(Action::Info(args)) => info::run(&args),
+        Some(Action::Convert(args)) => convert::run(&args),
         Some(Action::Bench(args)) => bench::run(&args),
         Some(Action::Devices(args)) => devices::run(&args),
         Some(Action::Doctor(args)) => doctor::run(&args),

@@ -45,7 +45,9 @@ fn the_command_line_page_names_every_flag() {
     let text = pages
         .map(|page| std::fs::read_to_string(page).unwrap())
         .concat();
-    for command in ["farm", "merge", "post", "info", "bench", "devices"] {
+    for command in [
+        "convert", "farm", "merge", "post", "info", "bench", "devices",
+    ] {
         let help = succeed(claro().args([command, "-h"]));
         let lines = help.lines().filter(|line| line.starts_with("      --"));
         for flag in lines.filter_map(|line| line.split_whitespace().next()) {

@@ -47,11 +47,16 @@ pub fn convert(
     };
     let kind = match light.type_ {
         LightType::Directional => LightKind::Directional { direction },
-        // The file's angles are those of the whole cone.
-        LightType::Spot if light.outer_angle > 0.0 => {
-            spot(0.5 * light.inner_angle, 0.5 * light.outer_angle)
+        // The file's angles are those of the whole cone, which is 45 degrees where it has none.
+        LightType::Spot => {
+            let stated = [light.outer_angle, light.inner_angle]
+                .into_iter()
+                .find(|&it| it > 0.0);
+            spot(
+                0.5 * light.inner_angle.max(0.0),
+                0.5 * stated.unwrap_or(45.0).min(180.0),
+            )
         }
-        LightType::Spot => spot(0.5 * light.inner_angle, 0.5 * light.inner_angle),
         LightType::Area => spot(0.0, 90.0),
         LightType::Point | LightType::Volume => LightKind::Point { position },
     };

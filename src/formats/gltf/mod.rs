@@ -13,6 +13,9 @@ mod primitive;
 mod rig;
 mod schema;
 mod selection;
+mod write;
+
+pub use write::meshes_to_glb;
 
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::flaws::Flaws;

@@ -2,12 +2,14 @@
 //! The colour is never multiplied by the alpha.
 
 mod dds;
+mod encode;
 mod hdr;
 mod jpeg;
 mod openexr;
 mod radiance;
 mod tiff;
 
+pub use encode::{encode, extension_for};
 pub use openexr::{color_channels, exr_to_rec_709};
 pub use radiance::to_radiance;
 

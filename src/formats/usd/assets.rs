@@ -1,6 +1,6 @@
 //! Finds and opens the files of a stage. A `.usdz` is taken for a folder: `a.usdz/b.png` is its member.
 
-use super::crate_file;
+use super::{crate_file, text_file};
 use crate::formats::common::archive::{Archive, normalized};
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::input::{Input, text};
@@ -89,10 +89,7 @@ impl Assets {
             return crate_file::check(&bytes).map(|()| bytes);
         }
         let text = text(&bytes);
-        if !text.starts_with("#usda") {
-            bail!("it is not USD: it starts with neither \"#usda\" nor \"PXR-USDC\"");
-        }
-        limits::NESTING.check(depth(&text))?;
+        text_file::check(&text)?;
         Ok(text.into_owned().into())
     }
 
@@ -175,29 +172,6 @@ impl Assets {
         let image = self.images.borrow()[&path].clone();
         Ok(image.map(|image| (image, path)))
     }
-}
-
-/// How deep a text's brackets go, outside its comments, strings and asset paths. openusd parses by recursion.
-fn depth(text: &str) -> usize {
-    let (mut rest, mut depth, mut deepest) = (text.as_bytes(), 0usize, 0);
-    while let Some(&byte) = rest.first() {
-        let (skip, end): (usize, &[u8]) = match byte {
-            b'"' | b'\'' | b'@' if rest.starts_with(&[byte; 3]) => (3, &rest[..3]),
-            b'"' | b'\'' | b'@' => (1, &rest[..1]),
-            b'#' => (1, b"\n"),
-            _ => (1, b""),
-        };
-        rest = &rest[skip..];
-        while !rest.is_empty() && !rest.starts_with(end) {
-            let is_escape = rest[0] == b'\\' && b"\"'".contains(&byte);
-            rest = rest.get(1 + usize::from(is_escape)..).unwrap_or_default();
-        }
-        rest = rest.get(end.len()..).unwrap_or_default();
-        depth = (depth + usize::from(b"([{".contains(&byte)))
-            .saturating_sub(b")]}".contains(&byte).into());
-        deepest = deepest.max(depth);
-    }
-    deepest
 }
 
 pub struct SharedAssets(pub Rc<Assets>);

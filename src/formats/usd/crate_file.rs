@@ -2,6 +2,7 @@
 //!
 //! openusd allocates by the file's counts and follows its indices unchecked, so one wrong byte could end the process.
 
+use super::text_file::has_stray_brace;
 use crate::formats::common::limits;
 use crate::scene::error::{Error, Result, bail, fault};
 use std::collections::HashSet;
@@ -22,6 +23,7 @@ pub fn check(bytes: &[u8]) -> Result<()> {
         bytes,
         version,
         tokens: 0,
+        names: Vec::new(),
         strings: 0,
         paths: 0,
         checked: HashSet::new(),
@@ -119,6 +121,8 @@ struct File<'a> {
     /// The minor one.
     version: u8,
     tokens: u64,
+    /// For each token, whether it can name a prim.
+    names: Vec<bool>,
     strings: u64,
     paths: u64,
     checked: HashSet<u64>,
@@ -148,7 +152,13 @@ impl<'a> File<'a> {
     fn check(&mut self) -> Option<()> {
         let (mut tokens, count) = self.section("TOKENS")?;
         let size = tokens.unsigned(8)?;
-        self.tokens = tokens.decompress(size, size).map(|_| count)?;
+        let text = tokens.decompress(size, size)?;
+        self.names = text
+            .split(|&it| it == 0)
+            .map(|it| !has_stray_brace(it))
+            .collect();
+        self.names.truncate(count as usize);
+        self.tokens = count;
         let (mut strings, count) = self.section("STRINGS")?;
         self.strings = (0..count)
             .try_for_each(|_| strings.index(self.tokens))
@@ -177,11 +187,9 @@ impl<'a> File<'a> {
         // Only the empty path is not in the tree.
         require(count <= paths && paths <= 2 * count + 1)?;
         let (names, jumps) = (section.integers(count, 4)?, section.integers(count, 4)?);
-        require(
-            names
-                .iter()
-                .all(|it| u64::from(it.unsigned_abs()) < self.tokens),
-        )?;
+        names
+            .iter()
+            .try_for_each(|it| self.name(it.unsigned_abs().into()))?;
         let (mut pending, mut visits) = (vec![(0, 0)], 0);
         while let Some((index, depth)) = pending.pop() {
             let jump: i32 = *jumps.get(index)?;
@@ -235,7 +243,7 @@ impl<'a> File<'a> {
                 })
             }
             40 => cursor.list(|it| it.index(paths)),
-            41 => cursor.list(|it| it.index(tokens)),
+            41 => cursor.list(|it| self.name(it.unsigned(4)?)),
             45 => cursor.list(|it| it.index(strings).and_then(|()| it.index(strings))),
             // Time samples: the times, and then the values.
             46 => {
@@ -253,6 +261,10 @@ impl<'a> File<'a> {
         }?;
         self.checked.insert(bits);
         Some(())
+    }
+
+    fn name(&self, token: u64) -> Option<()> {
+        require(*self.names.get(token as usize)?)
     }
 
     /// A reference or a payload.

@@ -143,7 +143,10 @@ pub fn read(
     }
     let has_cone = prim.prim.has_api_schema("ShapingAPI").unwrap_or(false);
     let outer = number("shaping:cone:angle", if has_cone { 90.0 } else { 180.0 })? as f32;
-    let is_spot = outer < 90.0 || outer < 180.0 && seen < 1.0;
+    let (is_spot, outer) = (outer < 90.0 || outer == 90.0 && seen < 1.0, outer.max(1e-3));
+    if !is_spot && outer < 180.0 && seen < 1.0 {
+        warn("a light's cone that is wider than a hemisphere is left out");
+    }
     if is_spot || area == 0.0 || prim.number("treatAsPoint", 0.0)? != 0.0 {
         if is_spot && area > 0.0 {
             warn("lights with a cone are taken as spots of no size");

@@ -10,6 +10,7 @@ mod mesh;
 mod preview_surface;
 mod shapes;
 mod skin;
+mod text_file;
 mod transform;
 mod traverse;
 mod values;

@@ -150,6 +150,9 @@ fn every_usd_fbx_and_3mf_has_its_listed_count_and_bounds() {
     assert_eq!(rows.len(), 29);
     for (path, cells) in rows {
         let loaded = load(Some(&path), &unlit()).unwrap_or_else(|error| panic!("{error}"));
+        if !loaded.scene.instances().is_empty() {
+            convert::assert_converts(&path);
+        }
         let count = numbers(&cells[3]).pop().unwrap_or(0.0);
         assert_eq!(loaded.scene.triangles(), count as u64, "{path:?}");
         let Some(corners) = cells.iter().find(|it| it.starts_with('(')) else {

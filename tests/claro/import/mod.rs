@@ -2,6 +2,7 @@
 
 mod assets;
 mod blender;
+mod convert;
 mod damage;
 mod fbx;
 mod flaws;

@@ -1,16 +1,20 @@
 //! Saving the environment and the lights.
 
 use super::Original;
-use super::paths::Paths;
-use crate::formats::ron::schema;
 use crate::formats::ron::values::{Position, Valid};
+use crate::formats::ron::{Text, schema};
 use crate::scene::EnvironmentSource;
 use crate::scene::error::{Result, bail};
 use crate::scene::{Environment, Light, LightKind, Scene};
 use glam::{DVec3, Vec3};
 use std::collections::HashSet;
+use std::path::Path;
 
-pub fn environment(environment: &Environment, paths: &Paths) -> Result<schema::Environment> {
+/// `name_of` names the file of its map.
+pub fn environment(
+    environment: &Environment,
+    name_of: &dyn Fn(&Path) -> Result<Text>,
+) -> Result<schema::Environment> {
     use schema::Environment as Written;
     let Environment {
         color,
@@ -34,7 +38,7 @@ pub fn environment(environment: &Environment, paths: &Paths) -> Result<schema::E
             rotation,
         }),
         Some(Some(EnvironmentSource::File(file))) => Written::Map(schema::Panorama {
-            file: paths.to(file)?,
+            file: name_of(file)?,
             strength,
             rotation,
         }),
@@ -69,7 +73,7 @@ impl Lights {
     }
 }
 
-fn light(light: &Light, offset: DVec3) -> schema::Light {
+pub fn light(light: &Light, offset: DVec3) -> schema::Light {
     let name = Some(light.name.clone());
     let (color, intensity) = match light.intensity == Vec3::splat(light.intensity.x) {
         true => (None, Some(light.intensity.x.into())),

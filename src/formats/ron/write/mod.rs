@@ -7,16 +7,21 @@ mod lights;
 mod materials;
 mod objects;
 mod paths;
+mod standalone;
+mod text;
+
+pub use standalone::standalone;
 
 use super::read::Origin;
 use crate::formats::common::locate::extension;
 use crate::formats::ron::schema;
-use crate::formats::ron::values::{Stops, Valid, Version};
-use crate::scene::error::{Error, Result, bail, fault};
+use crate::formats::ron::values::Valid;
+use crate::scene::error::{Result, bail};
 use crate::scene::{Camera, Scene};
 use materials::Materials;
 use paths::Paths;
 use std::path::Path;
+use text::{camera_at, exposed_like, to_text};
 
 /// A scene as it was read.
 pub struct Original<'a> {
@@ -35,14 +40,7 @@ pub fn to_ron(path: &Path, loaded: &Original, edited: &Scene) -> Result<String> 
             edited,
             &Paths::new(path, loaded.origin.path.as_deref())?,
         )?;
-        // One line for each material, light and object.
-        let layout = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
-        let text = super::dialect().to_string_pretty(&file, layout);
-        let text = format!("Scene{}\n", text.map_err(Error::new)?);
-        let unreadable =
-            |e: Error| fault!("the scene holds a value that a file cannot: {}", e.cause);
-        super::parse(&text).map_err(unreadable)?;
-        Ok(text)
+        to_text(&file)
     };
     text().map_err(|e| e.in_file(path))
 }
@@ -53,14 +51,14 @@ fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::
     let objects = objects::describe(loaded, edited, &mut materials, &lights, paths)?;
     let materials = materials.describe(paths)?;
     Ok(schema::Scene {
-        version: Version(1),
         camera: Some(Valid(camera(loaded, &edited.camera(), edited.offset()))),
-        environment: Some(lights::environment(edited.environment(), paths)?),
-        exposure: edited.exposure().filter(|&stops| stops != 0.0).map(Stops),
-        auto_exposure: edited.exposure().is_none().then_some(true),
+        environment: Some(lights::environment(edited.environment(), &|file| {
+            paths.to(file)
+        })?),
         materials: (!materials.is_empty()).then_some(schema::Named(materials)),
         lamps: (!lights.own.is_empty()).then_some(lights.own),
         objects: Some(objects),
+        ..exposed_like(edited)
     })
 }
 
@@ -81,11 +79,8 @@ fn camera(loaded: &Original, camera: &Camera, offset: glam::DVec3) -> schema::Ca
         time: (*time).into(),
         ..schema::Key::showing(camera, offset)
     };
-    let whole = schema::Camera::showing(camera, offset);
     schema::Camera {
-        up: whole.up.filter(|up| up.0 != glam::Vec3::Y),
-        aperture: whole.aperture.filter(|aperture| aperture.0 != 0.0),
         keys: (!origin.keys.is_empty()).then(|| origin.keys.iter().map(key).collect()),
-        ..whole
+        ..camera_at(camera, offset)
     }
 }

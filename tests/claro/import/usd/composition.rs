@@ -146,6 +146,16 @@ fn a_damaged_layer_is_named_with_its_line() {
     folder.refuses("b.usda", &broken, &["b.usda:6:"]);
     let naming = stage("def \"a\" (references = @b.usda@</a>) {}\ndef Cube \"c\" {}");
     folder.refuses("a.usda", naming, &["b.usda:6:"]);
+    for (prim, cause) in [
+        ("def Cube \"a}\" {}", "brace"),
+        ("def Cube \"a\" (references = </b}>) {}", "brace"),
+        (
+            "def Cube \"a\" { rel material:binding = </b\n}\ndef \"c\" (inherits = </a>) {}",
+            "closing >",
+        ),
+    ] {
+        folder.refuses("a.usda", stage(prim), &["a.usda:5", cause]);
+    }
     let binary = blender::layer();
     folder.refuses("a.usdc", &binary[..binary.len() - 40], &["cut short"]);
     folder.refuses(
@@ -171,7 +181,7 @@ fn cycles_and_nesting_meet_limits() {
     );
     folder.refuses(
         "a.usda",
-        stage(&"def \"a)}\" {\n".repeat(100_000)),
+        stage(&"def \"a)\" {\n".repeat(100_000)),
         &["levels of nested"],
     );
     folder.refuses(
