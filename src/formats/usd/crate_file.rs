@@ -169,13 +169,21 @@ impl<'a> File<'a> {
         (0..3).try_for_each(|_| specs.integers(count, 4).map(drop))?;
         self.check_paths()?;
         let (mut fields, count) = self.section("FIELDS")?;
-        fields.indices(count, self.tokens)?;
+        let keys = fields.integers(count, 4)?;
         let values = fields.decompress(8 * count, 8 * count)?;
-        values
-            .as_chunks()
-            .0
-            .iter()
-            .try_for_each(|it| self.value(u64::from_le_bytes(*it), 0))
+        let default_prim = text
+            .split(|&it| it == 0)
+            .position(|it| it == b"defaultPrim");
+        keys.iter()
+            .zip(values.as_chunks().0)
+            .try_for_each(|(&key, value)| {
+                let (key, value) = (u64::from(key as u32), u64::from_le_bytes(*value));
+                require(key < self.tokens)?;
+                if default_prim == Some(key as usize) {
+                    self.name(value & 0xffff_ffff)?;
+                }
+                self.value(value, 0)
+            })
     }
 
     /// A tree in depth-first order. A jump is -2 at a leaf, -1 before a lone child, 0 before a

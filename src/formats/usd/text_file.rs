@@ -14,6 +14,7 @@ pub fn check(text: &str) -> Result<()> {
         bail!("it is not USD: it starts with neither \"#usda\" nor \"PXR-USDC\"");
     }
     let (mut rest, mut depth, mut is_name_next) = (text.as_bytes(), 0usize, false);
+    let mut previous: &[u8] = b"";
     while let Some(&byte) = rest.first() {
         let (start, is_string) = (text.len() - rest.len(), b"\"'".contains(&byte));
         let (skip, end): (usize, &[u8]) = match byte {
@@ -52,7 +53,11 @@ pub fn check(text: &str) -> Result<()> {
             b"def" | b"over" | b"class" => is_name_next = true,
             b"(" | b"[" | b"{" => depth += 1,
             b")" | b"]" | b"}" => depth = depth.saturating_sub(1),
-            _ => is_name_next &= !is_string && byte != b'=',
+            b"=" => is_name_next = previous == b"defaultPrim",
+            _ => is_name_next &= !is_string,
+        }
+        if !byte.is_ascii_whitespace() {
+            previous = token;
         }
         limits::NESTING
             .check(depth)

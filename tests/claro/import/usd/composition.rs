@@ -156,6 +156,11 @@ fn a_damaged_layer_is_named_with_its_line() {
     ] {
         folder.refuses("a.usda", stage(prim), &["a.usda:5", cause]);
     }
+    folder.refuses(
+        "a.usda",
+        "#usda 1.0\n(\ndefaultPrim = \"a}\"\n)",
+        &["a.usda:3", "brace"],
+    );
     let binary = blender::layer();
     folder.refuses("a.usdc", &binary[..binary.len() - 40], &["cut short"]);
     folder.refuses(
