@@ -1,6 +1,6 @@
 //! Finds and opens the files of a stage. A `.usdz` is taken for a folder: `a.usdz/b.png` is its member.
 
-use super::{crate_file, text_file};
+use super::{class_arcs, crate_file, text_file};
 use crate::formats::common::archive::{Archive, normalized};
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::input::{Input, text};
@@ -81,16 +81,20 @@ impl Assets {
             }
             None => Input::open(path)?.whole()?,
         };
-        if self.layers.borrow_mut().insert(path.into()) {
+        let is_new = self.layers.borrow_mut().insert(path.into());
+        let bytes = if bytes.starts_with(crate_file::MAGIC) {
+            crate_file::check(&bytes).map(|()| bytes)?
+        } else {
+            let text = text(&bytes);
+            text_file::check(&text)?;
+            text.into_owned().into()
+        };
+        if is_new {
             self.bytes.set(self.bytes.get() + bytes.len());
             limits::DECODED.check(self.bytes.get())?;
+            class_arcs::check(&bytes)?;
         }
-        if bytes.starts_with(crate_file::MAGIC) {
-            return crate_file::check(&bytes).map(|()| bytes);
-        }
-        let text = text(&bytes);
-        text_file::check(&text)?;
-        Ok(text.into_owned().into())
+        Ok(bytes)
     }
 
     /// Why a layer could not be read, with its name and line. openusd keeps neither.
@@ -224,10 +228,11 @@ impl Resolver for SharedAssets {
 
     fn open_asset(&self, resolved: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
         let path = PathBuf::from(on_disk(&resolved.to_string()));
-        match self.0.layer(&path) {
+        // The stage is lost already, and a layer that was refused must not pass at a second try.
+        let refusal = self.0.refusal.borrow().clone();
+        match refusal.map_or_else(|| self.0.layer(&path).map_err(|e| e.in_file(&path)), Err) {
             Ok(bytes) => Ok(Box::new(io::Cursor::new(bytes))),
             Err(error) => {
-                let error = error.in_file(&path);
                 self.0.refusal.borrow_mut().get_or_insert(error.clone());
                 Err(io::Error::other(error))
             }

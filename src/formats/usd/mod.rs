@@ -2,6 +2,7 @@
 
 mod assets;
 mod binding;
+mod class_arcs;
 mod crate_file;
 mod graph;
 mod light;

@@ -194,6 +194,14 @@ fn cycles_and_nesting_meet_limits() {
         stage("def PointInstancer \"p\" {\nrel prototypes = [</p>]\n}"),
         &["its own prototypes"],
     );
+    for classes in [
+        "class \"c\" (inherits = </c/x>) {\nclass \"x\" {}\n}",
+        "class \"c\" {\nclass \"x\" (specializes = </c/x>) {}\n}",
+        "class \"c\" (inherits = </d/x>) {}\nclass \"d\" (inherits = </c/x>) {}",
+    ] {
+        let user = "def \"a\" (inherits = </c/x>) {\ndef Cube \"b\" {}\n}\n";
+        folder.refuses("a.usda", stage(&format!("{user}{classes}")), &["cycle"]);
+    }
     let pair = |level: usize| {
         let copy = |name| {
             format!(
