@@ -43,7 +43,7 @@ static void need(bool holds, const char *what) {
 /* Oclgrind runs a command on the thread that waits for it. */
 #define COMMAND(name, parameters, arguments)                                 \
     IN_TURN(cl_int, name, (cl_command_queue queue, LIST parameters, EVENTS), \
-            (queue, LIST arguments, waits, wait_list, event), clFinish(queue))
+            (queue, LIST arguments, waits, wait_list, event), REAL(clFinish)(queue))
 typedef const size_t *Sizes;
 
 IN_TURN(cl_mem, clCreateBuffer, (cl_context c, cl_mem_flags f, size_t n, void *h, cl_int *s), (c, f, n, h, s), )
@@ -51,6 +51,10 @@ IN_TURN(cl_mem, clCreateImage,
         (cl_context c, cl_mem_flags f, const cl_image_format *t, const cl_image_desc *d, void *h, cl_int *s),
         (c, f, t, d, h, s), )
 IN_TURN(cl_int, clReleaseMemObject, (cl_mem m), (m), )
+/* Out of turn, these would run the command that another thread is running. */
+IN_TURN(cl_int, clFlush, (cl_command_queue q), (q), )
+IN_TURN(cl_int, clFinish, (cl_command_queue q), (q), )
+IN_TURN(cl_int, clWaitForEvents, (cl_uint n, const cl_event *e), (n, e), )
 COMMAND(clEnqueueReadBuffer, (cl_mem m, cl_bool b, size_t at, size_t n, void *p), (m, b, at, n, p))
 COMMAND(clEnqueueReadImage, (cl_mem m, cl_bool b, Sizes at, Sizes n, size_t row, size_t slice, void *p),
         (m, b, at, n, row, slice, p))
@@ -144,7 +148,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint n, Sizes 
                      cl_event *event) {
     take_turn();
     cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, n, at, global, local, 0, NULL, event);
-    clFinish(queue);
+    REAL(clFinish)(queue);
     pthread_mutex_unlock(&turn);
     return status;
 }
