@@ -6,6 +6,8 @@
  *   So both become writes of the whole buffer.
  * - It also crashes on a shuffle with an undefined lane, which any float3 has. So each program is
  *   built again from its own bitcode, with lane 0 in their place.
+ * - It writes a program's binary anew for each query, and a build in between makes that longer than
+ *   it said. So the binary is kept from the query for its size.
  * - The tables of albedos would take it hours. Where the file that ALBEDOS names exists, only a few
  *   entries are computed, and the file gives the tables. Otherwise they are saved to it.
  */
@@ -62,16 +64,37 @@ COMMAND(clEnqueueWriteImage, (cl_mem m, cl_bool b, Sizes at, Sizes n, size_t row
         (m, b, at, n, row, slice, p))
 COMMAND(clEnqueueCopyBufferToImage, (cl_mem a, cl_mem b, size_t from, Sizes to, Sizes n), (a, b, from, to, n))
 
+IN_TURN(cl_program, clCreateProgramWithBinary,
+        (cl_context c, cl_uint n, const cl_device_id *d, Sizes sizes, const unsigned char **b, cl_int *each, cl_int *s),
+        (c, n, d, sizes, b, each, s), )
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info name, QUERY) {
+    static _Thread_local unsigned char *binary;
+    static _Thread_local size_t bytes;
+    if (name == CL_PROGRAM_BINARIES && value) {
+        memcpy(*(void **)value, binary, bytes);
+        return CL_SUCCESS;
+    }
+    take_turn();
+    cl_int status = REAL(clGetProgramInfo)(program, name, room, value, size);
+    if (name == CL_PROGRAM_BINARY_SIZES && value && status == CL_SUCCESS) {
+        binary = realloc(binary, bytes = *(size_t *)value);
+        status = REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    }
+    pthread_mutex_unlock(&turn);
+    return status;
+}
+
 /* Each program, and the one whose kernels stand in for its own. */
 static struct { cl_program asked, mended; } programs[256];
 static size_t program_count;
 
 static cl_program mend(cl_program program, cl_device_id device) {
     size_t size = 0;
-    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
     size_t room = 2 * size;
     unsigned char *bitcode = malloc(room);
-    clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bitcode, &bitcode, NULL);
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARIES, sizeof bitcode, &bitcode, NULL);
     FILE *file = tmpfile();
     need(file && fwrite(bitcode, 1, size, file) == size && fseek(file, 0, SEEK_SET) == 0, "save the bitcode");
     char command[512];
@@ -83,8 +106,9 @@ static cl_program mend(cl_program program, cl_device_id device) {
     need(pclose(pipe) == 0 && size < room, "mend the bitcode");
     fclose(file);
     cl_context context;
-    clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
-    cl_program mended = clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&bitcode, NULL, NULL);
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
+    cl_program mended =
+        REAL(clCreateProgramWithBinary)(context, 1, &device, &size, (const unsigned char **)&bitcode, NULL, NULL);
     need(mended && REAL(clBuildProgram)(mended, 1, &device, "", NULL, NULL) == CL_SUCCESS, "build the bitcode");
     free(bitcode);
     return mended;
