@@ -35,10 +35,10 @@ impl Polygons {
         })
     }
 
-    /// `keep` is told each face's number and its points.
-    pub fn retain_faces(&mut self, mut keep: impl FnMut(usize, &[u32]) -> bool) {
+    /// `keep` is told each face's points.
+    pub fn retain_faces(&mut self, mut keep: impl FnMut(&[u32]) -> bool) {
         let all = self.spans().enumerate();
-        let dropped = all.filter(|(i, (_, span))| !keep(*i, &self.corners[span.clone()]));
+        let dropped = all.filter(|(_, (_, span))| !keep(&self.corners[span.clone()]));
         let dropped: Vec<_> = dropped.map(|(i, _)| i).collect();
         if dropped.is_empty() {
             return;

@@ -80,20 +80,10 @@ impl Look {
     /// The factors of exposure and white balance.
     pub fn gain(&self) -> Vec3 {
         let balance = self.white_balance.map_or(Vec3::ONE, |kelvin| {
-            let light = (black_body(kelvin) / black_body(6504.0)).max(Vec3::splat(0.02));
+            let light =
+                (color::black_body(kelvin) / color::black_body(6504.0)).max(Vec3::splat(0.02));
             color::luminance(light) / light
         });
         self.exposure.exp2() * balance
     }
-}
-
-/// The colour of a black body, by Krystek's fit (1985) of its chromaticity in CIE 1960.
-fn black_body(kelvin: f32) -> Vec3 {
-    let t = f64::from(kelvin.clamp(1000.0, 15000.0));
-    let u = (0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t * t)
-        / (1.0 + 8.42420235e-4 * t + 7.08145163e-7 * t * t);
-    let v = (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t)
-        / (1.0 - 2.89741816e-5 * t + 1.61456053e-7 * t * t);
-    let xyz = glam::DVec3::new(1.5 * u / v, 1.0, (2.0 - 0.5 * u - 5.0 * v) / v).as_vec3();
-    color::xyz_to_rec_709() * xyz
 }

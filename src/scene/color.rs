@@ -32,22 +32,15 @@ pub fn encoded(linear: f32) -> f32 {
     }
 }
 
-/// The colour of a black body, with a luminance of 1. That of 6,500 K is white.
-pub fn blackbody(kelvin: f32) -> Vec3 {
-    let color = planckian(kelvin) / planckian(6500.0);
-    color / luminance(color)
-}
-
-/// Krystek's fit (1985) for 1,000 to 15,000 K.
-fn planckian(kelvin: f32) -> Vec3 {
-    let t = kelvin.clamp(1e3, 15e3);
-    let quadratic = |a: f32, b: f32, c: f32| a + t * (b + t * c);
-    let u = quadratic(0.860_117_7, 1.541_182_5e-4, 1.286_412e-7)
-        / quadratic(1.0, 8.424_202e-4, 7.081_452e-7);
-    let v = quadratic(0.317_398_73, 4.228_062_4e-5, 4.204_817e-8)
-        / quadratic(1.0, -2.897_418_2e-5, 1.614_560_5e-7);
-    let xy = Vec2::new(3.0 * u, 2.0 * v) / (2.0 * u - 8.0 * v + 4.0);
-    (xyz_to_rec_709() * of_unit_luminance(xy)).max(Vec3::ZERO)
+/// The colour of a black body, by Krystek's fit (1985) of its chromaticity in CIE 1960.
+pub fn black_body(kelvin: f32) -> Vec3 {
+    let t = f64::from(kelvin.clamp(1000.0, 15000.0));
+    let u = (0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t * t)
+        / (1.0 + 8.42420235e-4 * t + 7.08145163e-7 * t * t);
+    let v = (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t)
+        / (1.0 - 2.89741816e-5 * t + 1.61456053e-7 * t * t);
+    let xyz = glam::DVec3::new(1.5 * u / v, 1.0, (2.0 - 0.5 * u - 5.0 * v) / v).as_vec3();
+    xyz_to_rec_709() * xyz
 }
 
 /// From CIE XYZ.

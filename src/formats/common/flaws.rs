@@ -52,7 +52,7 @@ impl Flaws {
         limits::CORNERS.check(sizes.clone().max().unwrap_or(0))?;
         limits::TRIANGLES.check(sizes.map(|it| it.saturating_sub(2)).sum::<u64>())?;
         let points = polygons.points.len();
-        polygons.retain_faces(|_, corners| {
+        polygons.retain_faces(|corners| {
             let cause = match corners.iter().find(|&&i| i as usize >= points) {
                 Some(i) => fault!("a face uses vertex {i}, but there are only {points}"),
                 None if corners.len() < 3 => fault!("a face has {} corners", corners.len()),

@@ -11,6 +11,7 @@ pub mod locate;
 pub mod model;
 pub mod names;
 pub mod offset;
+pub mod phong;
 pub mod snapshot;
 pub mod up;
 pub mod words;

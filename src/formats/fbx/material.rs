@@ -6,6 +6,7 @@ use super::conventions::{is_from_blender, vector};
 use crate::formats::common::bump::{USUAL_HEIGHT, is_normal_map, to_normal_map};
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::names::from_bytes;
+use crate::formats::common::phong;
 use crate::formats::common::up::v_downwards;
 use crate::scene::{Alpha, Color, Image, InlineMaterial, Result, Scalar, Texture, Wrap};
 use glam::{Affine2, Vec3};
@@ -248,17 +249,9 @@ impl Reader<'_> {
             "a material of an unknown kind is read as Phong",
         );
         let highlight = self.color(&fbx.specular_factor, &fbx.specular_color, 0.0);
-        let shine = highlight.factor.max_element();
-        if shine > 0.0 && material.shader_type != ShaderType::FbxLambert {
-            // As for MTL: a middling highlight is that of plastic, and as wide as Blinn's lobe.
-            m.specular = (2.0 * shine).into();
-            m.specular_color = Color {
-                factor: highlight.factor / shine,
-                ..highlight
-            };
-            m.roughness = (2.0 / (number(&fbx.specular_exponent, 20.0).max(0.0) + 2.0))
-                .powf(0.25)
-                .into();
+        if highlight.factor.max_element() > 0.0 && material.shader_type != ShaderType::FbxLambert {
+            phong::set_highlight(m, highlight);
+            m.roughness = phong::roughness(number(&fbx.specular_exponent, 20.0).max(0.0)).into();
         }
         // Exporters disagree on the factor and the colour, so the SDK also writes what they come to.
         let clear = rgb(&fbx.transparency_color, 0.0).element_sum() / 3.0

@@ -5,6 +5,7 @@ use super::opacity;
 use crate::formats::common::bump::{USUAL_HEIGHT, is_normal_map, to_normal_map};
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::names::{blame_encoding, is_unicode, shown};
+use crate::formats::common::phong;
 use crate::formats::images;
 use crate::scene::error::Result;
 use crate::scene::{Alpha, Color, Image, InlineMaterial, Scalar, Texture, Wrap};
@@ -262,10 +263,7 @@ impl Phong<'_> {
             highlight.factor.max_element(),
             m.base_color.factor.max_element(),
         );
-        // GGX with alpha = sqrt(2 / (n + 2)) has the width of Blinn's lobe (Walter et al. 2007).
-        m.roughness = (2.0 / (self.number("ns").unwrap_or(30.0) + 2.0))
-            .powf(0.25)
-            .into();
+        m.roughness = phong::roughness(self.number("ns").unwrap_or(30.0)).into();
         let is_traced = (3..=7).contains(&model);
         // Maya writes model 4 for everything, so that is glass only where it lets light through.
         let is_pane = [4, 9].contains(&model) && m.opacity.factor < 1.0;
@@ -287,12 +285,7 @@ impl Phong<'_> {
                 m.roughness = 0.0.into();
             }
         } else if shine > 0.0 {
-            // A middling highlight is taken for that of ordinary plastic.
-            m.specular = (2.0 * shine).into();
-            m.specular_color = Color {
-                factor: highlight.factor / shine,
-                ..highlight
-            };
+            phong::set_highlight(m, highlight);
         }
     }
 }

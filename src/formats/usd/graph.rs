@@ -155,15 +155,7 @@ impl Evaluation<'_> {
         };
         match &node.content {
             Content::Surface(surface, materials) if self.with_parts => {
-                let deform = |source: &MeshSource| {
-                    let meshes = source.at(time, &mut Flaws::default()).ok()?;
-                    Some(
-                        meshes
-                            .into_iter()
-                            .map(|it| (Some(it), DAffine3::IDENTITY))
-                            .collect(),
-                    )
-                };
+                let deform = |source: &MeshSource| source.at(time, &mut Flaws::default()).ok();
                 let solids = match surface.source.as_ref().filter(|_| time != graph.start) {
                     None => &surface.solids,
                     Some(source) => {

@@ -5,7 +5,7 @@ use super::shapes::{SEGMENTS, Solid};
 use super::transform::Transform;
 use super::values::{Values, numbers, vectors};
 use crate::geometry::lathe;
-use crate::scene::color::blackbody;
+use crate::scene::color::{black_body, luminance};
 use crate::scene::{Light, LightKind, Mesh, Result, SharedMesh};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use openusd::sdf::{AssetPath, Value};
@@ -46,7 +46,10 @@ pub fn read(
         * number("intensity", if shape == "Distant" { 50_000.0 } else { 1.0 })?
         * number("exposure", 0.0)?.exp2();
     if number("enableColorTemperature", 0.0)? != 0.0 {
-        radiance *= blackbody(number("colorTemperature", 6500.0)? as f32).as_dvec3();
+        // 6,500 K is white, and the luminance stays.
+        let kelvin = number("colorTemperature", 6500.0)? as f32;
+        let tint = black_body(kelvin).max(Vec3::ZERO) / black_body(6500.0);
+        radiance *= (tint / luminance(tint)).as_dvec3();
     }
     if ["inputs:intensity", "inputs:exposure", "inputs:color"]
         .iter()

@@ -1,13 +1,13 @@
 //! A Mesh prim with its primvars and subsets, at any time.
 
+use super::shapes::Solid;
 use super::skin::Skin;
 use super::values::{Track, Values, vectors, word};
 use crate::formats::common::flaws::Flaws;
 use crate::formats::common::limits;
 use crate::geometry::{Creases, Face, Polygons, subdivide};
-use crate::scene::SharedMesh;
 use crate::scene::error::{Result, bail};
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 /// The primvars that a material reads.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -107,9 +107,10 @@ impl MeshSource {
             .indices("faceVertexCounts")?
             .into_iter()
             .map(|size| Face { size, part: 0 });
+        let corners = prim.track("faceVertexIndices")?;
         let mut polygons = Polygons {
             faces: faces.collect(),
-            corners: prim.indices("faceVertexIndices")?,
+            corners: corners.indices(prim.start),
             ..Polygons::default()
         };
         let promised: u64 = polygons.faces.iter().map(|it| u64::from(it.size)).sum();
@@ -163,7 +164,7 @@ impl MeshSource {
             warn("Loop's subdivision surfaces are subdivided as Catmull and Clark's");
         }
         let mut points = prim.track("points")?;
-        if prim.track("faceVertexIndices")?.changes() {
+        if corners.changes() {
             warn("a mesh whose faces change over time keeps its first shape");
             points = points.frozen(prim.start);
         }
@@ -209,7 +210,7 @@ impl MeshSource {
     }
 
     /// One for each part.
-    pub fn at(&self, time: f64, flaws: &mut Flaws) -> Result<Vec<SharedMesh>> {
+    pub fn at(&self, time: f64, flaws: &mut Flaws) -> Result<Vec<Solid>> {
         limits::TRIANGLES.check(self.triangles())?;
         let mut polygons = self.polygons.clone();
         let mut points: Vec<_> = vectors(&self.points.at(time)).collect();
@@ -241,7 +242,10 @@ impl MeshSource {
         }
         let mut meshes = flaws.meshes(polygons, self.parts + 1)?;
         meshes.pop();
-        Ok(meshes)
+        Ok(meshes
+            .into_iter()
+            .map(|it| (Some(it), DAffine3::IDENTITY))
+            .collect())
     }
 }
 

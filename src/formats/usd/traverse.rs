@@ -212,11 +212,7 @@ impl Traversal<'_> {
             self.found.triangles = self.found.triangles.saturating_add(source.triangles());
             limits::TRIANGLES.check(self.found.triangles)?;
             self.keep(source.tracks())?;
-            let meshes = source.at(prim.start, &mut self.found.flaws)?;
-            let solids = meshes
-                .into_iter()
-                .map(|it| (Some(it), DAffine3::IDENTITY))
-                .collect();
+            let solids = source.at(prim.start, &mut self.found.flaws)?;
             let deforms = source.tracks().any(Track::changes);
             let surface = Surface {
                 solids,
@@ -292,13 +288,14 @@ impl Traversal<'_> {
     }
 
     fn instancer(&mut self, prim: &Values) -> Result<Content> {
-        if prim.track("protoIndices")?.changes() {
+        let prototypes = prim.track("protoIndices")?;
+        if prototypes.changes() {
             self.warn("a point instancer keeps the instances that it has at the start");
         }
         if interpolation(prim, "primvars:displayColor")? != "constant" {
             self.warn("the colours of a point instancer's instances are left out");
         }
-        let (prototypes, ids) = (prim.indices("protoIndices")?, prim.numbers("ids")?);
+        let (prototypes, ids) = (prototypes.indices(prim.start), prim.numbers("ids")?);
         limits::INSTANCES.check(prototypes.len())?;
         let instance = |(i, prototype): (usize, u32)| {
             (

@@ -115,6 +115,10 @@ impl Track {
         self.at(time).first().copied().unwrap_or(default)
     }
 
+    pub fn indices(&self, time: f64) -> Vec<u32> {
+        self.held(time).iter().copied().map(index).collect()
+    }
+
     pub fn rotations(&self, time: f64) -> Vec<DQuat> {
         let (a, b, t) = self.around(time);
         let unit =
