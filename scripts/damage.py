@@ -23,6 +23,7 @@ import zipfile
 from pathlib import Path
 
 MODELS = {".gltf", ".glb", ".obj", ".ply", ".stl", ".ron", ".3mf", ".fbx", ".usd", ".usda", ".usdc", ".usdz"}
+MODELS |= {".xml", ".pbrt", ".gz"}
 MAPS = {".hdr", ".exr"}
 MEMORY = 4 << 30
 SECONDS = 10

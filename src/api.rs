@@ -69,7 +69,7 @@ impl Options {
 }
 
 impl Scene {
-    /// Reads a RON scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model. A model without a camera is
+    /// Reads a RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model. A model without a camera is
     /// framed for the options' size, and one without lights gets a studio light.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Self::read(Some(path.as_ref()), options)
@@ -83,7 +83,7 @@ impl Scene {
     fn read(path: Option<&Path>, options: &Options) -> Result<Self> {
         let [width, height] = options.checked_size()?;
         let options = LoadOptions {
-            aspect: width as f32 / height as f32,
+            aspect: Some(width as f32 / height as f32),
             ..Default::default()
         };
         Ok(load::load(path, &options)?.scene)

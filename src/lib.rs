@@ -22,9 +22,10 @@ pub use glam;
 pub use post::Aov;
 pub use scene::Error as SceneError;
 pub use scene::{
-    Alpha, Camera, CameraId, Color, Environment, EnvironmentSource, Id, Instance, InstanceId, Item,
-    Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, NamedCamera, Projection, Scalar,
-    Scene, Shape, Sky, Table, Texture, TextureId, Textured, Wrap,
+    Alpha, Bsdf, Camera, CameraId, Color, Environment, EnvironmentSource, Falloff, Id, Instance,
+    InstanceId, Item, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, NamedCamera,
+    Projection, RenderDefaults, Scalar, Scene, Shape, Sky, Table, Texture, TextureId, Textured,
+    Wrap,
 };
 pub use session::Progress;
 

@@ -12,6 +12,10 @@ fn name_for(bytes: &[u8]) -> &'static str {
         // The first member's name follows its header.
         Some(b'P') if bytes.windows(4).take(128).any(|it| it == b".usd") => "a.usdz",
         Some(b'P') => "a.3mf",
+        Some(b'<') => "a.xml",
+        // As in Film, Integrator, LookAt, Transform and WorldBegin.
+        Some(b'F' | b'I' | b'L' | b'T' | b'W') => "a.pbrt",
+        Some(0x1f) => "a.pbrt.gz",
         Some(b'K' | b';') => "a.fbx",
         Some(b'{' | b'g') => "a.glb",
         Some(b'p') => "a.ply",

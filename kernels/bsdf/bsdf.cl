@@ -15,6 +15,17 @@ typedef struct {
     // How often each lobe is sampled.
     float diffuse_pmf, gloss_pmf;
 #endif
+#if OREN_NAYAR
+    float2 oren_nayar;
+#endif
+#if COATED_DIFFUSE
+    Layer layer;
+#endif
+#if DIFFUSE_TRANSMISSION
+    // What a diffuse lobe on the far side lets through.
+    float3 translucent;
+    float translucent_pmf;
+#endif
 #if GLASS
     Glass glass;
     float glass_pmf;
@@ -28,6 +39,9 @@ typedef struct {
 } Bsdf;
 
 FN bool bsdf_transmits(const Bsdf *b) {
+#if DIFFUSE_TRANSMISSION
+    if (b->translucent_pmf > 0.0f) return true;
+#endif
 #if GLASS
     return b->glass_pmf > 0.0f;
 #else
@@ -37,8 +51,8 @@ FN bool bsdf_transmits(const Bsdf *b) {
 
 // Whether light along `direction` comes through the surface.
 FN bool bsdf_crosses(const Bsdf *b, float3 direction) {
-#if GLASS
-    return b->glass_pmf > 0.0f && dot(direction, b->frame.z) < 0.0f;
+#if SPECULAR
+    return bsdf_transmits(b) && dot(direction, b->frame.z) < 0.0f;
 #else
     return false;
 #endif
@@ -47,32 +61,44 @@ FN bool bsdf_crosses(const Bsdf *b, float3 direction) {
 // Whether any lobe is more than a mirror, so that sampling a light can find something.
 FN bool bsdf_is_non_delta(const Bsdf *b) {
 #if COATS
-    if (b->sheen_pmf > 0.0f || (b->coat_pmf > 0.0f && b->coat.alpha.x > 0.0f)) return true;
+    if (b->sheen_pmf > 0.0f || (b->coat_pmf > 0.0f && !is_smooth(b->coat.facets))) return true;
+#endif
+#if DIFFUSE_TRANSMISSION
+    if (b->translucent_pmf > 0.0f) return true;
 #endif
 #if SPECULAR
-    return b->diffuse_pmf > 0.0f || b->gloss.alpha.x > 0.0f;
+    return b->diffuse_pmf > 0.0f || !is_smooth(b->gloss.facets);
 #else
     return true;
 #endif
 }
 
-#if GLASS
+#if THIN_GLASS
 // What goes straight through smooth, thin-walled glass.
 FN float3 bsdf_thin_transmittance(const Bsdf *b) {
-    if (!(b->glass_pmf > 0.0f && b->glass.thin && b->glass.alpha.x == 0.0f)) return splat(0.0f);
+    if (!(b->glass_pmf > 0.0f && b->glass.thin && is_smooth(b->glass.facets))) return splat(0.0f);
     return (1.0f - max_component(glass_reflectance(&b->glass, b->wo.z))) * glass_transmittance(&b->glass);
 }
 #endif
 
 // The BSDF times the cosine, and in W the pdf of `bsdf_sample`. They share most of their work.
-FN float4 bsdf_evaluate(const Bsdf *b, float3 direction) {
+FN float4 bsdf_evaluate(const Scene *scene, const Bsdf *b, float3 direction) {
     float3 up = (float3)(0.0f, 0.0f, dot(direction, b->normal));
     float4 sum = (float4)(diffuse_evaluate(b->diffuse, up), diffuse_pdf(up));
+#if OREN_NAYAR
+    sum.xyz *= oren_nayar(b->oren_nayar, dot(b->view, b->normal), up.z, dot(b->view, direction));
+#endif
+#if COATED_DIFFUSE
+    if (b->layer.slice != NONE && up.z > 0.0f) sum.xyz *= layer_shares(scene, &b->layer, up.z).x;
+#endif
 #if SPECULAR
     sum.w *= b->diffuse_pmf;
     float3 wi = frame_to_local(b->frame, direction);
     if (b->gloss_pmf > 0.0f)
         sum += (float4)(gloss_evaluate(&b->gloss, b->wo, wi), b->gloss_pmf * gloss_pdf(&b->gloss, b->wo, wi));
+#endif
+#if DIFFUSE_TRANSMISSION
+    sum += (float4)(diffuse_evaluate(b->translucent, -up), b->translucent_pmf * diffuse_pdf(-up));
 #endif
 #if GLASS
     if (b->glass_pmf > 0.0f)
@@ -109,6 +135,10 @@ FN BsdfSample bsdf_sample(const Bsdf *b, float2 u, float choice) {
         sample = diffuse_sample(u);
     } else if (falls_in(&choice, share = b->gloss_pmf)) {
         sample = gloss_sample(&b->gloss, b->wo, u);
+#if DIFFUSE_TRANSMISSION
+    } else if (falls_in(&choice, b->translucent_pmf)) {
+        sample = non_delta_sample(-diffuse_sample(u).direction);
+#endif
 #if GLASS
     } else if (falls_in(&choice, share = b->glass_pmf)) {
         sample = glass_sample(&b->glass, b->wo, u, remap(choice, 0.0f, share));

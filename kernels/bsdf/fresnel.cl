@@ -18,3 +18,12 @@ FN float fresnel_dielectric(float cosine, float eta) {
     return 0.5f * (square(ratio(cosine - eta * behind, cosine + eta * behind)) +
                    square(ratio(eta * cosine - behind, eta * cosine + behind)));
 }
+
+// The same, for the complex index eta + ik.
+FN float3 fresnel_conductor(float cosine, float3 eta, float3 k) {
+    float c2 = saturate(cosine * cosine), s2 = 1.0f - c2;
+    float3 real = eta * eta - k * k - s2, modulus = native_sqrt(real * real + 4.0f * eta * eta * k * k);
+    float3 mixed = fabs(cosine) * native_sqrt(max(2.0f * (modulus + real), 0.0f));
+    float3 across = modulus + c2 + 1e-12f, along = c2 * modulus + s2 * s2 + 1e-12f;
+    return 0.5f * native_divide(across - mixed, across + mixed) * (1.0f + native_divide(along - s2 * mixed, along + s2 * mixed));
+}

@@ -12,17 +12,35 @@
 #define CELL_SLACK 0x1p-6f
 #endif
 
+// Where a ray crosses the planes of a node's grid, for each axis: the first plane, early and late by what may be
+// rounded away, and the step from one to the next.
+typedef struct {
+    float3 step, near, far;
+} Crossings;
+
+// `inverse_direction` is one over the ray's direction.
+FN Crossings crossings_of(global const Node *node, float3 origin, float3 inverse_direction) {
+    float4 corner = node->corner;
+    uint cell_xy = as_uint(corner.w);
+    float3 cell = (float3)(as_float(cell_xy << 16), as_float(cell_xy & 0xffff0000u), as_float(node->links.w));
+    float3 offset = corner.xyz - origin;
+    // Boxes grow by all that this test and the triangle test can round away.
+    float3 slack = cell * CELL_SLACK + 8.0f * ROUNDING * total(fabs(offset));
+    float3 start = offset * inverse_direction, margin = slack * fabs(inverse_direction);
+    Crossings crossings = {cell * inverse_direction, start - margin, start + margin};
+    return crossings;
+}
+
 #if CPU
 
-// All eight at once, in vector registers.
-FN uint intersect_children(float3 step, float3 near, float3 far, float t_max, int3 backwards, global const Node *node) {
+// The bits of `Node::contents` whose boxes the ray may pass through. All eight are tested at once, in vector registers.
+FN uint intersect_children(global const Node *node, const Crossings *at, float t_max, float3 inverse_direction) {
     global const uchar8 *planes = (global const uchar8 *)node->planes;
-    int3 first = backwards & 1;
-#define CROSSING(plane, axis, start) (convert_float8(planes[plane]) * step.axis + start.axis)
-    float8 enter = max(max(CROSSING(first.x, x, near), CROSSING(2 + first.y, y, near)),
-                       max(CROSSING(4 + first.z, z, near), 0.0f));
-    float8 leave = min(min(CROSSING(1 - first.x, x, far), CROSSING(3 - first.y, y, far)),
-                       min(CROSSING(5 - first.z, z, far), t_max));
+    const float *step = (const float *)&at->step, *near = (const float *)&at->near, *far = (const float *)&at->far;
+    uint x = as_uint(inverse_direction.x) >> 31, y = as_uint(inverse_direction.y) >> 31, z = as_uint(inverse_direction.z) >> 31;
+#define CROSSING(plane, axis, start) (convert_float8(planes[2 * axis + (plane)]) * step[axis] + start[axis])
+    float8 enter = max(max(CROSSING(x, 0, near), CROSSING(y, 1, near)), max(CROSSING(z, 2, near), 0.0f));
+    float8 leave = min(min(CROSSING(1 - x, 0, far), CROSSING(1 - y, 1, far)), min(CROSSING(1 - z, 2, far), t_max));
     uint8 bits = as_uint8(enter <= leave) & (uint8)(CHILD_BITS(0), CHILD_BITS(1), CHILD_BITS(2), CHILD_BITS(3),
                                                     CHILD_BITS(4), CHILD_BITS(5), CHILD_BITS(6), CHILD_BITS(7));
     uint4 four = bits.lo | bits.hi;
@@ -46,13 +64,13 @@ FN float biased_byte(uint word, uint i) {
 #endif
 }
 
-FN uint intersect_children(float3 step, float3 near, float3 far, float t_max, int3 backwards, global const Node *node) {
+FN uint intersect_children(global const Node *node, const Crossings *at, float t_max, float3 inverse_direction) {
+    int3 backwards = inverse_direction < 0.0f;
     uint4 x = node->planes[0], y = node->planes[1], z = node->planes[2];
     x = backwards.x ? x.zwxy : x;
     y = backwards.y ? y.zwxy : y;
     z = backwards.z ? z.zwxy : z;
-    near -= BYTE_BIAS * step;
-    far -= BYTE_BIAS * step;
+    float3 step = at->step, near = at->near - BYTE_BIAS * step, far = at->far - BYTE_BIAS * step;
     uint met = 0;
 #pragma unroll
     for (uint i = 0; i < 8; i++) {
@@ -67,17 +85,3 @@ FN uint intersect_children(float3 step, float3 near, float3 far, float t_max, in
 }
 
 #endif
-
-// The bits of `Node::contents` whose boxes the ray may pass through. `inverse_direction` is one over its direction.
-FN uint intersect_node(global const Node *node, const Ray *ray, float3 inverse_direction) {
-    float4 corner = node->corner;
-    uint4 links = node->links;
-    uint cell_xy = as_uint(corner.w);
-    float3 cell = (float3)(as_float(cell_xy << 16), as_float(cell_xy & 0xffff0000u), as_float(links.w));
-    float3 offset = corner.xyz - ray->origin;
-    // Boxes grow by all that this test and the triangle test can round away.
-    float3 slack = cell * CELL_SLACK + 8.0f * ROUNDING * total(fabs(offset));
-    float3 start = offset * inverse_direction, margin = slack * fabs(inverse_direction);
-    return links.z & intersect_children(cell * inverse_direction, start - margin, start + margin,
-                                        ray->t_max, inverse_direction < 0.0f, node);
-}

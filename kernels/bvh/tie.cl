@@ -25,14 +25,21 @@ FN ulong precedence_of(const Scene *scene, uint side) {
     return upsample(side_instance(scene, side)->precedence | (side_is_front(side) ? PRECEDENCE_FRONT : 0), side);
 }
 
+// Of two hits in one instance, which tells them apart in any BVH.
+FN uint number_in_mesh(const Scene *scene, Hit hit) { return as_uint(primitive_at(scene, hit.primitive)->b.w); }
+
 // The loser becomes the winner's partner. The triangles on both sides of an edge, or a face that a mesh has twice, count once.
 FN void break_tie(const Scene *scene, Nearest *nearest, Hit hit, uint side) {
     uint held = true_side(scene, nearest->hit, nearest->side), met = true_side(scene, hit, side);
+    if (STABLE_TIES && met == held && number_in_mesh(scene, hit) > number_in_mesh(scene, nearest->hit))
+        nearest->hit.primitive = hit.primitive;
     if (met == held) return;
     bool wins = precedence_of(scene, met) > precedence_of(scene, held);
     if (wins) {
         nearest->hit = hit;
         nearest->side = side;
     }
+    uint partner = nearest->hit.partner;
+    if (STABLE_TIES && GLASS && !wins && partner && precedence_of(scene, partner) > precedence_of(scene, met)) return;
     if (GLASS) nearest->hit.partner = wins ? held : met;
 }

@@ -72,6 +72,9 @@ FN void traversal_begin(Traversal *traversal, Ray ray) {
 
 FN uint prefer(uint children, uint side) { return children & side ? children & side : children; }
 
+// The bit of the child that a ray should visit first, or 0.
+FN uint nearest_child(uint children, uint order) { return prefer(prefer(prefer(children & 255u, order), order >> 8), order >> 16); }
+
 #if INSTANCES
 // Takes the ray into an instance's space. The world's ray waits on the stack, under an entry without children.
 FN void enter_instance(Traversal *traversal, Stack stack, global const Node *instance_node) {
@@ -101,13 +104,17 @@ FN void leave_instance(Traversal *traversal, Stack stack) {
 }
 #endif
 
-// Visits the nearest node that is waiting.
-FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
+// Takes the nearest node that is waiting.
+FN global const Node *next_node(const Scene *scene, Traversal *traversal, Stack stack) {
     NodeGroup group = traversal->group;
-    uint child = prefer(prefer(prefer(group.y & 255u, traversal->order), traversal->order >> 8), traversal->order >> 16);
+    uint child = nearest_child(group.y, traversal->order);
     group.y ^= child;
     if (group.y & 255u) stack[traversal->depth++] = group;
-    global const Node *node = node_at(scene, group.x + popcount(group.y >> 8 & (child - 1)));
+    return node_at(scene, group.x + popcount(group.y >> 8 & (child - 1)));
+}
+
+// Gives the node whose boxes are to be tested: this one, or the root of the instance that it leads to.
+FN global const Node *enter_node(const Scene *scene, Traversal *traversal, Stack stack, global const Node *node) {
 #if INSTANCES
     if (node->links.w == INSTANCE_NODE) {
         enter_instance(traversal, stack, node);
@@ -115,12 +122,22 @@ FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
     }
 #endif
     if (INSTANCES && traversal->is_stale) traversal_set_direction(traversal);
-    uint met = intersect_node(node, &traversal->ray, traversal->inverse_direction);
+    return node;
+}
+
+FN void test_children(Traversal *traversal, global const Node *node, const Crossings *crossings) {
+    uint met = node->links.z & intersect_children(node, crossings, traversal->ray.t_max, traversal->inverse_direction);
     uint4 links = node->links;
     traversal->group = (NodeGroup)(links.x, (met & 255u) | (links.z & 255u) << 8);
     traversal->first_primitive = links.y;
     traversal->primitives = links.z >> 8;
     traversal->untested = met >> 8;
+}
+
+FN void traverse_node(const Scene *scene, Traversal *traversal, Stack stack) {
+    global const Node *node = enter_node(scene, traversal, stack, next_node(scene, traversal, stack));
+    Crossings crossings = crossings_of(node, traversal->ray.origin, traversal->inverse_direction);
+    test_children(traversal, node, &crossings);
 }
 
 FN uint lowest_bit(uint bits) { return bits & -bits; }
@@ -148,6 +165,7 @@ FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, uint insta
     bool ties = !ray_flags.shadow && to > fabs(nearest->t_min);
     // The BVH holds copies of a triangle that it has split.
     bool is_copy = side == nearest->side && to == traversal->ray.t_max;
+    if (STABLE_TIES && ties && is_copy) is_copy = number_in_mesh(scene, hit) == number_in_mesh(scene, nearest->hit);
     if (ties && (nearest->hit.primitive == NONE || is_copy)) return;
 #if CUTOUTS
     if (!any_hit(scene, hit, &traversal->ray, ray_flags, transmittance)) return;

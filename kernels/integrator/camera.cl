@@ -31,6 +31,7 @@ FN Ray camera_ray(const LaunchParams *params, global const float *filter, uint2 
         start += shift;
         direction -= shift * reciprocal(view.ahead.w);
     }
+    if (CLIPPING) start += params->near_clip * direction;
     Ray ray = {view.eye.xyz + start, unit(direction), FLT_MAX, time};
     return ray;
 }

@@ -47,7 +47,7 @@ FN Sampler sampler_of(const PathState *path, uint sample_index) {
 }
 
 FN LightSampleContext last_context(const PathState *path) {
-    LightSampleContext last = {GLASS && CUTOUTS ? path->last_point : path->origin, path->last_normal};
+    LightSampleContext last = {THIN_GLASS ? path->last_point : path->origin, path->last_normal};
     return last;
 }
 

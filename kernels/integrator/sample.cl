@@ -12,6 +12,8 @@ FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global
               PathState *path, Hit hit, ShadowRay *shadow) {
     AovSample aov = {.instance = NONE};
     uint next = STAGE_DONE;
+    if (CLIPPING && path->vertex == 0 && hit.t * dot(path->direction, params->views[0].ahead.xyz) > params->far_clip - params->near_clip)
+        stage = STAGE_MISS;
 #if AOVS
     PathBefore before = path_before(scene, params, path);
 #endif

@@ -21,8 +21,8 @@ FN void add_emission(const Scene *scene, PathState *path, const Surface *s) {
 FN void sample_direct_light(const Scene *scene, const PathState *path, const Surface *s, const Bsdf *bsdf, MediumStack behind,
                             LightSampleContext here, float2 u, float choice, ShadowRay *shadow) {
     LightSample sample = sample_lights(scene, here, u, choice);
-    if (!(sample.pdf > 0.0f)) return;
-    float4 f = bsdf_evaluate(bsdf, sample.direction);
+    if (!(sample.pdf > 0.0f) || (is_opaque_classic(s->material) && dot(sample.direction, s->geometric_normal) <= 0.0f)) return;
+    float4 f = bsdf_evaluate(scene, bsdf, sample.direction);
     float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, f.w);
     shadow->radiance = path->throughput * f.xyz * sample.radiance * ratio(weight, sample.pdf);
     bool through = bsdf_crosses(bsdf, sample.direction);
@@ -55,6 +55,10 @@ FN bool russian_roulette(const Scene *scene, PathState *path, float u) {
 
 SHADE(surface) {
     Surface s = surface_at(scene, hit, path->origin, path->direction);
+    const Surface emitter = s;
+#if BLENDS
+    s.material = choose_material(scene, &s, sample_2d(sobol_point(scene, sampler_of(path, sample_index), path->vertex + 1), 3).y);
+#endif
     uint flags = s.material->flags;
     float eta = 1.0f;
     MediumStack behind = path->media;
@@ -70,7 +74,7 @@ SHADE(surface) {
     if (path->media) path->throughput *= media_transmittance(scene, path->media, fast_length(s.point - path->origin));
     if (behind == MEDIA_TOO_DEEP) return cut_short(counters + COUNT_TOO_DEEP);
 #endif
-    add_emission(scene, path, &s);
+    add_emission(scene, path, &emitter);
     Bsdf bsdf = bsdf_at(scene, &s, -path->direction, eta);
     AovSample seen = {instance_of(scene, hit), s.point, bsdf.albedo, bsdf.normal, !bsdf_is_non_delta(&bsdf),
                       flags & MATERIAL_SHADOW_CATCHER};
@@ -79,7 +83,8 @@ SHADE(surface) {
         path->radiance += path->throughput * base_color_at(scene, &s);
         return STAGE_DONE;
     }
-    bool thin = GLASS && CUTOUTS && flags & MATERIAL_THIN;
+    if (ONE_SIDED && flags & MATERIAL_ONE_SIDED && !s.front) return STAGE_DONE;
+    bool thin = THIN_GLASS && flags & MATERIAL_THIN;
     bool spent = path->bounces == params->max_bounces;
     if (spent && !thin) return STAGE_DONE;
 
@@ -90,9 +95,10 @@ SHADE(surface) {
         sample_direct_light(scene, path, &s, &bsdf, behind, here, sample_2d(point, 1), choices.x, shadow);
 
     BsdfSample sample = bsdf_sample(&bsdf, sample_2d(point, 0), choices.y);
+    if (is_opaque_classic(s.material) && dot(sample.direction, s.geometric_normal) <= 0.0f) return STAGE_DONE;
     float pdf = 0.0f;
     if (!sample.is_delta) {
-        float4 f = bsdf_evaluate(&bsdf, sample.direction);
+        float4 f = bsdf_evaluate(scene, &bsdf, sample.direction);
         if (!(f.w > 0.0f && dot(sample.direction, sample.direction) > 0.0f)) return STAGE_DONE;
         pdf = f.w;
         sample.weight = SPECULAR ? f.xyz * reciprocal(f.w) : bsdf.diffuse;

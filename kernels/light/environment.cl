@@ -28,6 +28,13 @@ FN float2 environment_size(const Scene *scene) {
     return (float2)((float)scene->light_params.environment_size[0], (float)scene->light_params.environment_size[1]);
 }
 
+// The axes of the space in which the map is upright.
+FN Frame environment_frame(const Scene *scene) {
+    Frame frame = {scene->light_params.environment_tilt[0].xyz, scene->light_params.environment_tilt[1].xyz,
+                   scene->light_params.environment_tilt[2].xyz};
+    return frame;
+}
+
 // Inverts a distribution of `count` steps, and leaves in `u` where in its step it fell.
 // The entries' guides (Chen and Asau 1974) mostly make the search needless.
 FN uint invert_cdf(global const CdfEntry *cdf, uint count, float *u) {
@@ -58,6 +65,7 @@ FN LightSample environment_sample(const Scene *scene, float2 u) {
     float4 value = within_patch(scene, p, (float2)(x, y), polar.y);
     LightSample sample = {unit((float3)(around.x, polar.x, around.y)), splat(0.0f), false, value.xyz,
                           polar.y > 0.0f ? value.w : 0.0f, false};
+    if (TILTED_ENVIRONMENT) sample.direction = frame_to_world(environment_frame(scene), sample.direction);
     return sample;
 }
 
@@ -68,6 +76,7 @@ FN float4 environment_evaluate(const Scene *scene, float3 direction) {
 #if ENVIRONMENT_MAP
     // A program with every feature also runs scenes without a map.
     if (scene->light_params.environment_size[0] > 0) {
+        if (TILTED_ENVIRONMENT) direction = frame_to_local(environment_frame(scene), direction);
         float2 uv = sphere_uv(direction);
         uv.x += scene->light_params.environment_rotation;
         uv.x -= floor(uv.x);

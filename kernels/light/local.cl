@@ -82,10 +82,16 @@ FN LightSample sphere_sample(const Scene *scene, global const Light *light, floa
 }
 #endif
 
-// A spot's cone is in `u`, as glTF's scale and offset on the cosine. A point's makes every direction full.
+// A spot's cone is in `u`, as glTF's scale and offset on the cosine, or on the negated angle. A point's makes every direction full.
+FN float spot_falloff(global const Light *light, float cosine) {
+    uint flags = SPOT_FALLOFFS ? light->flags : 0;
+    float t = saturate(light->u.y + light->u.x * (flags & LIGHT_LINEAR ? -acos(clamp(cosine, -1.0f, 1.0f)) : cosine));
+    return flags & LIGHT_LINEAR ? t : t * t * (flags & LIGHT_QUARTIC ? t * t : flags & LIGHT_SMOOTHSTEP ? 3.0f - 2.0f * t : 1.0f);
+}
+
 FN LightSample point_sample(global const Light *light, float3 from) {
     float3 to = light->origin.xyz - from, direction = unit(to);
-    float cone = square(saturate(light->u.y - light->u.x * dot(direction, light->normal.xyz)));
+    float cone = spot_falloff(light, -dot(direction, light->normal.xyz));
     // A light that lies on a surface is not behind it.
     float clearance = 16.0f * ROUNDING * total(fabs(to) + fabs(light->origin.xyz));
     LightSample sample = {direction, light->origin.xyz - clearance * direction, true,

@@ -18,7 +18,11 @@ FN float4 light_importance(global const LightNode *node, LightSampleContext cont
 }
 
 FN float sum_of(float4 v) { return (v.x + v.y) + v.z + v.w; }
+#if CPU
+FN float one_of(float4 v, uint i) { return ((float[4]){v.x, v.y, v.z, v.w})[i]; }
+#else
 FN float one_of(float4 v, uint i) { return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w; }
+#endif
 
 // A light's index, or NONE. `pmf` is multiplied by that of the choice.
 FN uint light_tree_sample(const Scene *scene, LightSampleContext context, float u, float *pmf) {

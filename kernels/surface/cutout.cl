@@ -15,8 +15,8 @@ LONG_FN float3 passes(const Scene *scene, Hit hit, float3 origin, float3 directi
     if (culled && !surface.front) return splat(1.0f);
     key = hash(hash(key + index) + 2 * surface.triangle + surface.front);
     if (to_unit_interval(key) >= opacity_at(scene, surface.material, surface.uvs, surface.color.w)) return splat(1.0f);
-#if GLASS
-    if (thin) {
+#if THIN_GLASS
+    if (thin && !(ONE_SIDED && surface.material->flags & MATERIAL_ONE_SIDED && !surface.front)) {
         Bsdf bsdf = bsdf_at(scene, &surface, -direction, 1.0f);
         return select(splat(0.0f), splat(1.0f), to_unit_interval(hash(key)) < bsdf_thin_transmittance(&bsdf));
     }
@@ -26,7 +26,7 @@ LONG_FN float3 passes(const Scene *scene, Hit hit, float3 origin, float3 directi
 
 FN bool any_hit(const Scene *scene, Hit hit, const Ray *ray, RayFlags ray_flags, float3 *transmittance) {
     uint flags = scene->materials[scene->instances[instance_of(scene, hit)].material].flags;
-    bool thin = GLASS && ray_flags.shadow && flags & MATERIAL_THIN;
+    bool thin = THIN_GLASS && ray_flags.shadow && flags & MATERIAL_THIN;
     bool culled = ray_flags.cull && !(flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_BOUNDS_MEDIUM));
     if (!(thin || culled || flags & (MATERIAL_MASK | MATERIAL_BLEND))) return true;
     float3 passing = passes(scene, hit, ray->origin, ray->direction, ray_flags.key, culled, thin);

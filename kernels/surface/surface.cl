@@ -18,6 +18,8 @@ typedef struct {
     float4 uvs, color;
     // Towards rising U, and up the image, on the front. Neither is of unit length.
     float3 tangent, bitangent;
+    // How the coordinates of a height map change with the point.
+    float3 u_gradient, v_gradient;
 } Surface;
 
 // Bounds, for each world axis, what an instance's two transforms round away from a point within `extent` of its origin.
@@ -36,6 +38,11 @@ FN void sphere_surface(Surface *s, float3 near_point) {
     float3 east = (float3)(p.z, 0.0f, -p.x);
     s->tangent = transform_vector(s->instance->to_world, east);
     s->bitangent = transform_vector(s->instance->to_world, cross(p, east));
+    if (HEIGHT_MAPS) {
+        float sine_squared = max(dot(east, east), 1e-12f);
+        s->u_gradient = transform_transposed(s->instance->to_object, east) * reciprocal(2.0f * PI * sine_squared);
+        s->v_gradient = transform_transposed(s->instance->to_object, cross(east, p)) * (INV_PI * native_rsqrt(sine_squared));
+    }
 #endif
 }
 
@@ -83,6 +90,16 @@ FN void find_tangents(const Scene *scene, Surface *s, Barycentrics barycentrics,
     float winding = copysign(1.0f, b.x * c.y - b.y * c.x);
     s->tangent = winding * (c.y * ab - b.y * ac);
     s->bitangent = winding * (c.x * ab - b.x * ac);
+}
+
+FN void find_gradients(const Scene *scene, Surface *s, Barycentrics barycentrics, float3 ab, float3 ac) {
+    uint map = s->material->height.texture;
+    uint table = s->instance->uvs[map != NONE && scene->textures[map].flags & TEXTURE_SECOND_UV ? 1 : 0];
+    float2 a = vertex_uv(scene, table, barycentrics.vertices.x);
+    float2 b = vertex_uv(scene, table, barycentrics.vertices.y) - a, c = vertex_uv(scene, table, barycentrics.vertices.z) - a;
+    float3 normal = s->geometric_normal * reciprocal(dot(cross(ab, ac), s->geometric_normal));
+    s->u_gradient = cross(b.x * ac - c.x * ab, normal);
+    s->v_gradient = cross(b.y * ac - c.y * ab, normal);
 }
 #endif
 
@@ -148,7 +165,8 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit, f
 #endif
 #if TEXTURES || COATS
     s->uvs = interpolate_uvs(scene, s->instance, barycentrics);
-    if (s->material->flags & MATERIAL_TANGENTS) find_tangents(scene, s, barycentrics, ab, ac);
+    if ((ALL_TEXTURES || COATS) && s->material->flags & MATERIAL_TANGENTS) find_tangents(scene, s, barycentrics, ab, ac);
+    if (HEIGHT_MAPS && s->material->flags & MATERIAL_BUMPED) find_gradients(scene, s, barycentrics, ab, ac);
 #endif
 }
 
@@ -162,7 +180,7 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
     s.bulge = 0.0f;
     s.uvs = 0.0f;
     s.color = 1.0f;
-    s.tangent = s.bitangent = 0.0f;
+    s.tangent = s.bitangent = s.u_gradient = s.v_gradient = 0.0f;
     if (hit.kind == PRIMITIVE_SPHERE)
         sphere_surface(&s, origin + hit.t * direction);
     else

@@ -53,8 +53,13 @@ FN float4 texel(Texels texels, uint first, uint flags, uint index) {
     return c;
 }
 
-// Not inlined: a material has up to seventeen textures, and compile time counts.
-static __attribute__((noinline, unused)) float4 texture_lookup(global const Texture *texture, Texels texels, float4 uvs) {
+// A material may have some two dozen textures, and inlining them all would take long to compile.
+#if ALL_TEXTURES
+static __attribute__((noinline, unused))
+#else
+LONG_FN
+#endif
+float4 texture_lookup(global const Texture *texture, Texels texels, float4 uvs) {
     uint flags = texture->flags;
     float3 uv = (float3)(flags & TEXTURE_SECOND_UV ? uvs.zw : uvs.xy, 1.0f);
     uint2 wrap = (uint2)(texture->wrap[0], texture->wrap[1]);
@@ -76,12 +81,15 @@ static __attribute__((noinline, unused)) float4 texture_lookup(global const Text
 #endif
 
 // A texture's RGB, and in W the channel that holds its number. Without a texture, white.
-FN float4 texture_at(const Scene *scene, uint texture, float4 uvs) {
+FN float4 common_texture_at(const Scene *scene, uint texture, float4 uvs) {
 #if TEXTURES
     if (texture != NONE) return texture_lookup(scene->textures + texture, texels_of(scene), uvs);
 #endif
     return (float4)(1.0f);
 }
+
+// The same for a parameter that most scenes have no texture of.
+FN float4 texture_at(const Scene *scene, uint texture, float4 uvs) { return common_texture_at(scene, ALL_TEXTURES ? texture : NONE, uvs); }
 
 // A material's colour is a factor with its texture's index in W.
 FN float3 color_at(const Scene *scene, float4 color, float4 uvs) {
@@ -95,6 +103,6 @@ FN float scalar_at(const Scene *scene, Scalar number, float4 uvs) {
 // The share of rays that a surface stops.
 FN float opacity_at(const Scene *scene, global const Material *material, float4 uvs, float vertex_alpha) {
     if (!(material->flags & (MATERIAL_MASK | MATERIAL_BLEND))) return 1.0f;
-    float opacity = vertex_alpha * scalar_at(scene, material->opacity, uvs);
+    float opacity = vertex_alpha * material->opacity.factor * common_texture_at(scene, material->opacity.texture, uvs).w;
     return material->flags & MATERIAL_MASK ? (float)(opacity >= material->cutoff) : saturate(opacity);
 }

@@ -2,9 +2,9 @@
 // because every launch ends with a wait for its longest ray.
 
 // A warp fetches new rays when no more than this many lanes are still traversing.
-#define FEW_TRAVERSING 24
+#define FEW_TRAVERSING (WARP_SIZE * 3 / 4)
 // After the first primitive of a step, the rest wait unless this many lanes have some.
-#define MANY_TESTING 8u
+#define MANY_TESTING ((WARP_SIZE + 3) / 4)
 // Lanes that cannot vote fetch after this many steps.
 #define STEPS_AT_ONCE 4
 
@@ -13,7 +13,7 @@ FN bool traversal_step(const Scene *scene, Traversal *traversal, bool traversing
     if (traversing && !traversal->untested) traverse_node(scene, traversal, stack);
     do {
         if (traversal->untested) traverse_primitive(scene, traversal, ray_flags, transmittance);
-    } while (warp_count(traversal->untested) >= min(WARP_SIZE, MANY_TESTING));
+    } while (warp_count(traversal->untested) >= MANY_TESTING);
     return traversing && traversal_continue(traversal, stack);
 }
 
@@ -41,16 +41,19 @@ FN void finish_ray(const Wavefront *w, uint index, uint paths, Hit hit, float3 t
 }
 
 // Lanes fetch a ray whenever enough of them have finished theirs (Aila and Laine 2009).
-WAVEFRONT_KERNEL(intersect_rays) {
+VOTING_GROUPS WAVEFRONT_KERNEL(intersect_rays) {
     const Scene scene = {SCENE_VALUES};
     const Wavefront w = {QUEUE_VALUES, STATE_VALUES};
     count_kernel(counters);
     const uint paths = queue_length(&w, STAGE_INTERSECT), all = paths + queue_length(&w, STAGE_SHADOW);
     if (get_global_id(0) == 0) {
-        for (uint counter = 0; counter <= STAGE_DONE; counter++) next_lengths[counter * COUNTER_STRIDE] = 0;
+        for (uint counter = 0; counter < SAMPLES_BEGUN; counter += COUNTER_STRIDE) next_lengths[counter] = 0;
+        next_lengths[SAMPLES_BEGUN] = lengths[SAMPLES_BEGUN] + samples_beginning(&w, &params);
         count(counters + COUNT_RAYS, all);
     }
-    if (get_global_id(0) / WARP_SIZE * WARP_SIZE >= all) return;
+    // Few rays are spread over many warps, so that none waits for the others in its own.
+    const uint lanes = clamp(4 * WARP_SIZE * min(all, 1u << 20) / (uint)get_global_size(0) + 1, 1u, WARP_SIZE);
+    if (warp_index() * lanes >= all) return;
     NodeGroup stack[STACK_SIZE];
     Traversal traversal;
     traversal.untested = 0;
@@ -59,7 +62,7 @@ WAVEFRONT_KERNEL(intersect_rays) {
     float3 transmittance = 1.0f;
     bool traversing = false;
     for (uint index = NONE;;) {
-        if (!traversing) {
+        if (!traversing && warp_lane() < lanes) {
             uint done = index;
             index = atomic_inc(lengths + RAYS_TAKEN);
             if (done < all) finish_ray(&w, done, paths, traversal_result(&traversal), transmittance);

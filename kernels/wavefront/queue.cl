@@ -1,9 +1,9 @@
 // The wavefront design, for GPUs (after Laine et al. 2013, "Megakernels considered harmful").
 //
-// A wave is `samples_per_item` samples of each of some items. Its paths begin together, take each bounce
-// together, and are summed together. Each stage is a kernel that drains its own queue and appends to those
-// of others, so it finds work for all its lanes. The queues of rays hold the rays themselves, and the queue
-// of a shading stage holds positions in the queue of rays.
+// A wave is `samples_per_item` samples of each of some items. A pool of its paths is in flight, and they take
+// each bounce together. New ones take the places of those that end, and all are summed at the wave's end.
+// Each stage is a kernel that drains its own queue and appends to those of others, so it finds work for all its
+// lanes. The queues of rays hold the paths themselves, and the queue of a shading stage holds positions in one.
 
 #define WAVEFRONT_KERNEL(name) kernel void name(LAUNCH_PARAMETERS, SCENE_PARAMETERS, QUEUE_PARAMETERS, STATE_PARAMETERS)
 
@@ -12,10 +12,17 @@ FN void count_kernel(global uint *counters) {
     if (get_global_id(0) == 0) count(counters + COUNT_KERNELS, 1);
 }
 
-// The queues' lengths are in the order of the stages. After them comes the number of rays that have been taken.
-#define RAYS_TAKEN (STAGE_DONE * COUNTER_STRIDE)
+// `render/wave.rs` lays out the counters.
+FN uint queue_length(const Wavefront *w, uint stage) {
+    return w->lengths[stage * COUNTER_STRIDE] + (stage == STAGE_INTERSECT ? w->lengths[RAYS_GENERATED] : 0);
+}
 
-FN uint queue_length(const Wavefront *w, uint stage) { return w->lengths[stage * COUNTER_STRIDE]; }
+// The samples that begin in this bounce.
+FN uint samples_beginning(const Wavefront *w, const LaunchParams *params) {
+    uint waiting = (params->end_item - params->first_item) * params->samples_per_item - w->lengths[SAMPLES_BEGUN];
+    return min(waiting, w->capacity - w->lengths[RAYS_QUEUED]);
+}
+
 FN global uint *queue_of(const Wavefront *w, uint stage) { return w->queues + stage * w->capacity; }
 
 // A position in a stage's queue. Rays are traced in the next bounce, and shaded in this one.

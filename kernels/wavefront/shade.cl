@@ -7,7 +7,7 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
     PathState path;
     load_hit(w, position, &hit);
     load_ray(w, position, &path);
-    load_scattering(w, path.id, &path);
+    load_scattering(w, position, &path);
     load_aov_state(w, path.id, &path);
     // Only the AOVs ask for the radiance so far, so most paths leave it unread.
     path.radiance = 0.0f;
@@ -16,10 +16,13 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
     ShadowRay shadow = {.id = path.id};
     uint next = shade(stage, scene, params, aovs, counters, pixel_sample_at(params, blocks, path.id), &path, hit, &shadow);
 
-    if (next != STAGE_DONE) store_scattering(w, path.id, &path);
-    if (next == STAGE_INTERSECT) store_next_ray(w, append(w, STAGE_INTERSECT), &path);
-    if (next < STAGE_INTERSECT) {
+    if (next == STAGE_INTERSECT) {
+        position = append(w, STAGE_INTERSECT);
+        store_next_ray(w, position, &path);
+        store_next_scattering(w, position, &path);
+    } else if (next < STAGE_INTERSECT) {
         store_ray(w, position, &path);
+        store_scattering(w, position, &path);
         queue_of(w, next)[append(w, next)] = position;
     }
     store_aov_state(w, path.id, &path);
@@ -32,9 +35,16 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
     }
 }
 
+// Large groups pay where shading is long. Short shading is faster in small ones.
+#if TEXTURES || CLASSIC
+#define SHADING_GROUPS LARGE_GROUPS
+#else
+#define SHADING_GROUPS
+#endif
+
 // Only the device knows a queue's length, so the lanes stride over it.
 #define SHADING_KERNEL(name, number)                                                                     \
-    WAVEFRONT_KERNEL(shade_##name##_queue) {                                                             \
+    SHADING_GROUPS WAVEFRONT_KERNEL(shade_##name##_queue) {                                              \
         const Scene scene = {SCENE_VALUES};                                                              \
         const Wavefront w = {QUEUE_VALUES, STATE_VALUES};                                                \
         count_kernel(counters);                                                                          \

@@ -80,7 +80,7 @@ impl Document {
     /// The command line's flags were meant for the first file, and do not apply to another.
     pub fn open(&mut self, path: PathBuf, aspect: f32) {
         let options = LoadOptions {
-            aspect,
+            aspect: Some(aspect),
             ..LoadOptions::default()
         };
         self.read(Some(SceneFile {

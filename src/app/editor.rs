@@ -8,7 +8,7 @@ use crate::output::Format;
 use crate::post::{Aov, Look};
 use crate::render::Settings;
 use crate::scene::EnvironmentSource;
-use crate::scene::{self, Camera, Instance, InstanceId, Scene};
+use crate::scene::{self, Camera, Instance, InstanceId, RenderDefaults, Scene};
 use crate::session::Pick;
 use crate::session::Request;
 use std::path::{Path, PathBuf};
@@ -33,6 +33,11 @@ pub struct Editor {
     /// Whether the next reload brings its own viewpoint.
     pub reframes: bool,
     pub quits: bool,
+    /// The size that the first scene's file asks of the window.
+    pub wanted_size: Option<[u32; 2]>,
+    /// What the flags say, and what the scene's file last did.
+    asked: RenderDefaults,
+    file_defaults: RenderDefaults,
     /// The exposure that the scene's file last asked for.
     file_exposure: Option<f32>,
     look_for: Box<dyn Fn(Option<f32>) -> Look>,
@@ -76,6 +81,9 @@ impl Editor {
             wanted_picture: None,
             reframes: false,
             quits: false,
+            wanted_size: None,
+            asked: options.asked,
+            file_defaults: RenderDefaults::default(),
             file_exposure: None,
             look_for: options.look_for,
         }
@@ -102,6 +110,7 @@ impl Editor {
     /// Takes in what has been loaded. Fails only if the first scene does.
     pub fn poll(&mut self) -> crate::scene::Result<()> {
         let selected = self.selection().map(|instance| instance.name.clone());
+        let is_first = self.document.loaded.is_none();
         match self.document.poll() {
             None => {}
             Some(DocumentEvent::Failed(error)) if self.document.loaded.is_none() => {
@@ -111,12 +120,22 @@ impl Editor {
             Some(DocumentEvent::Opened) => {
                 (self.camera, self.selected, self.notice) =
                     (self.document.scene().camera(), None, None);
+                self.take_render_defaults();
+                self.wanted_size = self
+                    .file_defaults
+                    .size
+                    .filter(|_| is_first && self.asked.size.is_none());
                 self.saved_flags = self.flags();
                 self.take_exposure();
             }
             Some(DocumentEvent::Reloaded) => {
                 self.select_by_name(selected);
                 self.settings.editing = true;
+                let was_saved = self.saved_flags == self.flags();
+                self.take_render_defaults();
+                if was_saved {
+                    self.saved_flags = self.flags();
+                }
                 if std::mem::take(&mut self.reframes) {
                     self.camera = self.document.scene().camera();
                 }
@@ -126,6 +145,19 @@ impl Editor {
             }
         }
         Ok(())
+    }
+
+    /// Only what the file changed, so that the user's own settings stay.
+    fn take_render_defaults(&mut self) {
+        let now = self.document.scene().render_defaults();
+        let before = std::mem::replace(&mut self.file_defaults, now);
+        let (wanted, usual) = (self.asked.or(now), Settings::default());
+        if now.max_bounces != before.max_bounces {
+            self.settings.max_bounces = wanted.max_bounces.unwrap_or(usual.max_bounces);
+        }
+        if now.filter != before.filter {
+            self.settings.filter = wanted.filter.unwrap_or(usual.filter);
+        }
     }
 
     fn take_exposure(&mut self) {
@@ -306,6 +338,9 @@ impl Editor {
     fn scene_as_seen(&self) -> Scene {
         let exposure = (!self.look.auto_exposure).then_some(self.look.exposure);
         let mut scene = self.document.scene().clone();
+        if let Some(bounces) = &mut scene.render_defaults.max_bounces {
+            *bounces = self.settings.max_bounces;
+        }
         // The edits are worth saving even if the view is not.
         if let Err(error) = scene
             .set_camera(self.camera)

@@ -133,6 +133,9 @@ impl App {
         self.waker.answer();
         self.connect()?;
         self.editor.poll()?;
+        if let Some(size) = self.editor.wanted_size.take() {
+            self.screen.resize(size);
+        }
         let Some(size) = self.screen.fit() else {
             return Ok(self.editor.quits.then(|| self.report()));
         };

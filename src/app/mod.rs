@@ -41,6 +41,8 @@ pub struct EditorOptions {
     /// Its size is the window's, in points unless `size_in_pixels` is set.
     pub settings: Settings,
     pub size_in_pixels: bool,
+    /// What the user's flags say, which wins over a scene's file.
+    pub asked: crate::scene::RenderDefaults,
     /// The look of a scene that asks for this exposure.
     pub look_for: Box<dyn Fn(Option<f32>) -> Look>,
     /// The flags for what a scene file does not hold of a look and of settings.

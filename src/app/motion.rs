@@ -20,14 +20,15 @@ pub fn look(camera: &mut Camera, angles: Vec2) {
 fn turn(camera: &mut Camera, angles: Vec2) -> Quat {
     let [right, up, ahead] = camera.axes();
     // A level camera turns about the vertical; a rolled one keeps its own idea of up.
-    let level = right.y.abs() < 0.01 && up.y > -0.01;
+    let level = right.y.abs() < 0.01 && up.y > -0.01 && camera.up != Vec3::Z;
     camera.up = match level {
         true => Vec3::Y,
         false => camera.up.normalize_or(up),
     };
     let from_pole = camera.up.dot(up).atan2(camera.up.dot(ahead)).abs();
     let wanted = (from_pole + angles.y).clamp(POLE_GAP, std::f32::consts::PI - POLE_GAP);
-    Quat::from_axis_angle(camera.up, -angles.x) * Quat::from_axis_angle(right, from_pole - wanted)
+    let [sideways, upwards] = [-angles.x, from_pole - wanted].map(|it| camera.handedness() * it);
+    Quat::from_axis_angle(camera.up, sideways) * Quat::from_axis_angle(right, upwards)
 }
 
 /// Drags the scene, so that the target follows the pointer. `by` is in picture heights, Y down.
@@ -113,6 +114,19 @@ mod tests {
         orbit(&mut moved, Vec2::new(0.0, -0.1));
         assert!(moved.axes()[0].abs_diff_eq(Vec3::X, 1e-3));
         assert!((moved.eye.z - 0.1f32.sin()).abs() < 1e-3, "{}", moved.eye);
+    }
+
+    #[test]
+    fn a_mirrored_camera_with_z_up_turns_the_way_that_it_is_dragged() {
+        let before = Camera {
+            up: Vec3::Z,
+            mirrored: true,
+            ..Camera::look_at(Vec3::new(0.0, -4.0, 1.0), Vec3::ZERO)
+        };
+        let mut moved = before;
+        look(&mut moved, Vec2::splat(0.1));
+        let place = project(&before, moved.target).unwrap();
+        assert!(place.min_element() > 0.1 && moved.up == Vec3::Z, "{place}");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 //!
 //! A value keeps the user's edit unless the file changed it too: the later wish wins.
 
-use crate::scene::{Instance, Result, Scene};
+use crate::scene::{Instance, Material, Result, Scene};
 use std::collections::HashMap;
 
 /// `theirs`, with what `mine` changed since `base`. Those two share their handles; `theirs` is
@@ -39,14 +39,7 @@ pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
             continue;
         };
         materials.insert(id, place);
-        // Only values, so that a new texture and an edited factor both stay.
-        merged.edit(place, |new| {
-            for ((_, new), (was, edited)) in
-                new.fields_mut().zip(was.fields().zip(mine[id].fields()))
-            {
-                new.set_value(*later(&new.value(), &was.1.value(), &edited.1.value()));
-            }
-        })?;
+        merged.edit(place, |new| rebase_material(was, &mine[id], new))?;
     }
 
     let (before, after, mut kept) = (by_name(base), by_name(mine), Vec::new());
@@ -65,6 +58,20 @@ pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
     }
     merged.retain_instances(&kept);
     Ok(merged)
+}
+
+/// Only values, so that a new texture and an edited factor both stay.
+fn rebase_material(was: &Material, mine: &Material, new: &mut Material) {
+    for ((_, new), (was, edited)) in new.fields_mut().zip(was.fields().zip(mine.fields())) {
+        new.set_value(*later(&new.value(), &was.1.value(), &edited.1.value()));
+    }
+    match (&was.second, &mine.second, &mut new.second) {
+        (Some(was), Some(mine), Some(new)) => rebase_material(was, mine, new),
+        (Some(_), None, new) => *new = None,
+        // The panel adds one without textures.
+        (None, Some(mine), new @ None) => *new = Some(mine.clone()),
+        _ => {}
+    }
 }
 
 fn by_name(scene: &Scene) -> HashMap<&str, &Instance> {
@@ -86,7 +93,7 @@ fn later<'a, T: PartialEq + ?Sized>(theirs: &'a T, base: &T, mine: &'a T) -> &'a
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::{Material, Shape};
+    use crate::scene::Shape;
     use glam::{Affine3A, Vec3};
 
     fn named(name: &str) -> Material {

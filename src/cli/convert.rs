@@ -1,7 +1,6 @@
 //! `claro convert`: any model or scene as a scene file that stands alone.
 
 use super::scene_args::SceneArgs;
-use super::shared::DEFAULT_SIZE;
 use super::{Result, usage, values};
 use crate::formats::common::locate::{extension, folder};
 use crate::formats::ron::write::standalone;
@@ -31,10 +30,7 @@ pub fn run(args: &Args) -> Result<()> {
         ));
     };
     output::check(&args.output)?;
-    let [width, height] = DEFAULT_SIZE;
-    let loaded = args
-        .scene
-        .load(Some(&args.input), width as f32 / height as f32)?;
+    let loaded = args.scene.load(Some(&args.input), None)?;
     let input = args.input.display();
     if loaded.animation.is_some() {
         log::warn!("{input}: its animation is left out; name it in a Model to keep that");

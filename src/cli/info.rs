@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A RON scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model [default: the built-in Cornell box]
+    /// A RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model [default: the built-in Cornell box]
     #[arg(value_name = "SCENE")]
     path: Option<PathBuf>,
     /// Print JSON
@@ -23,10 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let [width, height] = super::shared::DEFAULT_SIZE;
-    let loaded = args
-        .scene
-        .load(args.path.as_deref(), width as f32 / height as f32)?;
+    let loaded = args.scene.load(args.path.as_deref(), None)?;
     let facts = facts(&loaded);
     if args.json {
         let warnings = ("warnings", json!(loaded.scene.warnings()));
@@ -96,6 +93,9 @@ fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
             "cameras",
             scene.cameras().iter().map(|it| it.name.as_str()).collect(),
         ),
+        ("size", json!(scene.render_defaults().size)),
+        ("spp", json!(scene.render_defaults().samples)),
+        ("max_bounces", json!(scene.render_defaults().max_bounces)),
         ("variants", json!(variants)),
         ("animations", json!(animations)),
         (

@@ -55,11 +55,14 @@ pub struct SceneArgs {
     /// How often a USD's subdivision surfaces are subdivided [default: 0]
     #[arg(long, value_name = "LEVELS", value_parser = clap::value_parser!(u32).range(..=10))]
     pub subdivision: Option<u32>,
+    /// The value of a Mitsuba scene's $NAME. Repeat it for more
+    #[arg(short = 'D', long, value_name = "NAME=VALUE", value_parser = definition)]
+    pub define: Vec<(String, String)>,
 }
 
 impl SceneArgs {
-    /// The options for a picture of this width over height.
-    pub fn options(&self, aspect: f32) -> LoadOptions {
+    /// The options for a picture of this width over height, or else of the scene's own.
+    pub fn options(&self, aspect: Option<f32>) -> LoadOptions {
         LoadOptions {
             environment: self.environment.clone(),
             environment_rotation: self.environment_rotation,
@@ -75,13 +78,14 @@ impl SceneArgs {
             variant: self.variant.clone(),
             animation: self.animation.clone(),
             subdivision: self.subdivision.unwrap_or(0),
+            defines: self.define.iter().cloned().collect(),
             aspect,
             offset: DVec3::ZERO,
         }
     }
 
     /// Loads a scene, and logs its warnings.
-    pub fn load(&self, path: Option<&Path>, aspect: f32) -> crate::scene::Result<Loaded> {
+    pub fn load(&self, path: Option<&Path>, aspect: Option<f32>) -> crate::scene::Result<Loaded> {
         let loaded = crate::load::load(path, &self.options(aspect))?;
         loaded
             .scene
@@ -105,6 +109,12 @@ fn point(text: &str) -> Result<DVec3, &'static str> {
         Some(&[x, y, z]) => Ok(DVec3::new(x, y, z)),
         _ => Err("expected three numbers, such as 0,1.5,-4"),
     }
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    let (name, value) = pair.ok_or("expected a name and a value, such as spp=64")?;
+    Ok((name.into(), value.into()))
 }
 
 fn axis(name: String) -> Up {

@@ -3,8 +3,10 @@
 use super::look::LookArgs;
 use super::scene_args::SceneArgs;
 use super::values;
+use crate::load::Loaded;
 use crate::output::Fingerprint;
 use crate::render::{Filter, Settings};
+use crate::scene::RenderDefaults;
 use std::path::PathBuf;
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -18,13 +20,13 @@ const FILTERS: &[(&str, Filter)] = &[
 
 #[derive(Clone, clap::Args)]
 pub struct SharedArgs {
-    /// A RON scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model [default: the built-in Cornell box]
+    /// A RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model [default: the built-in Cornell box]
     #[arg(value_name = "SCENE")]
     pub path: Option<PathBuf>,
-    /// The picture's size in pixels [default: 1280x720]
+    /// The picture's size in pixels [default: the scene's, or 1280x720]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<[u32; 2]>,
-    /// Samples for each pixel [default: no end in the window or with --time, otherwise 256]
+    /// Samples for each pixel [default: no end in the window or with --time, otherwise the scene's, or 256]
     #[arg(long, value_name = "N", value_parser = values::positive())]
     pub spp: Option<u32>,
     /// An index or part of a name from `claro devices`; `render` also takes a list, `gpus` or `all` [default: the fastest GPU]
@@ -44,13 +46,13 @@ pub struct SharedArgs {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Sampling")]
 pub struct SamplingArgs {
-    /// Scattering events on a path: 0 shows only lights and sky, 1 is direct light
-    #[arg(long, value_name = "N", default_value_t = Settings::default().max_bounces, value_parser = clap::value_parser!(u32).range(..=1024))]
-    max_bounces: u32,
+    /// Scattering events on a path: 0 shows only lights and sky, 1 is direct light [default: the scene's, or 16]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(RenderDefaults::MOST_BOUNCES)))]
+    max_bounces: Option<u32>,
     /// Different seeds give independent noise
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     seed: u64,
-    /// The pixel filter
+    /// The pixel filter [default: the scene's, or blackman-harris]
     #[arg(long, value_name = "NAME", value_parser = values::one_of(FILTERS))]
     filter: Option<Filter>,
     /// Limit the radiance of a sample. It removes fireflies, and some light with them
@@ -68,11 +70,20 @@ pub struct SamplingArgs {
 }
 
 impl SamplingArgs {
+    /// With a scene's depth and filter where no flag gave one.
+    pub fn or(&self, file: RenderDefaults) -> Self {
+        Self {
+            max_bounces: self.max_bounces.or(file.max_bounces),
+            filter: self.filter.or(file.filter),
+            ..self.clone()
+        }
+    }
+
     pub fn settings(&self, size: [u32; 2]) -> Settings {
         let default = Settings::default();
         Settings {
             size,
-            max_bounces: self.max_bounces,
+            max_bounces: self.max_bounces.unwrap_or(default.max_bounces),
             seed: self.seed,
             filter: self.filter.unwrap_or(default.filter),
             clamp: self.clamp,
@@ -85,6 +96,20 @@ impl SamplingArgs {
 }
 
 impl SharedArgs {
+    /// What the flags say of that which a scene's file can say too.
+    pub fn asked(&self) -> RenderDefaults {
+        RenderDefaults {
+            size: self.size,
+            samples: self.spp,
+            max_bounces: self.sampling.max_bounces,
+            filter: self.sampling.filter,
+        }
+    }
+
+    pub fn load(&self) -> crate::scene::Result<Loaded> {
+        self.scene.load(self.path.as_deref(), self.asked().aspect())
+    }
+
     pub fn settings(&self, size: [u32; 2]) -> Settings {
         self.sampling.settings(size)
     }

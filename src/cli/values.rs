@@ -5,7 +5,7 @@ use crate::render::Region;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, parser::ValueSource};
 use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::ops::{RangeBounds, RangeInclusive};
 use std::path::{Path, PathBuf};
@@ -105,20 +105,16 @@ where
 /// A flag's long name, and its value as typed.
 pub type Flag = (String, Option<OsString>);
 
-/// Those flags of `A` that the user typed.
+/// Those flags of `A` that the user typed, each as often as it was.
 pub fn typed<A: clap::Args>(matches: &ArgMatches) -> Vec<Flag> {
     let command = A::augment_args(clap::Command::new("flags"));
-    let each = command.get_arguments().filter_map(|arg| {
-        let (id, name) = (arg.get_id().as_str(), arg.get_long()?);
-        let value = matches
-            .get_raw(id)?
-            .collect::<Vec<_>>()
-            .join(OsStr::new(","));
-        let flag = (
-            name.to_owned(),
-            arg.get_action().takes_values().then_some(value),
-        );
-        (matches.value_source(id) == Some(ValueSource::CommandLine)).then_some(flag)
+    let is_typed = |arg: &&clap::Arg| {
+        matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+    };
+    let each = command.get_arguments().filter(is_typed).filter_map(|arg| {
+        let (name, takes_values) = (arg.get_long()?, arg.get_action().takes_values());
+        let values = matches.get_raw(arg.get_id().as_str())?;
+        Some(values.map(move |value| (name.to_owned(), takes_values.then(|| value.into()))))
     });
-    each.collect()
+    each.flatten().collect()
 }

@@ -72,9 +72,10 @@ pub fn run(args: &Args, started: Instant) -> Result<()> {
     let look = shared.look.clone();
     let options = EditorOptions {
         scene: shared.path.clone(),
-        import: shared.scene.options(width as f32 / height as f32),
+        import: shared.scene.options(shared.asked().aspect()),
         settings: shared.settings(size),
         size_in_pixels: shared.size.is_some(),
+        asked: shared.asked(),
         look_for: Box::new(move |exposure| look.look(exposure, true)),
         flags_for,
         panels: !args.no_ui

@@ -2,9 +2,8 @@
 
 use super::studio;
 use crate::formats::common::context::{ReadContext, guarded};
-use crate::formats::common::locate::extension;
 use crate::formats::common::model::Choices;
-use crate::formats::{images, model_extensions, read_model};
+use crate::formats::{images, is_model, read_model};
 use crate::scene::error::fault;
 use crate::scene::{Environment, EnvironmentSource, Image, Result};
 use glam::Vec3;
@@ -27,14 +26,14 @@ pub fn environment_in(source: &EnvironmentSource, context: &ReadContext) -> Resu
     Ok(Environment {
         color: Vec3::ONE,
         map: Some(map),
-        rotation: 0.0,
         source: Some(source.clone()),
+        ..Environment::default()
     })
 }
 
 /// The image in a file, or the map that a model holds.
 fn read(path: &Path, context: &ReadContext) -> Result<Arc<Image>> {
-    if !model_extensions().any(|it| it == extension(path)) {
+    if !is_model(path) {
         return images::to_radiance(context.image(path)?, context).map_err(|e| e.in_file(path));
     }
     let map = read_model(path, &Choices::default(), context)?

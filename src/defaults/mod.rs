@@ -1,7 +1,6 @@
 //! What a bare model lacks: a framing camera, the studio light, the sky model and a floor.
 
 mod environment;
-mod equirectangular;
 mod floor;
 mod framing;
 mod own_lights;

@@ -1,6 +1,6 @@
 //! The light that a model gets when it brings none: soft boxes in a grey room.
 
-use super::equirectangular::{direction, paint, ramp, texels};
+use crate::formats::common::equirectangular::{direction, paint, ramp, texels};
 use crate::scene::Image;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;

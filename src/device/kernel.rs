@@ -5,7 +5,7 @@ use super::{Device, Handle};
 use bytemuck::Pod;
 use cl3::error_codes::error_text;
 use cl3::event::{self, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START};
-use cl3::kernel::{self, CL_KERNEL_WORK_GROUP_SIZE};
+use cl3::kernel::{self, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
 use std::ptr::null;
 
 /// A kernel's argument: a [`Buffer`](super::Buffer), an [`Image`](super::Image) or a [`Value`].
@@ -65,6 +65,22 @@ impl Kernel {
     /// The most work-items that a group of this kernel can have on its device.
     pub fn max_group_size(&self) -> usize {
         self.max_group_size
+    }
+
+    /// The work-items of a group, if the kernel's source sets their number.
+    pub fn required_group_size(&self) -> Result<Option<usize>> {
+        let id = self.device.info().raw_device();
+        let sizes = kernel::get_kernel_work_group_info(
+            self.handle.raw(),
+            id,
+            CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+        );
+        Ok(sizes
+            .during("asking about a kernel")?
+            .to_vec_size()
+            .into_iter()
+            .next()
+            .filter(|it| *it > 0))
     }
 
     /// Enqueues the kernel over `global` work-items, in one to three dimensions. `local` must

@@ -141,6 +141,21 @@ impl Screen {
         unsafe { self.gl.finish() }
     }
 
+    /// Asks for a size in pixels, or for as much of it as fits the monitor.
+    pub fn resize(&self, size: [u32; 2]) {
+        let size = glam::UVec2::from(size).as_vec2();
+        let monitor = self
+            .window
+            .current_monitor()
+            .map(|it| <[f32; 2]>::from(it.size()));
+        let room = glam::Vec2::from(monitor.filter(|it| it[0] > 1.0).unwrap_or([4096.0; 2]));
+        let [width, height] = (size * (room / size).min_element().min(1.0)).ceil().into();
+        // The new size is read at the next frame, whether it comes at once or by an event.
+        _ = self
+            .window
+            .request_inner_size(winit::dpi::PhysicalSize::new(width, height));
+    }
+
     pub fn swap(&self) -> Result<(), Error> {
         Ok(self.surface.swap_buffers(&self.context)?)
     }

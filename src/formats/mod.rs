@@ -3,6 +3,7 @@
 //! A model's reader is one file or folder, with a line in the table below. Its `read` builds a [`Model`].
 
 pub mod common;
+mod description;
 pub mod images;
 pub mod ron;
 
@@ -11,7 +12,6 @@ pub use common::up::Up;
 use crate::scene::error::{Error, Result, bail, unknown};
 use common::context::ReadContext;
 use common::input::Input;
-use common::locate::extension;
 use common::model::{Choices, Model};
 use std::path::Path;
 
@@ -28,7 +28,9 @@ macro_rules! readers {
 readers! {
     fbx: "fbx";
     gltf: "gltf", "glb", "vrm";
+    mitsuba: "xml";
     obj: "obj";
+    pbrt: "pbrt", "pbrt.gz";
     ply: "ply";
     stl: "stl";
     three_mf: "3mf";
@@ -40,11 +42,25 @@ pub fn model_extensions() -> impl Iterator<Item = &'static str> {
     READERS.iter().map(|(extension, _)| *extension)
 }
 
+fn reader_for(path: &Path) -> Option<Reader> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let fits = |extension: &str| {
+        name.strip_suffix(extension)
+            .is_some_and(|stem| stem.ends_with('.'))
+    };
+    READERS.iter().find(|it| fits(it.0)).map(|it| it.1)
+}
+
+/// By its name.
+pub fn is_model(path: &Path) -> bool {
+    reader_for(path).is_some()
+}
+
 /// Reads a model. Its instances have unique names, and so have its materials.
 pub fn read_model(path: &Path, choices: &Choices, context: &ReadContext) -> Result<Model> {
     let read = || {
         let input = context.open(path)?;
-        let Some((_, read)) = READERS.iter().find(|(it, _)| *it == extension(path)) else {
+        let Some(read) = reader_for(path) else {
             let known = model_extensions().collect::<Vec<_>>().join(", .");
             bail!(
                 "unknown kind of file; expected a model (.{known}) or, on the command line, a scene (.ron)"
@@ -55,6 +71,16 @@ pub fn read_model(path: &Path, choices: &Choices, context: &ReadContext) -> Resu
             return Err(unknown("variant", name, []));
         } else if let (Some(name), true) = (&choices.animation, model.animations.is_empty()) {
             return Err(unknown("animation", name, []));
+        } else if let Some(name) = choices
+            .defines
+            .keys()
+            .find(|it| !model.parameters.contains(*it))
+        {
+            return Err(unknown(
+                "parameter",
+                name,
+                model.parameters.iter().map(String::as_str),
+            ));
         }
         model.scene.make_names_unique("part");
         Ok(model)

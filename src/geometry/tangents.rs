@@ -40,9 +40,37 @@ fn lack(scene: &Scene, instance: &Instance) -> Option<(SharedMesh, usize)> {
     let mapped = material
         .normal_map()
         .map(|map| usize::from(scene[*map].uv_set));
-    let set = mapped.or((material.anisotropy.factor > 0.0).then_some(0))?;
+    let set = mapped.or(material.is_anisotropic().then_some(0))?;
     let lacks = mesh.tangents.is_empty() && !mesh.normals.is_empty() && !mesh.uvs[set].is_empty();
     lacks.then(|| (mesh.clone(), set))
+}
+
+/// With each triangle's own tangent, towards rising U, and the same sign of the bitangent for all.
+pub fn with_face_tangents(mesh: &Mesh, sign: f32) -> Mesh {
+    let mut split = mesh.gather(mesh.triangles.as_flattened());
+    split.triangles = (0..mesh.triangles.len() as u32)
+        .map(|i| [3 * i, 3 * i + 1, 3 * i + 2])
+        .collect();
+    let is_flat = mesh.normals.is_empty();
+    for (index, triangle) in mesh.triangles.iter().enumerate() {
+        let ([a, b, c], [p, q, r]) = (
+            mesh.corners(index),
+            triangle.map(|i| mesh.uvs[0][i as usize]),
+        );
+        let tangent =
+            ((r - p).y * (b - a) - (q - p).y * (c - a)) * (q - p).perp_dot(r - p).signum();
+        split.tangents.extend(
+            [tangent
+                .normalize_or((b - a).normalize_or(Vec3::X))
+                .extend(sign); 3],
+        );
+        split.normals.extend(
+            [(b - a).cross(c - a).normalize_or(Vec3::Y); 3]
+                .into_iter()
+                .filter(|_| is_flat),
+        );
+    }
+    split
 }
 
 struct Corners<'a> {

@@ -106,6 +106,7 @@ fn fill<'a>(
                 variant: options.variant.clone(),
                 animation: options.animation.clone(),
                 subdivision: options.subdivision,
+                defines: options.defines.clone(),
             };
             return assembly
                 .add_lone_model(path, options.up, choices)
@@ -121,10 +122,11 @@ fn fill<'a>(
         || options.variant.is_some()
         || options.animation.is_some()
         || options.subdivision > 0
+        || !options.defines.is_empty()
     {
         context.warn(
             source.path,
-            "--up, --variant, --animation and --subdivision are ignored; in a scene file, each Model has its own",
+            "--up, --variant, --animation, --subdivision and --define are ignored; in a scene file, each Model has its own",
         );
     }
     let environment = |it: &_| defaults::environment_in(it, context);
@@ -158,7 +160,14 @@ fn finish(
     } else {
         &subjects
     };
-    let track = view::choose(&assembly, subjects, options)?;
+    let aspect = options
+        .aspect
+        .or(assembly.scene.render_defaults().aspect())
+        .unwrap_or(16.0 / 9.0);
+    for id in assembly.scene.cameras().ids().to_vec() {
+        assembly.scene.edit(id, |it| it.fit(aspect))?;
+    }
+    let track = view::choose(&assembly, subjects, options, aspect)?;
     let lights_itself =
         assembly.environment.is_some() || defaults::lights_itself(subjects, &assembly.scene);
     if options.floor && floors.is_empty() && !subjects.is_empty() {
@@ -186,7 +195,7 @@ fn finish(
     scene.set_exposure(match &origin.file {
         Some(file) if file.auto_exposure == Some(true) => None,
         Some(file) => Some(file.exposure.map_or(0.0, f32::from)),
-        None => (!lights_itself).then_some(0.0),
+        None => scene.exposure().or((!lights_itself).then_some(0.0)),
     })?;
     scene.set_camera(track.still)?;
     scene.make_names_unique("object");

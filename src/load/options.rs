@@ -3,9 +3,10 @@
 use crate::formats::Up;
 use crate::scene::EnvironmentSource;
 use glam::DVec3;
+use std::collections::BTreeMap;
 
 /// Each field that is set wins over the file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LoadOptions {
     pub environment: Option<EnvironmentSource>,
     /// Degrees about +Y.
@@ -30,31 +31,10 @@ pub struct LoadOptions {
     pub animation: Option<String>,
     /// How often subdivision surfaces are subdivided.
     pub subdivision: u32,
-    /// The picture's width over its height, for framing.
-    pub aspect: f32,
+    /// The values of a Mitsuba scene's `$name`s.
+    pub defines: BTreeMap<String, String>,
+    /// The picture's width over its height, for the cameras. `None` is the scene's own, or else 16 to 9.
+    pub aspect: Option<f32>,
     /// The offset that the scene keeps, unless it is far from that.
     pub offset: DVec3,
-}
-
-impl Default for LoadOptions {
-    fn default() -> Self {
-        Self {
-            environment: None,
-            environment_rotation: None,
-            environment_strength: None,
-            up: Up::Y,
-            floor: false,
-            camera: None,
-            eye: None,
-            target: None,
-            fov: None,
-            aperture: None,
-            focus: None,
-            variant: None,
-            animation: None,
-            subdivision: 0,
-            aspect: 16.0 / 9.0,
-            offset: DVec3::ZERO,
-        }
-    }
 }

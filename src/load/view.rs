@@ -17,6 +17,7 @@ pub fn choose(
     assembly: &Assembly,
     subjects: &[Instance],
     options: &LoadOptions,
+    aspect: f32,
 ) -> Result<CameraTrack> {
     let (scene, cameras) = (&assembly.scene, assembly.scene.cameras());
     let offset = scene.offset();
@@ -24,10 +25,10 @@ pub fn choose(
     let user = CameraSettings {
         eye: options.eye.map(in_scene),
         target: options.target.map(in_scene),
-        up: None,
         projection: options.fov.map(|fov| Projection::Perspective { fov }),
         aperture: options.aperture,
         focus: options.focus,
+        ..CameraSettings::default()
     };
     let written = assembly
         .origin
@@ -63,6 +64,13 @@ pub fn choose(
     } else {
         bounds.center()
     };
+    // A camera that the user moves keeps the handedness of the model's, and a Z that is up.
+    let own = cameras
+        .first()
+        .filter(|_| !file.places())
+        .map(|it| it.camera)
+        .unwrap_or_default();
+    let upright = if own.up == Vec3::Z { Vec3::Z } else { Vec3::Y };
     let base = match carried {
         Some(index) => {
             // glTF gives only a direction. Orbit and focus on what is about as far as the scene is.
@@ -76,7 +84,7 @@ pub fn choose(
                 .dot(camera.axes()[2])
                 .max(0.25 * radius);
             let up = if settings.places() {
-                Vec3::Y
+                upright
             } else {
                 camera.up
             };
@@ -87,12 +95,15 @@ pub fn choose(
         }
         None if settings.eye.is_some() => Camera {
             target: center,
+            up: upright,
+            mirrored: own.mirrored,
             ..Camera::default()
         },
         None => {
             let projection = Projection::Perspective { fov: FRAMING_FOV };
             let camera = Camera {
                 eye: THREE_QUARTER,
+                mirrored: own.mirrored,
                 projection,
                 ..Camera::default()
             };
@@ -102,7 +113,7 @@ pub fn choose(
             }
             .over(camera);
             validate::camera(&camera)?;
-            frame(scene, &camera, subjects, options.aspect)
+            frame(scene, &camera, subjects, aspect)
         }
     };
     let still = settings.over(base);

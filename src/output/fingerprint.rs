@@ -79,6 +79,14 @@ impl Fingerprint {
         self
     }
 
+    /// Adds a setting that may have come before, as a flag that is repeated.
+    pub fn with_another(self, name: &str, value: impl Serialize) -> Self {
+        match self.has(name) {
+            true => self.with_another(&format!("next {name}"), value),
+            false => self.with(name, value),
+        }
+    }
+
     /// A few letters that stand for it in a file's name.
     pub fn digest(&self) -> String {
         let text = serde_json::to_string(self).unwrap_or_default();

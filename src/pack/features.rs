@@ -1,6 +1,6 @@
 //! Finding the features that a scene uses.
 
-use crate::scene::{Alpha, Features, LightKind, Scene};
+use crate::scene::{Alpha, Falloff, Features, LightKind, Scene};
 use std::collections::HashSet;
 
 pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Features {
@@ -20,18 +20,36 @@ pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Featur
             LightKind::Directional { .. } => add(Features::INFINITE_LIGHTS, true),
             _ => add(Features::LIGHTS, true),
         }
+        add(Features::SPOT_FALLOFFS, light.falloff != Falloff::Quadratic);
     }
+    for camera in scene
+        .cameras()
+        .iter()
+        .map(|it| it.camera)
+        .chain([scene.camera()])
+    {
+        add(
+            Features::CLIPPING,
+            camera.near_clip > 0.0 || camera.far_clip.is_finite(),
+        );
+    }
+    let environment = scene.environment();
+    add(
+        Features::TILTED_ENVIRONMENT,
+        environment.map.is_some() && environment.tilt != glam::Quat::IDENTITY,
+    );
     add(
         Features::ENVIRONMENT_MAP | Features::INFINITE_LIGHTS,
-        scene.environment().map.is_some(),
+        environment.map.is_some(),
     );
     let used: HashSet<_> = scene.instances().iter().map(|it| it.material).collect();
     for material in used.into_iter().map(|id| &scene[id]) {
         add(material.features(), true);
         add(Features::LIGHTS, material.emits());
+        add(Features::CUTOUTS, material.alpha != Alpha::Opaque);
         add(
-            Features::CUTOUTS,
-            material.alpha != Alpha::Opaque || super::materials::is_thin(material),
+            Features::CUTOUTS | Features::THIN_GLASS,
+            super::materials::is_thin(material),
         );
     }
     all

@@ -1,20 +1,8 @@
 //! Pixel filters. Camera rays are spread in proportion to one, so every sample has the same weight.
 
 use super::records::FILTER_STEPS;
+use crate::scene::Filter;
 use std::f32::consts::PI;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Filter {
-    /// One pixel wide.
-    Box,
-    /// Two pixels wide.
-    Tent,
-    /// A deviation of half a pixel, cut off at three.
-    Gaussian,
-    /// Three pixels wide.
-    #[default]
-    BlackmanHarris,
-}
 
 impl Filter {
     fn radius(self) -> f32 {

@@ -2,7 +2,7 @@
 //!
 //! The nodes' table holds the top level, then the world's tree, then one tree for each geometry behind an instance node.
 
-use super::bvh::{Bvh, build_top};
+use super::bvh::{Bvh, StagedBvh, build_top};
 use super::by_address::distinct;
 use super::layout::{GeometryKey, InstanceLayout, Placed, Space, inverse};
 use super::records::{INSTANCE_NODE, Node, Primitive};
@@ -12,18 +12,22 @@ use glam::{Affine3A, UVec4, Vec3, Vec3A, Vec4};
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 /// Beyond this, the squares and products of lengths overflow a float.
 pub const FARTHEST: f32 = 1e15;
 /// The entries that the world's ray takes on the stack while it is in an instance.
 const INSTANCE_ENTRIES: u32 = 4;
+/// Fewer primitives than this are left to one core.
+const RUN: usize = 1 << 14;
 
-#[derive(Default)]
+/// Clones share their trees.
+#[derive(Clone, Default)]
 pub struct Geometry {
-    world: Option<Bvh>,
+    world: Option<StagedBvh>,
     /// Which instances the world's tree holds.
     in_world: Vec<bool>,
-    trees: Vec<(GeometryKey, Bvh)>,
+    trees: Vec<(GeometryKey, StagedBvh)>,
     /// The nodes set aside for the top level.
     top_room: usize,
     pub top: Vec<Node>,
@@ -32,8 +36,14 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// Follows a new layout. True if more changed than the top level.
-    pub fn update(&mut self, layout: &InstanceLayout, scene: &Scene) -> Result<bool, Error> {
+    /// Follows a new layout, with quick trees if more than `most_awaited` primitives need new ones.
+    /// True if more changed than the top level.
+    pub fn update(
+        &mut self,
+        layout: &InstanceLayout,
+        scene: &Scene,
+        most_awaited: usize,
+    ) -> Result<bool, Error> {
         let instances = &scene.instances()[..];
         let instanced = || {
             layout
@@ -54,27 +64,30 @@ impl Geometry {
         if changed {
             let shapes: HashMap<GeometryKey, &Instance> =
                 instanced().map(|(p, instance)| (p.key, instance)).collect();
-            let mut old: HashMap<GeometryKey, Bvh> = self.trees.drain(..).collect();
+            let mut old: HashMap<GeometryKey, StagedBvh> = self.trees.drain(..).collect();
             let wanted: Vec<_> = keys
                 .into_iter()
                 .map(|key| (key, old.remove(&key)))
                 .collect();
-            let tree = |(key, old): (GeometryKey, Option<Bvh>)| {
-                let build = || {
-                    checked_tree(
-                        &primitives(scene.mesh_of(shapes[&key]), &Affine3A::IDENTITY, 0),
-                        |_| shapes[&key],
-                    )
-                };
-                Ok((key, old.map_or_else(build, Ok)?))
-            };
             let kept = self
                 .world
                 .take()
-                .filter(|world| layout.keeps_world && mostly_stays(world, &in_world));
+                .filter(|world| layout.keeps_world && mostly_stays(&world.bvh, &in_world));
+            let new = wanted.iter().filter(|(_, old)| old.is_none());
+            let quick = new.map(|(key, _)| key.primitives()).sum::<usize>()
+                + kept.as_ref().map_or(layout.world_primitives(), |_| 0)
+                > most_awaited;
+            let tree = |(key, old): (GeometryKey, Option<StagedBvh>)| {
+                let build = || {
+                    let shape = shapes[&key];
+                    let all = primitives(scene.mesh_of(shape), &Affine3A::IDENTITY, 0);
+                    checked_tree(&all, |_| shape, quick)
+                };
+                Ok((key, old.map_or_else(build, Ok)?))
+            };
             let world = || {
                 kept.map_or_else(
-                    || build_world(scene, &in_world),
+                    || build_world(scene, &in_world, quick),
                     |world| Ok(evict(world, &in_world)),
                 )
             };
@@ -87,8 +100,50 @@ impl Geometry {
             (self.world, self.trees, self.in_world) = (Some(world?), trees?, in_world);
             self.top_room = 2 * instanced().count() + 1;
         }
-        self.build_top(layout, instances)?;
+        let leaves = self.instance_leaves(layout);
+        for (bounds, node) in &leaves {
+            let instance = &instances[node.links.y as usize];
+            check(&[bounds.min.into(), bounds.max.into()], instance)?;
+        }
+        self.build_top(leaves);
         Ok(changed)
+    }
+
+    fn staged(&mut self) -> impl Iterator<Item = &mut StagedBvh> {
+        let instanced = self.trees.iter_mut().map(|(_, tree)| tree);
+        self.world.iter_mut().chain(instanced)
+    }
+
+    /// Begins building a good tree for each quick one. That has threads of its own, so that an edit
+    /// does not wait for it, and leaves a core to the one that feeds the device.
+    pub fn begin_good_trees(&mut self) -> Result<(), Error> {
+        let mut quick = self.staged().filter(|it| it.needs_building()).peekable();
+        if quick.peek().is_some() {
+            let threads = (rayon::current_num_threads() - 1).max(1);
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()?;
+            quick.for_each(|it| it.begin_building(&pool));
+        }
+        Ok(())
+    }
+
+    /// The same geometry with the good trees, if any were begun and all of those are built.
+    pub(super) fn with_good_trees(&mut self, layout: &InstanceLayout, wait: bool) -> Option<Self> {
+        if !self.staged().any(|it| it.is_building()) {
+            return None;
+        }
+        let built: Vec<_> = self
+            .staged()
+            .map(|it| it.built(wait))
+            .collect::<Option<_>>()?;
+        let mut next = self.clone();
+        next.staged().zip(built).for_each(|(it, built)| *it = built);
+        // From here on this one stays as it is, whether or not the other takes its place.
+        self.staged().for_each(StagedBvh::settle);
+        next.world = next.world.map(|world| evict(world, &self.in_world));
+        next.build_top(next.instance_leaves(layout));
+        Some(next)
     }
 
     /// Each tree, with its first node and first primitive in the tables.
@@ -98,7 +153,7 @@ impl Geometry {
             .iter()
             .chain(self.trees.iter().map(|(_, tree)| tree));
         all.scan([self.top_room as u32, 0], |next, tree| {
-            let start = *next;
+            let (tree, start) = (&*tree.bvh, *next);
             *next = [
                 start[0] + tree.nodes.len() as u32,
                 start[1] + tree.primitives.len() as u32,
@@ -115,25 +170,23 @@ impl Geometry {
         self.trees().fold([self.top_room, 0], add)
     }
 
-    fn build_top(&mut self, layout: &InstanceLayout, instances: &[Instance]) -> Result<(), Error> {
-        let mut trees = self.trees();
-        let world = trees
-            .next()
-            .filter(|(world, _)| !world.primitives.is_empty());
-        let by_key: HashMap<GeometryKey, _> =
-            self.trees.iter().map(|(key, _)| *key).zip(trees).collect();
+    /// The box and the node of each instance that has one.
+    fn instance_leaves(&self, layout: &InstanceLayout) -> Vec<(Aabb, Node)> {
+        let keys = self.trees.iter().map(|(key, _)| *key);
+        let by_key: HashMap<GeometryKey, _> = keys.zip(self.trees().skip(1)).collect();
         let leaf = |(index, placed): (usize, &Placed)| {
             let (tree, [root, _]) = by_key[&placed.key];
             let bounds = placed_bounds(tree, &placed.transform);
-            check(&[bounds.min.into(), bounds.max.into()], &instances[index])?;
-            Ok((bounds, instance_node(&placed.transform, root, index as u32)))
+            (bounds, instance_node(&placed.transform, root, index as u32))
         };
-        let instanced = layout
-            .placed
-            .par_iter()
-            .enumerate()
-            .filter(|(_, p)| p.place == Space::Instanced);
-        let mut leaves: Vec<(Aabb, Node)> = instanced.map(leaf).collect::<Result<_, Error>>()?;
+        let placed = layout.placed.par_iter().enumerate();
+        let instanced = placed.filter(|(_, p)| p.place == Space::Instanced);
+        instanced.map(leaf).collect()
+    }
+
+    fn build_top(&mut self, mut leaves: Vec<(Aabb, Node)>) {
+        let world = self.trees().next();
+        let world = world.filter(|(world, _)| !world.primitives.is_empty());
         leaves.extend(world.map(|(world, start)| (world.bounds, world.nodes[0].moved(start))));
         let (top, top_depth) = if leaves.is_empty() {
             (vec![Node::default()], 0)
@@ -143,14 +196,13 @@ impl Geometry {
         let depths = self
             .trees
             .iter()
-            .map(|(_, tree)| tree.depth + INSTANCE_ENTRIES);
+            .map(|(_, tree)| tree.bvh.depth + INSTANCE_ENTRIES);
         self.depth = top_depth
             + depths
                 .chain(world.map(|(world, _)| world.depth))
                 .max()
                 .unwrap_or(0);
         self.top = top;
-        Ok(())
     }
 }
 
@@ -180,31 +232,37 @@ fn primitives(mesh: Option<&SharedMesh>, transform: &Affine3A, instance: u32) ->
         let [a, b, c] = [p.a, p.b, p.c].map(|corner| corner.truncate().as_dvec3());
         (b - a).cross(c - a) != glam::DVec3::ZERO
     };
-    (0..mesh.triangles.len())
-        .into_par_iter()
-        .with_min_len(1 << 14)
-        .map(triangle)
-        .filter(has_area)
-        .collect()
+    // A filter here would leave one core to join what the others made.
+    let indices = (0..mesh.triangles.len()).into_par_iter();
+    let mut all: Vec<_> = indices.with_min_len(RUN).map(triangle).collect();
+    if !all.par_iter().with_min_len(RUN).all(has_area) {
+        all.retain(has_area);
+    }
+    all
 }
 
-fn build_world(scene: &Scene, in_world: &[bool]) -> Result<Bvh, Error> {
+fn build_world(scene: &Scene, in_world: &[bool], quick: bool) -> Result<StagedBvh, Error> {
     let instances = &scene.instances()[..];
     let members = instances
         .par_iter()
         .enumerate()
         .filter(|(index, _)| in_world[*index]);
-    let each = members
-        .flat_map_iter(|(index, i)| primitives(scene.mesh_of(i), &i.transform, index as u32));
-    checked_tree(&each.collect::<Vec<_>>(), |primitive| {
-        &instances[primitive.a.w.to_bits() as usize]
-    })
+    let each: Vec<_> = members
+        .map(|(index, i)| primitives(scene.mesh_of(i), &i.transform, index as u32))
+        .collect();
+    let mut all = Vec::with_capacity(each.iter().map(Vec::len).sum());
+    for own in each {
+        all.par_extend(own.par_iter().with_min_len(RUN));
+    }
+    let owner = |primitive: &Primitive| &instances[primitive.a.w.to_bits() as usize];
+    checked_tree(&all, owner, quick)
 }
 
 fn checked_tree<'a>(
     primitives: &[Primitive],
     owner: impl Fn(&Primitive) -> &'a Instance + Sync,
-) -> Result<Bvh, Error> {
+    quick: bool,
+) -> Result<StagedBvh, Error> {
     let corners = |p: &Primitive| {
         [
             p.a.truncate(),
@@ -216,7 +274,7 @@ fn checked_tree<'a>(
     primitives
         .par_iter()
         .try_for_each(|p| check(&corners(p), owner(p)))?;
-    Ok(Bvh::build(primitives))
+    Ok(StagedBvh::new(primitives, quick))
 }
 
 fn check(points: &[Vec3], instance: &Instance) -> Result<(), Error> {
@@ -237,12 +295,13 @@ fn mostly_stays(world: &Bvh, in_world: &[bool]) -> bool {
 }
 
 /// Shrinks to points the primitives of instances that have left, which spares building the tree again.
-fn evict(mut world: Bvh, in_world: &[bool]) -> Bvh {
-    let gone = world
-        .primitives
-        .par_iter_mut()
-        .filter(|p| !in_world[p.a.w.to_bits() as usize]);
-    gone.for_each(|p| (p.b, p.c) = (p.a, p.a.with_w(0.0)));
+fn evict(mut world: StagedBvh, in_world: &[bool]) -> StagedBvh {
+    let has_left = |p: &Primitive| !in_world[p.a.w.to_bits() as usize];
+    if world.bvh.primitives.par_iter().any(has_left) {
+        let primitives = Arc::make_mut(&mut world.bvh).primitives.par_iter_mut();
+        let gone = primitives.filter(|p| has_left(p));
+        gone.for_each(|p| (p.b, p.c) = (p.a, p.a.with_w(0.0)));
+    }
     world
 }
 

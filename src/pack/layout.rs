@@ -29,6 +29,13 @@ impl GeometryKey {
             hash: hasher.finalize().into(),
         }
     }
+
+    pub fn primitives(self) -> usize {
+        match self {
+            Self::Sphere => 1,
+            Self::Mesh { triangles, .. } => triangles,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,10 +116,25 @@ impl InstanceLayout {
         }
     }
 
+    fn keys_in(&self, space: Space) -> impl Iterator<Item = GeometryKey> {
+        let placed = self.placed.iter().filter(move |it| it.place == space);
+        placed.map(|it| it.key)
+    }
+
+    pub fn world_primitives(&self) -> usize {
+        self.keys_in(Space::World)
+            .map(GeometryKey::primitives)
+            .sum()
+    }
+
+    /// Those of all the trees.
+    pub fn primitives(&self) -> usize {
+        let instanced = distinct(self.keys_in(Space::Instanced)).into_iter();
+        self.world_primitives() + instanced.map(GeometryKey::primitives).sum::<usize>()
+    }
+
     pub fn has_instance_nodes(&self) -> bool {
-        self.placed
-            .iter()
-            .any(|placed| placed.place == Space::Instanced)
+        self.keys_in(Space::Instanced).next().is_some()
     }
 }
 

@@ -2,11 +2,13 @@
 
 use super::attributes::handedness;
 use super::by_address::ByAddress;
+use super::flags;
 use super::light_tree::{self, LightBounds};
 use super::records::{self, *};
-use super::{flags, textures};
 use crate::scene::color::luminance;
-use crate::scene::{Alpha, Bounds, Instance, LightKind, Material, Mesh, Scene, SharedMesh};
+use crate::scene::{
+    Alpha, Bounds, Falloff, Instance, LightKind, Material, Mesh, Scene, SharedMesh,
+};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::f32::consts::PI;
@@ -231,7 +233,7 @@ fn brightness(scene: &Scene, material: &Material, mesh: &Mesh, triangle: usize) 
             (i as f32 * 0.618034 + 0.3).fract(),
         );
         let w = if w.element_sum() > 1.0 { 1.0 - w } else { w };
-        luminance(factor * textures::nearest(texture, a + w.x * (b - a) + w.y * (c - a)))
+        luminance(factor * texture.nearest_color(a + w.x * (b - a) + w.y * (c - a)))
     };
     (0..points).map(at).sum::<f32>() / points as f32
 }
@@ -262,13 +264,17 @@ fn point_light(light: &crate::scene::Light) -> Option<(Light, LightBounds)> {
             outer,
         } => {
             let direction = direction.normalize_or(Vec3::NEG_Y);
-            let [inner, edge] = [inner, outer].map(|angle| angle.to_radians().cos());
+            // A linear falloff is measured in the angle, which is negated so as to fall like the cosine.
+            let [inner, edge] = [inner, outer].map(|angle| match light.falloff {
+                Falloff::Linear => -angle.to_radians(),
+                _ => angle.to_radians().cos(),
+            });
             let scale = (inner - edge).max(1e-6).recip();
             (
                 position,
                 direction,
                 Vec2::new(scale, -edge * scale),
-                (edge >= 0.0).then_some(direction),
+                (outer.to_radians().cos() >= 0.0).then_some(direction),
             )
         }
     };
@@ -277,7 +283,12 @@ fn point_light(light: &crate::scene::Light) -> Option<(Light, LightBounds)> {
         u: cone.extend(0.0).extend(0.0),
         normal: direction.extend(0.0),
         emission: light.intensity.extend(0.0),
-        flags: LIGHT_POINT,
+        flags: match light.falloff {
+            Falloff::Quadratic => LIGHT_POINT,
+            Falloff::Quartic => LIGHT_POINT | LIGHT_QUARTIC,
+            Falloff::Smoothstep => LIGHT_POINT | LIGHT_SMOOTHSTEP,
+            Falloff::Linear => LIGHT_POINT | LIGHT_LINEAR,
+        },
         ..Light::default()
     };
     Some((

@@ -2,10 +2,10 @@
 //! in `scene/material.rs`, and a few more that are derived here.
 
 use super::Error;
-use super::records::SMOOTH_ROUGHNESS;
+use super::records::{NONE, SMOOTH_ROUGHNESS};
 use super::textures::Textures;
 use crate::scene::parameter::Value;
-use crate::scene::{Alpha, Material, Scene};
+use crate::scene::{Alpha, Bsdf, Material, Scene};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 
@@ -23,41 +23,64 @@ pub struct Materials {
     pub textures: Textures,
 }
 
-/// Solids with distinct insides come first, so that each has a small index.
+/// Solids with distinct insides come first, so that each has a small index. Second materials come last.
 pub fn pack(scene: &Scene) -> Result<Materials, Error> {
-    let (mut textures, mut media) = (Textures::default(), HashMap::new());
-    let (mut words, mut all, mut each_medium) = (Vec::new(), Vec::new(), Vec::new());
-    for material in scene.materials().iter() {
-        let inside = absorption(material)
-            .extend(material.ior)
-            .to_array()
-            .map(f32::to_bits);
-        let known = media.len();
-        let medium = material
-            .bounds_medium()
-            .then(|| *media.entry(inside).or_insert(known as u32 + 1));
-        let members = members(scene, material, medium.unwrap_or(0), &mut textures);
-        let record = || members.iter().flat_map(|member| &member.words);
-        words.extend(record().filter(|_| media.len() > known));
-        all.extend(record());
-        each_medium.push(medium);
+    let inside = |it: &Material| absorption(it).extend(it.ior).to_array().map(f32::to_bits);
+    let (mut media, mut solids) = (HashMap::new(), Vec::new());
+    for material in scene
+        .materials()
+        .iter()
+        .flat_map(Material::chain)
+        .filter(|it| it.bounds_medium())
+    {
+        media.entry(inside(material)).or_insert_with(|| {
+            solids.push(material);
+            solids.len() as u32
+        });
     }
-    if media.len() > MOST_MEDIA {
-        return Err(Error::TooManyMedia(media.len()));
+    if solids.len() > MOST_MEDIA {
+        return Err(Error::TooManyMedia(solids.len()));
     }
-    words.append(&mut all);
+    let medium = |it: &Material| it.bounds_medium().then(|| media[&inside(it)]);
+    let (mut textures, mut words) = (Textures::default(), Vec::new());
+    let mut records: Vec<_> = solids.iter().map(|&it| (it, false)).collect();
+    records.extend(scene.materials().iter().map(|it| (it, false)));
+    let mut index = 0;
+    while let Some(&(material, is_second)) = records.get(index) {
+        let second = material.second.as_deref().filter(|_| index >= solids.len());
+        let links = Links {
+            medium: medium(material).unwrap_or(0),
+            second: second.map_or(NONE, |_| records.len() as u32),
+            is_second,
+        };
+        records.extend(second.map(|it| (it, true)));
+        words.extend(
+            members(scene, material, links, &mut textures)
+                .into_iter()
+                .flat_map(|it| it.words),
+        );
+        index += 1;
+    }
     Ok(Materials {
         words,
-        first: media.len() as u32,
-        media: each_medium,
+        first: solids.len() as u32,
+        media: scene.materials().iter().map(medium).collect(),
         textures,
     })
+}
+
+/// A record's place among the others.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    medium: u32,
+    second: u32,
+    is_second: bool,
 }
 
 /// `Material` and its flags, in OpenCL C.
 pub fn declarations() -> String {
     let (scene, any) = (Scene::new(), Material::default());
-    let flags = flags(&scene, &any).into_iter().enumerate();
+    let flags = flags(&scene, &any, false).into_iter().enumerate();
     let flags = flags.map(|(bit, (name, _))| {
         format!(
             "#define MATERIAL_{} {}u\n",
@@ -65,7 +88,7 @@ pub fn declarations() -> String {
             1u32 << bit
         )
     });
-    let members = members(&scene, &any, 0, &mut Textures::default());
+    let members = members(&scene, &any, Links::default(), &mut Textures::default());
     let members: String = members
         .iter()
         .map(|it| format!(" {} {};", it.kind, it.name))
@@ -83,7 +106,7 @@ struct Member {
 fn members(
     scene: &Scene,
     material: &Material,
-    medium: u32,
+    links: Links,
     textures: &mut Textures,
 ) -> Vec<Member> {
     let mut all = Vec::new();
@@ -98,6 +121,8 @@ fn members(
     };
     for (parameter, field) in (Material {
         ior,
+        internal_scattering: material.internal_scattering
+            * layer_return(ior, material.layer_thickness),
         ..material.clone()
     })
     .fields()
@@ -116,7 +141,7 @@ fn members(
             (Value::Float(x), None) => add("float", parameter.name, &[x], &[]),
             (Value::Alpha(Alpha::Mask { cutoff }), _) => add("float", "cutoff", &[cutoff], &[]),
             (Value::Alpha(_), _) => add("float", "cutoff", &[0.0], &[]),
-            (Value::Bool(_), _) => {}
+            (Value::Bool(_) | Value::Bsdf(_), _) => {}
         }
     }
     add("float4", "absorption", absorption(material).as_ref(), &[0]);
@@ -126,7 +151,9 @@ fn members(
         Vec2::from_angle(material.anisotropy_rotation).as_ref(),
         &[],
     );
-    let bits = flags(scene, material).into_iter().enumerate();
+    let bits = flags(scene, material, links.is_second)
+        .into_iter()
+        .enumerate();
     add(
         "uint",
         "flags",
@@ -135,7 +162,8 @@ fn members(
             .map(|(bit, (_, is_set))| u32::from(is_set) << bit)
             .sum()],
     );
-    add("uint", "medium", &[], &[medium]);
+    add("uint", "medium", &[], &[links.medium]);
+    add("uint", "second", &[], &[links.second]);
     all.sort_by_key(|member| std::cmp::Reverse(member.words.len()));
     // A compiler pads the struct's end in the same way.
     let length: usize = all.iter().map(|member| member.words.len()).sum();
@@ -145,7 +173,7 @@ fn members(
     all
 }
 
-fn flags(scene: &Scene, m: &Material) -> Vec<(&'static str, bool)> {
+fn flags(scene: &Scene, m: &Material, is_second: bool) -> Vec<(&'static str, bool)> {
     let own = m
         .fields()
         .filter_map(|(parameter, field)| match field.value() {
@@ -157,11 +185,12 @@ fn flags(scene: &Scene, m: &Material) -> Vec<(&'static str, bool)> {
         ("mask", matches!(m.alpha, Alpha::Mask { .. })),
         ("blend", m.alpha == Alpha::Blend),
         ("bounds_medium", m.bounds_medium()),
-        ("thin", is_thin(m)),
-        (
-            "tangents",
-            m.normal_map().is_some() || m.anisotropy.factor != 0.0,
-        ),
+        ("thin", is_thin(m) && !is_second),
+        ("conductor", m.bsdf == Bsdf::Conductor),
+        ("dielectric", m.bsdf == Bsdf::Dielectric),
+        ("coated_diffuse", m.bsdf == Bsdf::CoatedDiffuse),
+        ("bumped", m.chain().any(|it| it.height.texture.is_some())),
+        ("tangents", m.normal_map().is_some() || m.is_anisotropic()),
         (
             "second_uv_tangents",
             m.normal_map().is_some_and(|map| scene[*map].uv_set == 1),
@@ -176,12 +205,33 @@ pub fn absorption(m: &Material) -> Vec3 {
     (-remaining.ln() / m.attenuation_distance.max(1e-30)).abs()
 }
 
+/// The share that a layer of this optical depth lets back to the base, of what its underside reflects.
+fn layer_return(ior: f32, depth: f32) -> f32 {
+    const STEPS: u32 = 256;
+    if depth == 0.0 {
+        return 1.0;
+    }
+    let sums = (0..STEPS).map(|step| {
+        let cosine = ((step as f32 + 0.5) / STEPS as f32).sqrt();
+        let outside = (1.0 - ior * ior * (1.0 - cosine * cosine)).max(0.0).sqrt();
+        let polarized = |a: f32, b: f32| ((a - b) / (a + b)).powi(2);
+        let reflected = polarized(ior * cosine, outside) + polarized(cosine, ior * outside);
+        reflected * Vec2::new((-2.0 * depth / cosine).exp(), 1.0)
+    });
+    let sums: Vec2 = sums.sum();
+    sums.x / sums.y.max(f32::MIN_POSITIVE)
+}
+
 /// Whether it is thin-walled, and somewhere smooth enough for light to pass straight through.
+/// Shadow rays do not look into a blend.
 pub fn is_thin(m: &Material) -> bool {
     let roughness = if m.glossiness {
         1.0 - m.roughness.factor
     } else {
         m.roughness.factor
     };
-    m.transmits() && !m.solid && (roughness < SMOOTH_ROUGHNESS || m.roughness.texture.is_some())
+    m.transmits()
+        && !m.solid
+        && m.second.is_none()
+        && (roughness < SMOOTH_ROUGHNESS || m.roughness.texture.is_some())
 }

@@ -19,7 +19,6 @@ pub mod sequence;
 pub mod textures;
 
 pub use bvh::Bvh;
-pub use filter::Filter;
 pub use geometry::Geometry;
 pub use materials::declarations as material_declarations;
 pub use media::Solids;
@@ -41,7 +40,12 @@ pub enum Error {
     TooManyMedia(usize),
     #[error("the scene's {0} take more than the limit of 16 GiB")]
     TooLong(&'static str),
+    #[error("cannot start the threads that build the BVH: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
 }
+
+/// The first picture waits for good trees of up to this many primitives.
+pub const MOST_AWAITED: usize = 1_000_000;
 
 /// Remembers the last scene's tables, so that the next redoes only what changed.
 #[derive(Default)]
@@ -65,6 +69,7 @@ pub struct Analysis<'a> {
     scene: Cow<'a, Scene>,
     layout: layout::InstanceLayout,
     materials: materials::Materials,
+    most_awaited: usize,
     pub features: Features,
 }
 
@@ -111,20 +116,27 @@ impl Tables<'_> {
 }
 
 impl Packer {
-    pub fn analyse<'a>(&mut self, scene: &'a Scene) -> Result<Analysis<'a>, Error> {
+    /// More primitives than `most_awaited` get quick trees at first.
+    pub fn analyse<'a>(
+        &mut self,
+        scene: &'a Scene,
+        most_awaited: usize,
+    ) -> Result<Analysis<'a>, Error> {
         let scene = self.tangents.supply(scene)?;
         let layout = self.layout.next(&scene);
         let materials = materials::pack(&scene)?;
         fits(materials.textures.words, "textures")?;
-        let features = features::of(
+        let mut features = features::of(
             &scene,
             layout.has_instance_nodes(),
             !materials.textures.records.is_empty(),
         );
+        features.set(Features::STABLE_TIES, layout.primitives() > most_awaited);
         Ok(Analysis {
             scene,
             layout,
             materials,
+            most_awaited,
             features,
         })
     }
@@ -135,6 +147,7 @@ impl Packer {
             scene,
             layout,
             materials,
+            most_awaited,
             ..
         } = analysis;
         let scene = &*scene;
@@ -153,8 +166,10 @@ impl Packer {
                 environment,
             )
         };
-        let (trees_changed, (attributes, mut lights, environment)) =
-            rayon::join(|| self.geometry.update(&layout, scene), shading);
+        let (trees_changed, (attributes, mut lights, environment)) = rayon::join(
+            || self.geometry.update(&layout, scene, most_awaited),
+            shading,
+        );
         self.layout = layout;
 
         let attributes = attributes.map(|(words, places)| {
@@ -198,6 +213,24 @@ impl Packer {
         })
     }
 
+    pub fn begin_good_trees(&mut self) -> Result<(), Error> {
+        self.geometry.begin_good_trees()
+    }
+
+    /// Once the good trees are built, offers them, and keeps them if `take` says that it has.
+    pub fn offer_good_trees<E>(
+        &mut self,
+        wait: bool,
+        take: impl FnOnce(&Geometry) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        if let Some(good) = self.geometry.with_good_trees(&self.layout, wait)
+            && take(&good)?
+        {
+            self.geometry = good;
+        }
+        Ok(())
+    }
+
     fn light_from_afar(&mut self, scene: &Scene) {
         let environment = scene.environment();
         let from_map =
@@ -209,6 +242,14 @@ impl Packer {
                 .map
                 .as_ref()
                 .map_or([0; 2], |map| [map.width, map.height]),
+            environment_tilt: [0, 1, 2].map(|axis| {
+                let turn = glam::Quat::from_rotation_y(environment.rotation.to_radians());
+                let axis = glam::Vec3::AXES[axis];
+                match environment.tilt == glam::Quat::IDENTITY {
+                    true => axis.extend(0.0),
+                    false => (environment.orientation() * turn.inverse() * axis).extend(0.0),
+                }
+            }),
             environment_rotation: (environment.rotation / 360.0).rem_euclid(1.0),
             environment_pmf: match (from_map > 0.0, self.distant_light > 0.0) {
                 (true, true) => (from_map / infinite_irradiance).clamp(0.1, 0.9),

@@ -33,6 +33,10 @@ shared_constants! {
     LIGHT_DOUBLE_SIDED: u32 = 1 << 3;
     /// Its radiance varies over it, by a texture, an opacity or a clear coat.
     LIGHT_PATTERNED: u32 = 1 << 4;
+    /// A spot's falloff, unless that is quadratic.
+    LIGHT_QUARTIC: u32 = 1 << 5;
+    LIGHT_SMOOTHSTEP: u32 = 1 << 6;
+    LIGHT_LINEAR: u32 = 1 << 7;
     /// Marks a child in the light tree as a light.
     LIGHT_LEAF: u32 = 1 << 31;
     /// The share of a cluster's squared radius that is added to its squared distance.
@@ -47,7 +51,10 @@ shared_constants! {
     ALBEDO_STRENGTHS: u32 = 6;
     ALBEDO_GLASS: u32 = ALBEDO_BRUSHED + ALBEDO_BEARINGS * ALBEDO_STRENGTHS;
     ALBEDO_INDICES: u32 = 12;
-    ALBEDO_SLICES: u32 = ALBEDO_GLASS + 2 * ALBEDO_INDICES;
+    /// A layer has a slice of transmittances for each index, and then one of its underside.
+    ALBEDO_GGX_LAYER: u32 = ALBEDO_GLASS + 2 * ALBEDO_INDICES;
+    ALBEDO_BECKMANN_LAYER: u32 = ALBEDO_GGX_LAYER + ALBEDO_INDICES + 1;
+    ALBEDO_SLICES: u32 = ALBEDO_BECKMANN_LAYER + ALBEDO_INDICES + 1;
 
     FILTER_STEPS: u32 = 256;
 }
@@ -146,6 +153,8 @@ shared_structs! {
 
     struct LightParams {
         environment_color: Vec4,
+        /// Rows that take a direction to where the map is upright, and has only its rotation.
+        environment_tilt: [Vec4; 3],
         environment_size: [u32; 2],
         /// In whole turns.
         environment_rotation: f32,

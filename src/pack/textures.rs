@@ -2,8 +2,7 @@
 
 use super::by_address::ByAddress;
 use super::records::{self, *};
-use crate::scene::{Image, Texels, Texture, Wrap, color::linear};
-use glam::{Vec2, Vec3};
+use crate::scene::{Image, Texels, Texture, Wrap};
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -76,24 +75,5 @@ impl Textures {
             };
             (self.starts[stored], words)
         })
-    }
-}
-
-/// The colour of the texel nearest to a mesh's texture coordinates.
-pub fn nearest(texture: &Texture, uv: Vec2) -> Vec3 {
-    let (uv, image) = (texture.transform.transform_point2(uv), &texture.image);
-    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, size)| {
-        let within = match texture.wrap[axis] {
-            Wrap::Repeat => uv[axis].rem_euclid(1.0),
-            Wrap::Clamp => uv[axis],
-            Wrap::Mirror => 1.0 - (1.0 - uv[axis].rem_euclid(2.0)).abs(),
-        };
-        ((within * size as f32) as usize).min(size as usize - 1)
-    });
-    let color = image.texel(y * image.width as usize + x).truncate();
-    if texture.srgb {
-        color.map(linear)
-    } else {
-        color
     }
 }

@@ -58,6 +58,10 @@ impl<T: Pod> Banks<T> {
         Ok(())
     }
 
+    pub fn is_split(&self) -> bool {
+        self.buffers.len() > 1
+    }
+
     pub fn bytes(&self) -> u64 {
         self.buffers
             .iter()

@@ -39,12 +39,18 @@ pub fn is_orthographic(camera: &Camera) -> bool {
 pub fn outermost_origins(shutter: &[Camera; 2], size: [u32; 2]) -> Vec<Vec3> {
     let mut origins = Vec::new();
     for camera in shutter {
-        let DeviceCamera { right, up, .. } = DeviceCamera::of(camera, size);
-        let half = |axis: glam::Vec4| {
-            axis.truncate() * (camera.aperture + if is_orthographic(camera) { axis.w } else { 0.0 })
+        let DeviceCamera {
+            right, up, ahead, ..
+        } = DeviceCamera::of(camera, size);
+        let spread = if is_orthographic(camera) {
+            1.0
+        } else {
+            camera.near_clip
         };
+        let half = |axis: glam::Vec4| axis.truncate() * (camera.aperture + spread * axis.w);
         for [x, y] in [[0., 0.], [-1., -1.], [1., -1.], [-1., 1.], [1., 1.]] {
-            let origin = camera.eye + x * half(right) + y * half(up);
+            let origin =
+                camera.eye + camera.near_clip * ahead.truncate() + x * half(right) + y * half(up);
             if !origins.contains(&origin) {
                 origins.push(origin);
             }

@@ -55,14 +55,20 @@ pub fn macros() -> String {
     )
 }
 
-/// The bytes of each allocation of the nodes, of the primitives and of the texels.
-fn bank_sizes(info: &Info, tables: &Tables) -> [Vec<u64>; 3] {
-    let [nodes, primitives] = tables.geometry.lengths();
+/// The bytes of each allocation of the nodes, and of the primitives.
+fn tree_sizes(info: &Info, geometry: &Geometry) -> [Vec<u64>; 2] {
+    let [nodes, primitives] = geometry.lengths();
     [
         Banks::<Node>::sizes(info, nodes),
         Banks::<Primitive>::sizes(info, primitives),
-        Banks::<[u8; 4]>::sizes(info, tables.textures.words),
     ]
+}
+
+/// The same, and those of the texels.
+fn bank_sizes(info: &Info, tables: &Tables) -> [Vec<u64>; 3] {
+    let [nodes, primitives] = tree_sizes(info, tables.geometry);
+    let texels = Banks::<[u8; 4]>::sizes(info, tables.textures.words);
+    [nodes, primitives, texels]
 }
 
 pub fn needs_banks(info: &Info, tables: &Tables) -> bool {
@@ -154,6 +160,26 @@ impl DeviceScene {
         Ok(())
     }
 
+    /// Takes other trees of the same scene, and says so, unless there is no room for them.
+    pub fn replace_trees(&mut self, geometry: &Geometry) -> Result<bool> {
+        let device = &self.plain.albedos.device().clone();
+        let (info, sizes) = (device.info(), tree_sizes(device.info(), geometry).concat());
+        let total = device.memory_in_use() - self.geometry_bytes() + sizes.iter().sum::<u64>();
+        let fits = total < info.memory && sizes.iter().all(|size| *size <= info.max_alloc);
+        if fits {
+            // The old ones go first, so that both need not fit.
+            device.finish()?;
+            (self.nodes, self.primitives) = (Banks::zeroed(device, 0)?, Banks::zeroed(device, 0)?);
+            self.upload_trees(device, geometry)?;
+            self.nodes.write(0, &geometry.top)?;
+        }
+        Ok(fits)
+    }
+
+    pub fn has_banks(&self) -> bool {
+        self.nodes.is_split() || self.primitives.is_split() || self.texels.is_split()
+    }
+
     /// Enqueues filling the albedo tables that these features read, unless that is done.
     pub fn tabulate(&mut self, program: &Program, features: &Features) -> Result<()> {
         let runs = [
@@ -166,8 +192,16 @@ impl DeviceScene {
                 ALBEDO_SHEEN..ALBEDO_GLASS,
             ),
             (
-                features.contains(Features::GLASS),
-                ALBEDO_GLASS..ALBEDO_SLICES,
+                features.contains(Features::GLASS | Features::PRINCIPLED),
+                ALBEDO_GLASS..ALBEDO_GGX_LAYER,
+            ),
+            (
+                features.contains(Features::COATED_DIFFUSE),
+                ALBEDO_GGX_LAYER..ALBEDO_BECKMANN_LAYER,
+            ),
+            (
+                features.contains(Features::COATED_DIFFUSE | Features::BECKMANN),
+                ALBEDO_BECKMANN_LAYER..ALBEDO_SLICES,
             ),
         ];
         for (wanted, slices) in runs {

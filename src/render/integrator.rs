@@ -160,6 +160,8 @@ impl Integrator {
         output: Option<DirectOutput>,
     ) -> Result<bool> {
         self.fit_film()?;
+        self.prepared
+            .take_good_trees(&self.device, &self.settings, false)?;
         let until_spp = until_spp.min(u32::MAX - self.settings.first_sample);
         let screen = output.filter(|it| self.can_write(it.image));
         let (mut seconds, mut shown) = (budget.as_secs_f64(), false);
@@ -185,7 +187,25 @@ impl Integrator {
             }
         }
         self.device.flush()?;
+        // Until now they would have taken cores from the first picture.
+        if self.cursor.passes > 0 {
+            self.prepared.begin_good_trees()?;
+        }
         Ok(shown)
+    }
+
+    /// Waits for the good trees, and says whether they have taken the place of quick ones.
+    pub fn await_good_trees(&mut self) -> Result<bool> {
+        self.prepared.begin_good_trees()?;
+        self.prepared
+            .take_good_trees(&self.device, &self.settings, true)
+    }
+
+    /// One launch, however long it takes.
+    #[cfg(test)]
+    pub(crate) fn launch_at_once(&mut self, spp: u32) -> Result<f64> {
+        let batch = self.cursor.take(f64::MAX, self.blocks.places(), spp);
+        self.launch(&batch, None)
     }
 
     /// Whether the path-tracing kernel can write this image itself.
@@ -214,7 +234,7 @@ impl Integrator {
             let launched = compiled.launch(&launch, tables);
             launched.inspect(|it| self.kernels_due += it.kernels)
         };
-        let seconds = self.sizer.launch(&self.device, batch.samples(), enqueue)?;
+        let seconds = self.sizer.launch(&self.device, batch, enqueue)?;
         self.traced += batch.samples() / self.all_places();
         if self.is_even() {
             self.due += batch.passes.len() as u64 * self.blocks.pixels(self.film.size);
@@ -244,19 +264,22 @@ impl Integrator {
                 (self.blocks.are_chosen(), LAUNCH_ACTIVE_BLOCKS),
                 (output.is_some(), LAUNCH_WRITES_SCREEN),
             ]),
-            max_bounces: settings.max_bounces.min(super::path_state::MOST_BOUNCES),
+            max_bounces: settings
+                .max_bounces
+                .min(super::path_state::MOST_COUNTED_BOUNCES),
             clamp: settings.clamp.unwrap_or(f32::INFINITY),
             partials: self.film.partials,
             first_sample: settings.first_sample + batch.passes.start,
             end_sample: settings.first_sample + batch.passes.end,
             items_per_pixel,
+            near_clip: self.shutter[0].near_clip,
+            far_clip: self.shutter[0].far_clip,
             first_item: batch.places.start * items_per_pixel,
             end_item: batch.places.end * items_per_pixel,
             gain: output.map_or(0.0, |it| it.gain),
             tone_map: output.map_or(0, |it| it.tone_map),
             samples_per_item: 1,
             camera_media: [self.camera_media as u32, (self.camera_media >> 32) as u32],
-            padding: [0; 2],
         }
     }
 

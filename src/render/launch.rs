@@ -42,8 +42,8 @@ impl SizedKernel {
             false => (1, 4),
         };
         Ok(Self {
+            group: kernel.required_group_size()?.unwrap_or(group),
             kernel,
-            group,
             filling: a_unit * info.compute_units as usize,
         })
     }

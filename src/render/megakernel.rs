@@ -14,8 +14,12 @@ kernel_arguments! {
 
 pub struct Megakernel(SizedKernel, MegakernelArguments, Features);
 
-pub fn source() -> String {
-    MegakernelArguments::macros() + kernel_files!("integrator/megakernel")
+pub fn source(streams: bool) -> String {
+    let kernel = match streams {
+        true => kernel_files!("bvh/stream", "integrator/stream"),
+        false => kernel_files!("integrator/megakernel"),
+    };
+    MegakernelArguments::macros() + kernel_files!("integrator/item") + kernel
 }
 
 impl Megakernel {

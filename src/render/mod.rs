@@ -21,9 +21,10 @@ mod sizer;
 pub mod source;
 mod stages;
 pub(crate) mod variant;
+mod wave;
 mod wavefront;
 
-pub use crate::pack::Filter;
+pub use crate::scene::Filter;
 pub use error::{Error, Result};
 pub use film::{Film, Picture};
 pub use integrator::{DirectOutput, Integrator};

@@ -17,13 +17,13 @@ pub struct Array {
 }
 
 /// So that a path's vertices, with its passes through thin walls, fit a `count`.
-pub const MOST_BOUNCES: u32 = 60_000;
+pub const MOST_COUNTED_BOUNCES: u32 = 60_000;
 
 const ALWAYS: Features = Features::empty();
 
 #[rustfmt::skip]
 pub const ARRAYS: &[Array] = &[
-    // The queue of rays, in this bounce and in the next.
+    // These two are the queue of rays, in this bounce and in the next.
     Array { buffers: &["ray", "next_ray"], of: "PathState", fields: &[
         ("float3", "origin", ALWAYS),
         ("float3", "direction", ALWAYS),
@@ -36,17 +36,17 @@ pub const ARRAYS: &[Array] = &[
         ("uint", "ray_key", Features::CUTOUTS),
         ("float", "time", Features::MOTION),
     ] },
-    // These three are at the path's id.
-    Array { buffers: &["scattering"], of: "PathState", fields: &[
+    Array { buffers: &["scattering", "next_scattering"], of: "PathState", fields: &[
         ("float3", "throughput", ALWAYS),
         // Of its direction; 0 if no light sample could have found that.
         ("float", "pdf", ALWAYS),
         // Where it last scattered. Without thin-walled glass, that is its origin.
         ("float3", "last_normal", ALWAYS),
         ("uint", "sampler_key", ALWAYS),
-        ("float3", "last_point", Features::GLASS.union(Features::CUTOUTS)),
+        ("float3", "last_point", Features::THIN_GLASS),
         ("ulong", "media", Features::GLASS),
     ] },
+    // These two are at the path's id, and outlast the path.
     Array { buffers: &["radiance"], of: "PathState", fields: &[
         ("float3", "radiance", ALWAYS),
     ] },
@@ -134,6 +134,11 @@ impl Array {
         }
         words.resize(words.len().next_multiple_of(4), "0u".into());
         (loads, words)
+    }
+
+    /// Whether it has a place for each sample of a wave, and not only for those in flight.
+    pub fn is_by_id(&self) -> bool {
+        matches!(self.buffers, ["radiance" | "aov_state"])
     }
 
     /// The `uint4`s that a buffer has for each path.

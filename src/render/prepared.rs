@@ -6,7 +6,7 @@ use super::program::{Compiled, GeneralProgram};
 use super::variant::Variant;
 use super::{Result, Settings};
 use crate::device::Device;
-use crate::pack::{Packer, Solids, Tables};
+use crate::pack::{Geometry, Packer, Solids};
 use crate::scene::Features;
 use crate::scene::Scene;
 
@@ -43,12 +43,9 @@ impl Requirements {
     }
 
     /// With what only the finished tables tell.
-    fn with_tables(mut self, device: &Device, tables: &Tables) -> Self {
-        self.stack = self.stack.max(tables.geometry.depth.next_power_of_two());
-        self.features.set(
-            Features::BANKS,
-            device_scene::needs_banks(device.info(), tables),
-        );
+    fn with_tables(mut self, geometry: &Geometry, has_banks: bool) -> Self {
+        self.stack = self.stack.max(geometry.depth.next_power_of_two());
+        self.features.set(Features::BANKS, has_banks);
         self
     }
 
@@ -69,7 +66,7 @@ impl PreparedScene {
     /// Builds the tables on all cores while the program compiles.
     pub fn new(device: &Device, scene: &Scene, settings: &Settings) -> Result<Self> {
         let mut packer = Packer::default();
-        let analysis = packer.analyse(scene)?;
+        let analysis = packer.analyse(scene, settings.most_awaited)?;
         let needs = Requirements::of(scene, analysis.features);
         let variant = needs.variant(device, settings);
         let film = DeviceFilm::sizes(device.info(), settings.area().size, variant.has_aovs());
@@ -82,11 +79,8 @@ impl PreparedScene {
                 let sizes = device_scene::allocations(device.info(), &tables);
                 device.check_room(&[&sizes[..], &film].concat())?;
                 device_scene.update(&tables)?;
-                Ok((
-                    device_scene,
-                    needs.with_tables(device, &tables),
-                    tables.solids,
-                ))
+                let needs = needs.with_tables(tables.geometry, device_scene.has_banks());
+                Ok((device_scene, needs, tables.solids))
             },
         );
         let (tables, needs, solids) = packed?;
@@ -103,11 +97,12 @@ impl PreparedScene {
 
     /// Redoes what changed. After an error the last scene is still there.
     pub fn set_scene(&mut self, device: &Device, scene: &Scene, settings: &Settings) -> Result<()> {
-        let analysis = self.packer.analyse(scene)?;
+        let analysis = self.packer.analyse(scene, settings.most_awaited)?;
         let needs = Requirements::of(scene, analysis.features);
         let mut packer = std::mem::take(&mut self.packer);
         let tables = packer.pack(analysis)?;
-        let needs = needs.with_tables(device, &tables);
+        let has_banks = device_scene::needs_banks(device.info(), &tables);
+        let needs = needs.with_tables(tables.geometry, has_banks);
         let other =
             self.other_program(device, needs.variant(device, settings), settings.editing)?;
         device.check_room(&device_scene::allocations(device.info(), &tables))?;
@@ -115,6 +110,34 @@ impl PreparedScene {
         (self.solids, self.needs) = (tables.solids, needs);
         self.packer = packer;
         self.adopt(other)
+    }
+
+    /// Begins building good trees for the quick ones, if there are any.
+    pub fn begin_good_trees(&mut self) -> Result<()> {
+        Ok(self.packer.begin_good_trees()?)
+    }
+
+    /// Puts the good trees in place of the quick ones, if they are built and the device has room for them.
+    pub fn take_good_trees(
+        &mut self,
+        device: &Device,
+        settings: &Settings,
+        wait: bool,
+    ) -> Result<bool> {
+        let mut is_taken = false;
+        self.packer
+            .offer_good_trees(wait, |geometry| -> Result<bool> {
+                is_taken = self.tables.replace_trees(geometry)?;
+                log::debug!("the good BVH is built; taken: {is_taken}");
+                if is_taken {
+                    self.needs = self.needs.with_tables(geometry, self.tables.has_banks());
+                }
+                Ok(is_taken)
+            })?;
+        if is_taken {
+            self.adapt_to(device, settings)?;
+        }
+        Ok(is_taken)
     }
 
     /// Changes the program if these settings need another.

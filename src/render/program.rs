@@ -26,7 +26,7 @@ enum Kernels {
 pub fn text(variant: &Variant) -> String {
     source::integrator(variant.features)
         + &match variant.design {
-            Design::Megakernel => megakernel::source(),
+            Design::Megakernel => megakernel::source(variant.streams),
             Design::Wavefront => wavefront::source(variant.features),
         }
 }

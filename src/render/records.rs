@@ -79,7 +79,8 @@ shared_structs! {
         samples_per_item: u32,
         /// The `MediumStack` that the camera is in, low word first.
         camera_media: [u32; 2],
-        padding: [u32; 2],
+        near_clip: f32,
+        far_clip: f32,
     }
 
     /// Radiance, summed in two parts. The bits of `high.w` count the samples, and `low.w` sums

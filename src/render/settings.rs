@@ -35,6 +35,8 @@ pub struct Settings {
     pub editing: bool,
     /// `None` is the faster one for the device and the scene.
     pub design: Option<Design>,
+    /// More primitives than this are traced through quick trees until the good ones are built.
+    pub most_awaited: usize,
 }
 
 /// How the steps of a path are arranged in kernels. Both give the same picture, up to rounding.
@@ -70,6 +72,7 @@ impl Default for Settings {
             noise: None,
             editing: false,
             design: None,
+            most_awaited: crate::pack::MOST_AWAITED,
         }
     }
 }

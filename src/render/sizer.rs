@@ -9,6 +9,8 @@ use std::time::Instant;
 
 /// The longest that a launch should take. Desktops stutter, and then reset the driver, under longer ones.
 const LONGEST: f64 = 0.05;
+/// A launch grows by up to this factor to spare a last, small one, which would leave most of a GPU idle.
+const STRETCH: f64 = 1.2;
 /// One launch runs while the next waits, so that the device is never idle.
 const MOST_IN_FLIGHT: usize = 2;
 
@@ -25,7 +27,7 @@ pub struct WorkCursor {
 }
 
 /// One launch: some passes over all places, or one over some.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
     pub passes: Range<u32>,
     pub places: Range<u32>,
@@ -40,7 +42,12 @@ impl Batch {
 impl WorkCursor {
     /// Takes about `samples` more, of `places` in all, up to the pass `until`.
     pub fn take(&mut self, samples: f64, places: u32, until: u32) -> Batch {
-        let whole = ((samples / f64::from(places)) as u32).min(until - self.passes);
+        let (fitting, left) = (samples / f64::from(places), until - self.passes);
+        let whole = if fitting >= 1.0 && f64::from(left) <= STRETCH * fitting {
+            left
+        } else {
+            fitting as u32
+        };
         let batch = match (self.places, whole) {
             (0, 1..) => Batch {
                 passes: self.passes..self.passes + whole,
@@ -72,7 +79,7 @@ pub struct LaunchSizer {
     rate: Option<f64>,
     /// The samples of the longest launch that has been timed.
     proven: f64,
-    in_flight: VecDeque<(LaunchTimer, f64)>,
+    in_flight: VecDeque<(LaunchTimer, Batch)>,
     agreements: u32,
     has_launched: bool,
 }
@@ -96,11 +103,11 @@ impl LaunchSizer {
 
     /// Waits until there is room for a launch, and says how many samples it should take to last this long.
     pub fn allowance(&mut self, seconds: f64) -> Result<f64> {
-        while let Some((timer, samples)) = self.in_flight.front() {
+        while let Some((timer, batch)) = self.in_flight.front() {
             if self.in_flight.len() < MOST_IN_FLIGHT && !timer.is_done()? {
                 break;
             }
-            self.record(*samples, timer.seconds()?);
+            self.record(&batch.clone(), timer.seconds()?);
             self.in_flight.pop_front();
         }
         // The first few pixels may be all sky, so launches grow by steps.
@@ -111,10 +118,18 @@ impl LaunchSizer {
         Ok(samples.max(self.fewest))
     }
 
-    fn record(&mut self, samples: f64, seconds: f64) {
+    fn record(&mut self, batch: &Batch, seconds: f64) {
+        let samples = batch.samples();
         let rate = samples / seconds.max(1e-6);
         // A launch that leaves most of the device idle says little of its speed.
-        let trust = 0.5 * (samples / self.proven.max(1.0)).min(1.0);
+        let share = (samples / self.proven.max(1.0)).min(1.0);
+        // One of several passes has seen the whole picture.
+        let trust = share
+            * if batch.passes.len() > 1 && share == 1.0 {
+                1.0
+            } else {
+                0.5
+            };
         self.rate = Some(
             self.rate
                 .map_or(rate, |old| 1.0 / ((1.0 - trust) / old + trust / rate)),
@@ -122,18 +137,18 @@ impl LaunchSizer {
         self.proven = samples.max(0.9 * self.proven);
     }
 
-    /// Has `enqueue` make a launch of so many samples, and gives the time that it should take.
+    /// Has `enqueue` make a launch of a batch, and gives the time that it should take.
     /// Until the driver's clock is believed, this waits for it, and times it by the wall's.
     pub fn launch(
         &mut self,
         device: &Device,
-        samples: f64,
+        batch: &Batch,
         enqueue: impl FnOnce() -> crate::device::Result<LaunchTimer>,
     ) -> Result<f64> {
         if self.agreements >= AGREEMENTS {
-            self.in_flight.push_back((enqueue()?, samples));
+            self.in_flight.push_back((enqueue()?, batch.clone()));
             device.flush()?;
-            return Ok(self.rate.map_or(0.0, |rate| samples / rate));
+            return Ok(self.rate.map_or(0.0, |rate| batch.samples() / rate));
         }
         device.finish()?;
         let began = Instant::now();
@@ -145,7 +160,7 @@ impl LaunchSizer {
             return Ok(0.0);
         }
         let seconds = if agrees { told } else { wall };
-        self.record(samples, seconds);
+        self.record(batch, seconds);
         Ok(seconds)
     }
 }

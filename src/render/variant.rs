@@ -11,22 +11,44 @@ const FEW_PRIMITIVES: u64 = 200;
 /// Which twin of the inner loops a device runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
-    /// One ray at a time, against eight boxes in a vector.
+    /// A ray against eight boxes in a vector.
     Cpu,
     Gpu,
+    /// The same, with votes among the lanes of a sub-group. It holds the version of OpenCL C in which the device has those.
+    SubGroups(&'static str),
     /// With inline PTX, for Pascal and later.
     Nvidia,
 }
 
 impl Dialect {
-    /// `CLARO_KERNELS=gpu` or `cpu` chooses a portable one on any device.
+    /// `CLARO_KERNELS` chooses a portable one on any device: `cpu`, `gpu`, or `gpu-plain`, which has no sub-groups.
     pub fn of(info: &Info) -> Self {
         match std::env::var("CLARO_KERNELS").as_deref() {
             Ok("cpu") => Self::Cpu,
-            Ok("gpu") => Self::Gpu,
+            Ok("gpu") => Self::portable_for_gpus(info),
+            Ok("gpu-plain") => Self::Gpu,
             _ if info.platform == "NVIDIA CUDA" && info.nvidia_capability >= [6, 1] => Self::Nvidia,
-            _ if info.is_gpu => Self::Gpu,
+            _ if info.is_gpu => Self::portable_for_gpus(info),
             _ => Self::Cpu,
+        }
+    }
+
+    fn portable_for_gpus(info: &Info) -> Self {
+        // OpenCL 3.0 may have sub-groups without the first of these extensions, but none of them without sub-groups.
+        let has_any = info
+            .extensions
+            .iter()
+            .any(|it| it.starts_with("cl_khr_subgroup"));
+        let is_version = |major| info.version.starts_with(&format!("OpenCL {major}."));
+        let is_intels = info.platform.starts_with("Intel");
+        // Of the drivers for processors, only Intel's runs a sub-group's lanes in step.
+        match info.is_gpu || is_intels {
+            true if is_intels && info.has_extension("cl_intel_subgroups") => Self::SubGroups("1.2"),
+            true if is_version(2) && info.has_extension("cl_khr_subgroups") => {
+                Self::SubGroups("2.0")
+            }
+            true if is_version(3) && has_any => Self::SubGroups("3.0"),
+            _ => Self::Gpu,
         }
     }
 
@@ -47,6 +69,8 @@ pub struct Variant {
     pub features: Features,
     pub stack: u32,
     pub design: Design,
+    /// Whether each lane of the megakernel traces many rays together.
+    pub streams: bool,
     pub fast_fma: bool,
 }
 
@@ -65,10 +89,12 @@ impl Variant {
         features.extend(settings.cull.then_some(Features::CUTOUTS));
         features.extend(settings.wants_aovs().then_some(Features::AOVS));
         features.extend(settings.motion_blur.then_some(Features::MOTION));
-        let plain = Features::LIGHTS | Features::AOVS | Features::MOTION;
+        let plain = Features::LIGHTS | Features::ONE_SIDED | Features::AOVS | Features::MOTION;
         let is_plain = primitives <= FEW_PRIMITIVES && plain.contains(features);
         let (dialect, design) = match (Dialect::of(info), settings.design) {
-            (Dialect::Cpu, Some(Design::Wavefront)) => (Dialect::Gpu, Design::Wavefront),
+            (Dialect::Cpu, Some(Design::Wavefront)) => {
+                (Dialect::portable_for_gpus(info), Design::Wavefront)
+            }
             (dialect, Some(design)) => (dialect, design),
             (dialect, None) if is_plain || dialect == Dialect::Cpu => (dialect, Design::Megakernel),
             (dialect, None) => (dialect, Design::Wavefront),
@@ -78,6 +104,8 @@ impl Variant {
             features,
             stack,
             design,
+            // Rusticl runs a processor's vector lanes as a GPU's.
+            streams: dialect == Dialect::Cpu && !info.is_gpu && info.platform != "rusticl",
             fast_fma: info.fast_fma,
         }
     }
@@ -104,8 +132,12 @@ impl Variant {
     pub fn options(&self) -> String {
         let define = |(name, it)| format!("-D{name}={} ", u8::from(self.features.contains(it)));
         let features: String = Features::all().iter_names().map(define).collect();
+        let sub_groups = match self.dialect {
+            Dialect::SubGroups(version) => format!(" -DSUB_GROUPS=1 -cl-std=CL{version}"),
+            _ => String::new(),
+        };
         format!(
-            "{} {features}-DSTACK_SIZE={} -DFAST_FMA={}",
+            "{} {features}-DSTACK_SIZE={} -DFAST_FMA={}{sub_groups}",
             self.dialect.options(),
             self.stack,
             u8::from(self.fast_fma)
@@ -118,5 +150,54 @@ impl Variant {
             && self.has_aovs() == wanted.has_aovs()
             && self.stack >= wanted.stack
             && (self.design == wanted.design || self.design == Design::Wavefront)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_gets_sub_groups_in_the_version_that_it_has_them_in() {
+        for (is_gpu, platform, version, extension, wanted) in [
+            (
+                true,
+                "AMD",
+                "2.0",
+                "cl_khr_subgroups",
+                Dialect::SubGroups("2.0"),
+            ),
+            (true, "AMD", "1.2", "cl_khr_subgroups", Dialect::Gpu),
+            (
+                true,
+                "Intel(R)",
+                "3.0",
+                "cl_intel_subgroups",
+                Dialect::SubGroups("1.2"),
+            ),
+            (
+                false,
+                "Intel(R)",
+                "3.0",
+                "cl_intel_subgroups",
+                Dialect::SubGroups("1.2"),
+            ),
+            (
+                true,
+                "rusticl",
+                "3.0",
+                "cl_khr_subgroup_shuffle",
+                Dialect::SubGroups("3.0"),
+            ),
+            (false, "Portable", "3.0", "cl_intel_subgroups", Dialect::Gpu),
+            (true, "Apple", "1.2", "cl_APPLE_gl_sharing", Dialect::Gpu),
+            (true, "NVIDIA CUDA", "3.0", "cl_khr_fp64", Dialect::Gpu),
+        ] {
+            let mut info = Info::default();
+            (info.is_gpu, info.platform) = (is_gpu, platform.into());
+            (info.version, info.extensions) =
+                (format!("OpenCL {version} "), vec![extension.into()]);
+            assert_eq!(Dialect::portable_for_gpus(&info), wanted, "{info:?}");
+        }
     }
 }

@@ -198,14 +198,14 @@ impl Scene {
     /// Adds a material with its textures.
     pub fn add_inline(&mut self, material: &InlineMaterial) -> Result<MaterialId> {
         let about = |error: Error| error.about(format!("material {:?}", material.name));
-        let material = material.map_textures(|it| self.add(it.clone()).map_err(about))?;
+        let material = material.map_textures(&mut |it| self.add(it.clone()).map_err(about))?;
         self.add(material)
     }
 
     /// A material with its textures, which means the same in any scene.
     pub fn inline(&self, id: MaterialId) -> InlineMaterial {
-        let texture = |id: &TextureId| Ok::<_, std::convert::Infallible>(self[*id].clone());
-        let Ok(material) = self[id].map_textures(texture);
+        let mut texture = |id: &TextureId| Ok::<_, std::convert::Infallible>(self[*id].clone());
+        let Ok(material) = self[id].map_textures(&mut texture);
         material
     }
 

@@ -16,6 +16,11 @@ pub struct Camera {
     pub aperture: f32,
     /// The distance of the sharp plane. `None` focuses on the target.
     pub focus: Option<f32>,
+    /// The depths between which it sees.
+    pub near_clip: f32,
+    pub far_clip: f32,
+    /// Whether left and right are swapped, as in a left-handed scene.
+    pub mirrored: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +38,18 @@ pub enum Projection {
 pub struct NamedCamera {
     pub name: String,
     pub camera: Camera,
+    /// What its view is measured along, until the picture's aspect is known.
+    #[doc(hidden)]
+    pub fov_axis: FovAxis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FovAxis {
+    Vertical,
+    Horizontal,
+    Diagonal,
+    Smaller,
+    Larger,
 }
 
 impl NamedCamera {
@@ -40,6 +57,28 @@ impl NamedCamera {
         Self {
             name: name.into(),
             camera,
+            fov_axis: FovAxis::Vertical,
+        }
+    }
+
+    /// Measures its view vertically, for a picture of this width over height.
+    #[doc(hidden)]
+    pub fn fit(&mut self, aspect: f32) {
+        let heights = match std::mem::replace(&mut self.fov_axis, FovAxis::Vertical) {
+            FovAxis::Vertical => return,
+            FovAxis::Horizontal => aspect,
+            FovAxis::Diagonal => aspect.hypot(1.0),
+            FovAxis::Smaller => aspect.min(1.0),
+            FovAxis::Larger => aspect.max(1.0),
+        };
+        match &mut self.camera.projection {
+            Projection::Orthographic { height } => *height /= heights,
+            Projection::Perspective { fov } => {
+                *fov = 2.0
+                    * ((0.5 * fov.to_radians()).tan() / heights)
+                        .atan()
+                        .to_degrees()
+            }
         }
     }
 }
@@ -53,6 +92,9 @@ impl Default for Camera {
             projection: Projection::Perspective { fov: 40.0 },
             aperture: 0.0,
             focus: None,
+            near_clip: 0.0,
+            far_clip: f32::INFINITY,
+            mirrored: false,
         }
     }
 }
@@ -75,7 +117,11 @@ impl Camera {
         let ahead = (self.target - self.eye).normalize_or(Vec3::NEG_Z);
         let right = ahead.cross(self.up).try_normalize();
         let right = right.unwrap_or_else(|| ahead.any_orthonormal_vector());
-        [right, right.cross(ahead), ahead]
+        [self.handedness() * right, right.cross(ahead), ahead]
+    }
+
+    pub fn handedness(&self) -> f32 {
+        if self.mirrored { -1.0 } else { 1.0 }
     }
 
     pub fn focus_distance(&self) -> f32 {
@@ -108,6 +154,8 @@ impl Camera {
             target,
             projection,
             focus: None,
+            near_clip: 0.0,
+            far_clip: f32::INFINITY,
             ..*self
         }
     }
@@ -122,6 +170,9 @@ pub struct CameraSettings {
     pub projection: Option<Projection>,
     pub aperture: Option<f32>,
     pub focus: Option<f32>,
+    pub near_clip: Option<f32>,
+    pub far_clip: Option<f32>,
+    pub mirrored: Option<bool>,
 }
 
 impl CameraSettings {
@@ -137,6 +188,9 @@ impl CameraSettings {
             projection: self.projection.or(other.projection),
             aperture: self.aperture.or(other.aperture),
             focus: self.focus.or(other.focus),
+            near_clip: self.near_clip.or(other.near_clip),
+            far_clip: self.far_clip.or(other.far_clip),
+            mirrored: self.mirrored.or(other.mirrored),
         }
     }
 
@@ -148,6 +202,9 @@ impl CameraSettings {
             projection: self.projection.unwrap_or(camera.projection),
             aperture: self.aperture.unwrap_or(camera.aperture),
             focus: self.focus.or(camera.focus),
+            near_clip: self.near_clip.unwrap_or(camera.near_clip),
+            far_clip: self.far_clip.unwrap_or(camera.far_clip),
+            mirrored: self.mirrored.unwrap_or(camera.mirrored),
         }
     }
 }

@@ -95,6 +95,7 @@ fn between(keys: &[(f32, Camera)], seconds: f32) -> Camera {
         },
         aperture: lens.y,
         focus: camera.focus.or(other.focus).map(|_| lens.z),
+        ..camera
     }
 }
 

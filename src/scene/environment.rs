@@ -1,7 +1,7 @@
 //! The light around a scene, and where it comes from.
 
 use super::{Image, validate};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ pub struct Environment {
     pub map: Option<Arc<Image>>,
     /// Degrees that the map is turned about +Y, anticlockwise from above.
     pub rotation: f32,
+    /// Turns the map before that.
+    pub tilt: Quat,
     /// What the map was made from, which is what a saved scene names.
     #[doc(hidden)]
     pub source: Option<EnvironmentSource>,
@@ -28,6 +30,27 @@ impl Environment {
         Self {
             color,
             ..Self::default()
+        }
+    }
+
+    /// From the map's directions to the scene's.
+    #[doc(hidden)]
+    pub fn orientation(&self) -> Quat {
+        Quat::from_rotation_y(self.rotation.to_radians()) * self.tilt
+    }
+
+    /// With a tilt only where the pole moves.
+    #[doc(hidden)]
+    pub fn with_orientation(self, orientation: Quat) -> Self {
+        let middle = orientation * Vec3::X;
+        let (rotation, tilt) = match (orientation * Vec3::Y).abs_diff_eq(Vec3::Y, 1e-5) {
+            true => ((-middle.z).atan2(middle.x).to_degrees(), Quat::IDENTITY),
+            false => (0.0, orientation.normalize()),
+        };
+        Self {
+            rotation,
+            tilt,
+            ..self
         }
     }
 }

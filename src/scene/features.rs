@@ -28,5 +28,30 @@ bitflags::bitflags! {
         const MOTION = 1 << 12;
         /// The BVH or the texels lie in several allocations.
         const BANKS = 1 << 13;
+        /// Each of the four kinds of `Bsdf`; the first where it is more than diffuse.
+        const PRINCIPLED = 1 << 14;
+        const CONDUCTORS = 1 << 15;
+        const DIELECTRICS = 1 << 16;
+        const COATED_DIFFUSE = 1 << 17;
+        const BECKMANN = 1 << 18;
+        const OREN_NAYAR = 1 << 19;
+        const DIFFUSE_TRANSMISSION = 1 << 20;
+        /// Materials whose backs are black.
+        const ONE_SIDED = 1 << 21;
+        /// Materials with a second one.
+        const BLENDS = 1 << 22;
+        const HEIGHT_MAPS = 1 << 23;
+        /// An environment map whose pole is not +Y.
+        const TILTED_ENVIRONMENT = 1 << 24;
+        /// Spots that fall off in another way than glTF's.
+        const SPOT_FALLOFFS = 1 << 25;
+        /// A camera with a near or a far plane.
+        const CLIPPING = 1 << 26;
+        /// Smooth, thin-walled glass, which shadow rays pass.
+        const THIN_GLASS = 1 << 27;
+        /// Textures of more than the base colour and the opacity.
+        const ALL_TEXTURES = 1 << 28;
+        /// The BVH may be replaced during a render, so no tie may depend on the order of its hits.
+        const STABLE_TIES = 1 << 29;
     }
 }

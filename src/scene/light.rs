@@ -10,6 +10,22 @@ pub struct Light {
     pub kind: LightKind,
     /// Candela for a point or a spot; lux for a directional light.
     pub intensity: Vec3,
+    pub falloff: Falloff,
+}
+
+/// How a spot dims from its inner cone to its outer one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum Falloff {
+    /// In the cosine, as in glTF.
+    #[default]
+    Quadratic,
+    /// In the cosine, as in pbrt-v3.
+    Quartic,
+    /// In the cosine, as in pbrt-v4.
+    Smoothstep,
+    /// In the angle, as in Mitsuba.
+    Linear,
 }
 
 /// Directions are those in which the light travels, and need not have unit length.
@@ -38,6 +54,7 @@ impl Light {
             name: String::new(),
             kind,
             intensity,
+            falloff: Falloff::default(),
         }
     }
 }

@@ -14,6 +14,7 @@ pub const fn limit(most: u64, unit: &'static str) -> Limit {
 pub const TRIANGLES: Limit = limit(250_000_000, "triangles, not counting instances");
 pub const VERTICES: Limit = limit(750_000_000, "vertices in one mesh");
 pub const INSTANCES: Limit = limit(10_000_000, "instances");
+pub const BLENDED: Limit = limit(16, "materials in one blend");
 pub const IMAGE_SIDE: Limit = limit(32_768, "texels along one side");
 pub const IMAGE_TEXELS: Limit = limit(16_384 * 16_384, "texels in one image");
 

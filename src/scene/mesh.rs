@@ -90,11 +90,16 @@ impl Mesh {
 
     /// The cube of side 1 about the origin.
     pub fn cube() -> Self {
-        let mut mesh = Self::default();
         let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
-        for (u, v) in [(x, y), (-x, y), (z, y), (-z, y), (x, z), (x, -z)] {
+        Self::of_cube_faces([(x, y), (-x, y), (z, y), (-z, y), (x, z), (x, -z)], 0.5)
+    }
+
+    /// Each face is given by the right and the up of its image.
+    pub(crate) fn of_cube_faces(faces: [(Vec3, Vec3); 6], half_side: f32) -> Self {
+        let mut mesh = Self::default();
+        for (u, v) in faces {
             let n = u.cross(v);
-            mesh.add_quad([n - u - v, n + u - v, n + u + v, n - u + v].map(|p| 0.5 * p));
+            mesh.add_quad([n - u - v, n + u - v, n + u + v, n - u + v].map(|p| half_side * p));
         }
         mesh
     }

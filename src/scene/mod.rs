@@ -21,6 +21,7 @@ pub mod parameter;
 pub mod placement;
 #[cfg(test)]
 pub(crate) mod random;
+mod render_defaults;
 mod table;
 mod texture;
 pub mod validate;
@@ -28,15 +29,16 @@ pub mod validate;
 pub use animation::{Animation, Pose, Rig, Rigged};
 pub use bounds::Bounds;
 pub use builder::{Item, MeshHandles, make_unique};
-pub use camera::{Camera, CameraSettings, NamedCamera, Projection};
+pub use camera::{Camera, CameraSettings, FovAxis, NamedCamera, Projection};
 pub use camera_track::{CameraTrack, aimed, hermite};
 pub use environment::{Environment, EnvironmentSource, Sky};
 pub use error::{Error, Result};
 pub use features::Features;
-pub use light::{Light, LightKind};
+pub use light::{Falloff, Light, LightKind};
 pub use material::{InlineMaterial, Material};
 pub use mesh::{Mesh, SharedMesh};
-pub use parameter::{Alpha, Color, Scalar, Textured};
+pub use parameter::{Alpha, Bsdf, Color, Scalar, Textured};
+pub use render_defaults::{Filter, RenderDefaults};
 pub use table::{Id, Table};
 pub use texture::{Image, Texels, Texture, Wrap};
 
@@ -63,6 +65,7 @@ pub struct Scene {
     camera: Camera,
     environment: Environment,
     exposure: Option<f32>,
+    pub(crate) render_defaults: RenderDefaults,
     pub(crate) offset: DVec3,
     pub(crate) warnings: Vec<String>,
 }
@@ -113,6 +116,11 @@ impl Scene {
     /// The stops of exposure that the scene asks for. `None` takes them from the picture.
     pub fn exposure(&self) -> Option<f32> {
         self.exposure
+    }
+
+    /// How its file asks to be rendered.
+    pub fn render_defaults(&self) -> RenderDefaults {
+        self.render_defaults
     }
 
     /// What its file's coordinates have more than its own. It is zero unless they lie far from the

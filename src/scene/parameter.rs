@@ -39,6 +39,21 @@ pub enum Alpha {
     Blend,
 }
 
+/// What lies under a material's coats. The last three are Mitsuba's and pbrt's: their Fresnel terms
+/// are exact, and light that one facet sends to another is lost.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum Bsdf {
+    /// glTF's mix of metal, glass and plastic.
+    Principled,
+    /// A metal of the complex index `eta` and `k`, tinted by the base colour.
+    Conductor,
+    /// Glass. The base colour tints what it lets through, and the specular colour what it reflects.
+    Dielectric,
+    /// The base colour under a clear layer, whose underside reflects light back to it.
+    CoatedDiffuse,
+}
+
 /// A parameter without its texture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {
@@ -46,6 +61,7 @@ pub enum Value {
     Rgb(Vec3),
     Bool(bool),
     Alpha(Alpha),
+    Bsdf(Bsdf),
 }
 
 /// A parameter in a material. `T` stands for a texture.
@@ -78,7 +94,7 @@ macro_rules! plain_fields {
         }
     )*};
 }
-plain_fields!(Float(f32), Rgb(Vec3), Bool(bool), Alpha(Alpha));
+plain_fields!(Float(f32), Rgb(Vec3), Bool(bool), Alpha(Alpha), Bsdf(Bsdf));
 
 impl<V: Field<T>, T> Field<T> for Textured<V, T> {
     fn value(&self) -> Value {
@@ -162,6 +178,9 @@ pub enum Group {
     Inside,
     Visibility,
     Layers,
+    Diffuse,
+    /// Shown only for a material with a second one.
+    Blend,
 }
 
 /// One row of the table.
@@ -179,6 +198,8 @@ pub struct Parameter {
     pub slider: [f32; 2],
     /// What a value above zero needs of the kernels.
     pub features: Features,
+    /// The kinds of BSDF that it counts for; empty for all.
+    only: &'static [Bsdf],
 }
 
 impl Parameter {
@@ -191,7 +212,20 @@ impl Parameter {
             control: None,
             slider: [0.0, 1.0],
             features: Features::empty(),
+            only: &[],
         }
+    }
+
+    pub fn counts_for(&self, bsdf: Bsdf) -> bool {
+        self.only.is_empty() || self.only.contains(&bsdf)
+    }
+
+    pub(super) const fn only(self, only: &'static [Bsdf]) -> Self {
+        Self { only, ..self }
+    }
+
+    pub(super) const fn needs(self, features: Features) -> Self {
+        Self { features, ..self }
     }
 
     pub(super) const fn keys(self, keys: [&'static str; 2]) -> Self {
@@ -218,9 +252,6 @@ impl Parameter {
 
     /// Any lobe but Lambert's needs `SPECULAR` too.
     pub(super) const fn lobe(self, features: Features) -> Self {
-        Self {
-            features: features.union(Features::SPECULAR),
-            ..self
-        }
+        self.needs(features.union(Features::SPECULAR))
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     Camera, Instance, Light, LightKind, Mesh, Projection, Result, Scene, Shape, SharedMesh,
 };
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DQuat, DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
 fn axes(transform: &Affine3A) -> [DVec3; 3] {
@@ -65,6 +65,19 @@ fn turned(direction: Vec3, transform: &Affine3A) -> Vec3 {
         .normalize_or(direction)
 }
 
+/// The rotation that takes Y and Z nearest to where a transform does.
+pub fn rotation_of(transform: &DAffine3) -> Quat {
+    let y = transform.matrix3.y_axis.normalize_or(DVec3::Y);
+    let z = transform
+        .matrix3
+        .z_axis
+        .reject_from_normalized(y)
+        .normalize_or(y.any_orthonormal_vector());
+    DQuat::from_rotation_axes(y.cross(z), y, z)
+        .as_quat()
+        .normalize()
+}
+
 /// A transform that hides a mesh, by a scale of zero, puts a light out.
 pub fn place_light(light: &Light, transform: &Affine3A) -> Light {
     let mut light = light.clone();
@@ -84,7 +97,11 @@ pub fn place_light(light: &Light, transform: &Affine3A) -> Light {
 }
 
 pub fn place_camera(camera: &Camera, transform: &Affine3A) -> Camera {
-    let [_, up, _] = camera.axes();
+    let [_, up, ahead] = camera.axes();
+    let stretch = transform
+        .transform_vector3(ahead)
+        .length()
+        .max(f32::MIN_POSITIVE);
     let projection = match camera.projection {
         Projection::Orthographic { height } => Projection::Orthographic {
             height: height * transform.transform_vector3(up).length(),
@@ -96,6 +113,8 @@ pub fn place_camera(camera: &Camera, transform: &Affine3A) -> Camera {
         target: transform.transform_point3(camera.target),
         up: turned(camera.up, transform),
         projection,
+        near_clip: camera.near_clip * stretch,
+        far_clip: camera.far_clip * stretch,
         ..*camera
     }
 }

@@ -1,8 +1,9 @@
 //! Images, and the way that a material reads them.
 
+use super::color::linear;
 use super::{Result, validate};
 use bytemuck::cast_slice;
-use glam::{Affine2, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::sync::Arc;
 
 /// Texels, top row first. It has at least one.
@@ -183,5 +184,20 @@ impl Texture {
     pub fn of_color(image: Arc<Image>) -> Self {
         let srgb = !image.texels.are_floats();
         Self::new(image, srgb)
+    }
+
+    /// The colour of the texel nearest to a mesh's texture coordinates.
+    pub fn nearest_color(&self, uv: Vec2) -> Vec3 {
+        let (uv, image) = (self.transform.transform_point2(uv), &self.image);
+        let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, size)| {
+            let within = match self.wrap[axis] {
+                Wrap::Repeat => uv[axis].rem_euclid(1.0),
+                Wrap::Clamp => uv[axis],
+                Wrap::Mirror => 1.0 - (1.0 - uv[axis].rem_euclid(2.0)).abs(),
+            };
+            ((within * size as f32) as usize).min(size as usize - 1)
+        });
+        let color = image.texel(y * image.width as usize + x).truncate();
+        if self.srgb { color.map(linear) } else { color }
     }
 }

@@ -90,10 +90,15 @@ fn mend_normals(mesh: &mut Mesh) {
 
 /// Refuses numbers that are not finite, and clamps the rest to their ranges.
 pub(super) fn material(mut material: Material, scene: &Scene) -> Result<Material> {
+    limits::BLENDED.check(material.chain().count())?;
     material
         .textures()
         .try_for_each(|id| scene.get(*id).map(drop))?;
-    let what = format!("material {:?}", material.name);
+    clamp_parameters(&format!("material {:?}", material.name), &mut material)?;
+    Ok(material)
+}
+
+fn clamp_parameters(what: &str, material: &mut Material) -> Result<()> {
     for (parameter, field) in material.fields_mut() {
         let clamp = |x: f32| match parameter.range.clamp(x) {
             far @ f32::INFINITY if parameter.range == Range::Distance => Ok(far),
@@ -108,7 +113,10 @@ pub(super) fn material(mut material: Material, scene: &Scene) -> Result<Material
             other => other,
         });
     }
-    Ok(material)
+    material
+        .second
+        .iter_mut()
+        .try_for_each(|it| clamp_parameters(what, it))
 }
 
 pub(super) fn texture(texture: &Texture) -> Result<()> {
@@ -152,6 +160,9 @@ pub(super) fn environment(environment: &Environment) -> Result<()> {
             environment.color
         );
     }
+    if !environment.tilt.is_normalized() {
+        bail!("the environment's tilt is not a rotation");
+    }
     numbers("the environment's rotation", &[environment.rotation])
 }
 
@@ -181,6 +192,12 @@ pub fn camera(camera: &Camera) -> Result<()> {
     let vectors = [camera.eye, camera.target, camera.up];
     if !vectors.iter().all(|v| v.is_finite()) || !is_in_range(&[camera.aperture]) {
         bail!("the camera's place or lens is not finite");
+    } else if !(camera.near_clip >= 0.0 && camera.near_clip < camera.far_clip) {
+        bail!(
+            "the camera sees from {} to {}; expected 0 or more, and then more",
+            camera.near_clip,
+            camera.far_clip
+        );
     } else if camera.eye == camera.target {
         bail!(
             "the camera's eye and target are the same point, {}",

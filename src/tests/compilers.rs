@@ -43,6 +43,7 @@ fn tracers(dialect: Dialect, features: Features) -> [(String, String); 2] {
             features,
             stack: Variant::USUAL_STACK,
             design,
+            streams: dialect == Dialect::Cpu,
             fast_fma: dialect != Dialect::Gpu,
         };
         (program::text(&variant), variant.options())
@@ -73,6 +74,11 @@ fn clang_compiles_every_program_for_each_version_and_target() {
             Dialect::Gpu,
             "-cl-std=CL1.2 --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O1 -S",
         ),
+        (Dialect::SubGroups("3.0"), "--target=spir64 -fsyntax-only"),
+        (
+            Dialect::SubGroups("2.0"),
+            "--target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib -O0 -emit-llvm -c",
+        ),
         (
             Dialect::Nvidia,
             "-cl-std=CL1.2 --target=nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_fp16 -O0 -emit-llvm -c",
@@ -86,33 +92,42 @@ fn clang_compiles_every_program_for_each_version_and_target() {
 /// Any two features meet in each of their four states, as far as one does not imply the other.
 #[test]
 fn clang_takes_every_pair_of_features() {
-    let codes: Vec<u32> = (0..32u32)
-        .map(|code| code << 1 | 1)
-        .filter(|code| code.count_ones() == 3)
-        .chain([0b1110, 0b10110, 0b11010, 0b11100])
+    use Features as F;
+    let lobes =
+        F::GLASS | F::COATS | F::PRINCIPLED | F::CONDUCTORS | F::DIELECTRICS | F::COATED_DIFFUSE;
+    let lobes = lobes | F::BECKMANN | F::OREN_NAYAR | F::DIFFUSE_TRANSMISSION | F::THIN_GLASS;
+    let implications = [
+        (lobes, F::SPECULAR),
+        (F::DIELECTRICS, F::GLASS),
+        (F::THIN_GLASS, F::GLASS | F::CUTOUTS),
+        (F::ALL_TEXTURES, F::TEXTURES),
+        (F::ENVIRONMENT_MAP, F::INFINITE_LIGHTS),
+    ];
+    // A feature is on in the rounds of its code's bits. The last three rounds have all, all but the lobes, and none.
+    let codes: Vec<u32> = (1..256u32)
+        .step_by(2)
+        .filter(|code| code.count_ones() == 4)
         .collect();
-    (0..8).for_each(|round| {
-        let on = |feature: usize| round == 7 || codes[feature] >> round & 1 == 1;
-        let chosen = Features::all()
+    let rounds = (0..8).map(|round| {
+        F::all()
             .iter()
-            .enumerate()
-            .filter(|(bit, _)| on(*bit));
-        let mut features: Features = chosen.map(|(_, it)| it).collect();
-        features.extend(
-            features
-                .intersects(Features::GLASS | Features::COATS)
-                .then_some(Features::SPECULAR),
-        );
-        features.extend(
-            features
-                .contains(Features::ENVIRONMENT_MAP)
-                .then_some(Features::INFINITE_LIGHTS),
-        );
-        for (text, options) in tracers(Dialect::Gpu, features) {
-            clang(
-                &text,
-                &format!("-cl-std=CL1.2 --target=spir64 -fsyntax-only {options}"),
-            );
-        }
+            .zip(&codes)
+            .filter(|it| it.1 >> round & 1 == 1)
+            .map(|it| it.0)
+            .collect()
     });
+    assert!(codes.len() >= F::all().iter().count());
+    rounds
+        .chain([F::all(), !(lobes | F::SPECULAR), F::empty()])
+        .for_each(|mut features: Features| {
+            for (any, implied) in implications {
+                features.extend(features.intersects(any).then_some(implied));
+            }
+            for (text, options) in tracers(Dialect::Gpu, features) {
+                clang(
+                    &text,
+                    &format!("-cl-std=CL1.2 --target=spir64 -fsyntax-only {options}"),
+                );
+            }
+        });
 }

@@ -19,7 +19,7 @@ fn repaint(scene: &mut Scene, material: usize, with: Material) {
 fn a_material_builds_no_tree_and_a_move_only_the_top_level() {
     let mut packer = Packer::default();
     let mut rebuilds = |scene: &Scene| {
-        let analysis = packer.analyse(scene).unwrap();
+        let analysis = packer.analyse(scene, usize::MAX).unwrap();
         let tables = packer.pack(analysis).unwrap();
         [
             tables.trees_changed,

@@ -195,6 +195,22 @@ fn the_wavefront_keeps_what_each_feature_needs() {
     }
 }
 
+#[test]
+fn a_wave_that_outgrows_its_pool_loses_no_sample() {
+    // Neither side is a whole number of blocks, and paths end at many depths.
+    let settings = |design| Settings {
+        size: [93, 75],
+        max_bounces: 40,
+        ..square(design, 1)
+    };
+    let [refilled, expected] = [Design::Wavefront, Design::Megakernel].map(|design| {
+        let mut session = Session::new(&DEVICE, Request::new(room(), settings(design))).unwrap();
+        session.integrator.launch_at_once(96).unwrap();
+        session.integrator.film().unwrap().picture()
+    });
+    assert!(difference(&refilled, &expected) < 1e-3);
+}
+
 fn a_moving_camera_blurs_an_edge_over_its_way(design: Design) {
     // The view is a point that slides from X = -1 to 3, and a light covers all of X below 0.
     let scene = facing(1e-3).with_quad([-9., -1., 0.], [9., 0., 0.], [0., 2., 0.], glowing(1.0));

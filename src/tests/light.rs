@@ -7,7 +7,7 @@ use glam::Affine3A;
 use std::f32::consts::PI;
 
 /// The brightness of a ball in the furnace, as its share of white.
-fn in_furnace(design: Design, material: InlineMaterial) -> Vec3 {
+pub fn in_furnace(design: Design, material: InlineMaterial) -> Vec3 {
     let picture = render(
         &furnace(2.0).with(SPHERE, Affine3A::IDENTITY, material),
         deep(design, 16),

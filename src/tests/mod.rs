@@ -19,6 +19,7 @@ macro_rules! under_both_designs {
     )*};
 }
 
+mod classic;
 mod compilers;
 mod editing;
 mod film;
@@ -27,6 +28,7 @@ mod light;
 mod media;
 mod offsets;
 mod probe;
+mod quick_trees;
 mod rays;
 mod sampling;
 mod scenes;
@@ -82,7 +84,11 @@ fn with_session<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Ses
     };
     let general = &GENERAL[usize::from(settings.design == Some(Design::Wavefront))];
     let mut general = general.lock().unwrap_or_else(|failed| failed.into_inner());
-    let everything = || Request::new(scenes::everything(), settings.clone());
+    let as_if_large = Settings {
+        most_awaited: 0,
+        ..settings.clone()
+    };
+    let everything = || Request::new(scenes::everything(), as_if_large);
     let mut session = general
         .take()
         .unwrap_or_else(|| Session::new(&DEVICE, everything()).unwrap());

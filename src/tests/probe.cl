@@ -33,7 +33,7 @@ PROBE(sample_bsdf) {
     Bsdf bsdf = bsdf_at(&scene, &s, given.xyz, given.w);
     BsdfSample sample = bsdf_sample(&bsdf, QUESTION(0).xy, QUESTION(0).z);
     ANSWER(0) = (float4)(sample.direction, 0.0f);
-    ANSWER(1) = bsdf_evaluate(&bsdf, QUESTION(1).xyz);
+    ANSWER(1) = bsdf_evaluate(&scene, &bsdf, QUESTION(1).xyz);
 }
 
 PROBE(illuminate) {

@@ -19,25 +19,26 @@ pub struct Probe {
 
 impl Probe {
     pub fn new(scene: &Scene) -> Self {
-        Self::in_dialect(scene, Dialect::of(DEVICE.info()))
+        Self::with(scene, (Dialect::of(DEVICE.info()), pack::MOST_AWAITED))
     }
 
-    pub fn in_dialect(scene: &Scene, dialect: Dialect) -> Self {
-        static PROGRAMS: [OnceLock<Program>; 3] = [const { OnceLock::new() }; 3];
+    pub fn with(scene: &Scene, (dialect, most_awaited): (Dialect, usize)) -> Self {
+        static PROGRAMS: [OnceLock<Program>; 2] = [const { OnceLock::new() }; 2];
         let variant = Variant {
             dialect,
             features: Features::all(),
             stack: Variant::USUAL_STACK,
             design: super::Design::Megakernel,
+            streams: false,
             // The portable dialect is tried with the twin that a device without `fma` gets.
             fast_fma: dialect != Dialect::Gpu,
         };
-        let program = PROGRAMS[dialect as usize].get_or_init(|| {
+        let program = PROGRAMS[usize::from(dialect == Dialect::Gpu)].get_or_init(|| {
             let text = source::library() + include_str!("probe.cl");
             DEVICE.program(&text, &variant.options()).unwrap()
         });
         let (mut packer, mut tables) = (Packer::default(), DeviceScene::new(&DEVICE).unwrap());
-        let analysis = packer.analyse(scene).unwrap();
+        let analysis = packer.analyse(scene, most_awaited).unwrap();
         let features = analysis.features;
         tables.update(&packer.pack(analysis).unwrap()).unwrap();
         tables.tabulate(program, &features).unwrap();

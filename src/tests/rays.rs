@@ -7,9 +7,10 @@ use crate::render::Dialect;
 use crate::scene::Mesh;
 use glam::{Affine3A, Quat, Vec4};
 
-/// The device's own, and the portable one for GPUs.
-fn dialects() -> [Dialect; 2] {
-    [Dialect::of(DEVICE.info()), Dialect::Gpu]
+/// The device's own dialect and the portable one for GPUs, each with good trees and with quick ones.
+fn tracers() -> [(Dialect, usize); 4] {
+    let (own, gpu) = (Dialect::of(DEVICE.info()), Dialect::Gpu);
+    [(own, usize::MAX), (gpu, usize::MAX), (own, 0), (gpu, 0)]
 }
 
 /// Triangles of very mixed sizes and shapes, and spheres, some of them sheared and mirrored.
@@ -91,12 +92,12 @@ fn the_bvh_agrees_with_brute_force_on_random_scenes() {
             .map(|[o, d]| by_brute_force(&scene, o.truncate(), d.truncate()))
             .collect();
         assert!(truth.iter().any(|t| t.is_finite()));
-        for dialect in dialects() {
-            let probe = Probe::in_dialect(&scene, dialect);
+        for tracer in tracers() {
+            let probe = Probe::with(&scene, tracer);
             let [nearest, any] = [Vec4::ZERO, Vec4::X].map(|given| probe.ask("meet", given, &rays));
             for (i, ([origin, _], &t)) in rays.iter().zip(&truth).enumerate() {
                 let (within, hit) = (t < origin.w.into(), nearest[i][0]);
-                let what = format!("seed {seed}, {dialect:?}, ray {i}: {hit} for {t}");
+                let what = format!("seed {seed}, {tracer:?}, ray {i}: {hit} for {t}");
                 assert_eq!([hit.w >= 0.0, any[i][0].w >= 0.0], [within; 2], "{what}");
                 assert!(
                     !within || (hit.truncate().distance(origin.truncate()) - t as f32).abs() < 1e-3,
@@ -110,7 +111,7 @@ fn the_bvh_agrees_with_brute_force_on_random_scenes() {
 #[test]
 fn rays_aimed_at_edges_and_corners_do_not_pass_between_triangles() {
     let (mesh, mut dice) = (globe(12), Dice(2));
-    for (place, dialect) in places().flat_map(|place| dialects().map(|dialect| (place, dialect))) {
+    for (place, tracer) in places().flat_map(|place| tracers().map(|tracer| (place, tracer))) {
         let scene = Scene::default().with(faceted(mesh.clone()), place, matte(0.5));
         let edges = (0..mesh.triangles.len())
             .map(|i| mesh.corners(i))
@@ -124,11 +125,11 @@ fn rays_aimed_at_edges_and_corners_do_not_pass_between_triangles() {
                 ]
             })
             .collect();
-        let hits = Probe::in_dialect(&scene, dialect).ask("meet", Vec4::ZERO, &rays);
+        let hits = Probe::with(&scene, tracer).ask("meet", Vec4::ZERO, &rays);
         assert_eq!(
             hits.iter().filter(|hit| hit[0].w < 0.0).count(),
             0,
-            "{place} in {dialect:?}"
+            "{place} in {tracer:?}"
         );
     }
 }

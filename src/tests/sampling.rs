@@ -80,7 +80,7 @@ fn lobe_probe(material: crate::scene::InlineMaterial) -> Probe {
 fn every_lobe_is_sampled_with_its_pdf() {
     // Head on and grazing, from outside a solid and from inside.
     let views = [(0.5, 0.9, 1.5), (0.9, 0.25, 1.5), (0.7, 0.75, 1.0 / 1.5)];
-    for (name, material) in of_every_lobe(0.6) {
+    for (name, material) in [of_every_lobe(0.6), of_every_classic_lobe(0.6)].concat() {
         let probe = lobe_probe(material);
         for (aside, up, eta) in views {
             let given = Vec3::new(aside, 0.3 * aside, up).normalize().extend(eta);
@@ -155,6 +155,13 @@ fn every_light_with_a_size_is_sampled_with_its_pdf() {
             ),
         ),
         ("sky", with_sky(Scene::default())),
+        (
+            "tilted sky",
+            Scene::default().under(crate::scene::Environment {
+                tilt: glam::Quat::from_rotation_z(1.0),
+                ..patchy_sky()
+            }),
+        ),
         ("sky and quad", with_sky(quad())),
     ];
     for (name, scene) in lights {

@@ -197,6 +197,68 @@ pub fn of_every_lobe(roughness: f32) -> Vec<(&'static str, InlineMaterial)> {
     ]
 }
 
+pub fn classic(bsdf: Bsdf, roughness: f32, beckmann: bool) -> InlineMaterial {
+    Material {
+        roughness: roughness.into(),
+        beckmann,
+        separable_masking: beckmann,
+        ..Material::of_kind(bsdf)
+    }
+}
+
+/// White ones that lose light where they are rough.
+pub fn of_every_classic_lobe(roughness: f32) -> Vec<(&'static str, InlineMaterial)> {
+    let brushed = Material {
+        anisotropy: (0.8 * roughness).into(),
+        ..classic(Bsdf::Conductor, roughness, true)
+    };
+    vec![
+        ("GGX conductor", classic(Bsdf::Conductor, roughness, false)),
+        (
+            "Beckmann conductor",
+            classic(Bsdf::Conductor, roughness, true),
+        ),
+        ("brushed Beckmann conductor", brushed),
+        (
+            "GGX dielectric",
+            classic(Bsdf::Dielectric, roughness, false),
+        ),
+        (
+            "Beckmann dielectric",
+            classic(Bsdf::Dielectric, roughness, true),
+        ),
+        (
+            "thin dielectric",
+            Material {
+                solid: false,
+                ..classic(Bsdf::Dielectric, roughness, false)
+            },
+        ),
+        (
+            "GGX coated diffuse",
+            classic(Bsdf::CoatedDiffuse, roughness, false),
+        ),
+        (
+            "Beckmann coated diffuse",
+            classic(Bsdf::CoatedDiffuse, roughness, true),
+        ),
+        (
+            "Oren-Nayar",
+            Material {
+                diffuse_roughness: roughness.into(),
+                ..matte(1.0)
+            },
+        ),
+        (
+            "translucent",
+            Material {
+                diffuse_transmission: 0.4.into(),
+                ..matte(1.0)
+            },
+        ),
+    ]
+}
+
 /// A closed unit sphere of `4 * rings * rings` triangles or so, with the true normals.
 pub fn globe(rings: u32) -> Mesh {
     let (mut mesh, around) = (Mesh::default(), 2 * rings);
@@ -239,6 +301,7 @@ pub fn image([width, height]: [u32; 2], texel: impl FnMut(u32) -> Vec3) -> Arc<I
 pub fn patchy_sky() -> Environment {
     let mut dice = Dice(5);
     Environment {
+        tilt: glam::Quat::IDENTITY,
         color: Vec3::ONE,
         map: Some(image([16, 8], |_| 8.0 * dice.three().powf(6.0))),
         rotation: 25.0,
@@ -291,12 +354,50 @@ pub fn everything() -> Scene {
     let mut painted = of_every_lobe(0.4).pop().unwrap().1;
     painted.base_color.texture = Some(Texture::new(image([3, 5], |_| dice.three()), false));
     (painted.alpha, painted.opacity.factor) = (Alpha::Blend, 0.7);
-    room()
+    let mut blend = Material {
+        one_sided: true,
+        ..matte(0.5)
+    };
+    blend.height = Textured {
+        factor: 0.02,
+        texture: painted.base_color.texture.clone(),
+    };
+    for (_, material) in of_every_classic_lobe(0.5) {
+        blend = Material {
+            blend: 0.8.into(),
+            second: Some(Box::new(blend)),
+            ..material
+        };
+    }
+    let spot = LightKind::Spot {
+        position: Vec3::ZERO,
+        direction: Vec3::NEG_Y,
+        inner: 10.0,
+        outer: 40.0,
+    };
+    let mut scene = room();
+    scene
+        .add(Light {
+            falloff: Falloff::Linear,
+            ..Light::new(spot, Vec3::splat(0.1))
+        })
+        .unwrap();
+    scene
+        .set_camera(Camera {
+            far_clip: 100.0,
+            ..scene.camera()
+        })
+        .unwrap();
+    scene
+        .with(SPHERE, at([-0.5, 0.4, 0.2], [0.2; 3]), blend)
         .with(Some(globe(8)), at([0.5, -0.6, 0.3], [0.35; 3]), painted)
         .with(
             SPHERE,
             at([0.3, 0.3, -0.3], [0.4, 0.2, 0.3]),
             glass(0.0, 1.5),
         )
-        .under(patchy_sky())
+        .under(Environment {
+            tilt: Quat::from_rotation_x(0.3),
+            ..patchy_sky()
+        })
 }

@@ -3,8 +3,8 @@
 use crate::common::{Folder, assert_contains, claro, fail, repository, run, succeed};
 use std::process::Command;
 
-/// Renders one of the fixtures to an EXR. Each has enough triangles to be traced in waves.
-fn render(folder: &Folder, mut command: Command, dialect: &str, name: &str, flags: &str) {
+/// Renders to an EXR, and gives the messages. The dialect `gpu` traces each of the fixtures in waves.
+fn render(folder: &Folder, mut command: Command, dialect: &str, name: &str, flags: &str) -> String {
     command
         .env("CLARO_KERNELS", dialect)
         .arg("render")
@@ -13,7 +13,7 @@ fn render(folder: &Folder, mut command: Command, dialect: &str, name: &str, flag
         .arg("-o")
         .arg(folder.path(name))
         .args(flags.split(' '));
-    run(&mut command, 0);
+    run(&mut command, 0).1
 }
 
 /// Every value agrees to a thousandth, except where rounding sent a path another way. In this scene
@@ -53,6 +53,17 @@ fn the_wavefront_agrees_with_the_megakernel() {
         render(&folder, claro(), "gpu", "waves.exr", flags);
         assert_alike(&folder, "waves.exr", "one.exr");
     }
+}
+
+#[test]
+fn a_gpus_megakernel_agrees_with_a_processors() {
+    let (folder, flags) = (
+        Folder::new(),
+        "../../scenes/cornell.ron --size 37x21 --spp 9 --layers",
+    );
+    render(&folder, claro(), "cpu", "streams.exr", flags);
+    render(&folder, claro(), "gpu", "lanes.exr", flags);
+    assert_alike(&folder, "lanes.exr", "streams.exr");
 }
 
 /// The program, started by a script that gives it another OpenCL implementation.
@@ -116,24 +127,53 @@ fn oclgrind_finds_no_fault_in_the_post_chain_until_one_is_planted() {
 }
 
 #[track_caller]
-fn assert_agrees(script: &str, platform: &str) {
+fn assert_agrees(script: &str, platform: &str, scene: &str) {
     assert_contains(&succeed(through(script).arg("devices")), &[platform]);
-    let (folder, flags) = (Folder::new(), "everything.ron --size 37x21 --spp 5");
+    let (folder, flags) = (Folder::new(), &format!("{scene} --size 37x21 --spp 5"));
     render(&folder, claro(), "cpu", "expected.exr", flags);
-    for dialect in ["cpu", "gpu"] {
-        render(&folder, through(script), dialect, "ours.exr", flags);
-        assert_alike(&folder, "ours.exr", "expected.exr");
-    }
+    // Compiling takes most of the time, on one core.
+    std::thread::scope(|scope| {
+        for (dialect, name) in [("cpu", "one.exr"), ("gpu", "waves.exr")] {
+            let folder = &folder;
+            scope.spawn(move || {
+                render(folder, through(script), dialect, name, flags);
+                assert_alike(folder, name, "expected.exr");
+            });
+        }
+    });
 }
 
 #[test]
 #[ignore = "installs Intel's OpenCL for processors"]
 fn intels_runtime_agrees() {
-    assert_agrees("scripts/intel", "Intel(R) OpenCL");
+    assert_agrees("scripts/intel", "Intel(R) OpenCL", "everything.ron");
+}
+
+#[test]
+#[ignore = "installs Intel's OpenCL for processors"]
+fn intels_runtime_votes_in_sub_groups_unless_told_not_to() {
+    let (folder, flags) = (
+        Folder::new(),
+        "../../scenes/cornell.ron --size 37x21 --spp 9",
+    );
+    render(&folder, claro(), "cpu", "expected.exr", flags);
+    for (dialect, votes) in [("gpu", true), ("gpu-plain", false)] {
+        let mut command = through("scripts/intel");
+        command.env("CLARO_LOG", "debug");
+        let log = render(&folder, command, dialect, "ours.exr", flags);
+        assert_eq!(log.contains("-DSUB_GROUPS=1"), votes, "{log}");
+        assert_alike(&folder, "ours.exr", "expected.exr");
+    }
 }
 
 #[test]
 #[ignore = "installs Mesa 25"]
 fn rusticl_agrees() {
-    assert_agrees("scripts/rusticl", "rusticl 25.");
+    // llvmpipe reaches private memory by scatters. Without AVX-512, LLVM expands those in quadratic time.
+    let processor = std::fs::read_to_string("/proc/cpuinfo").unwrap();
+    let scene = match processor.contains("avx512f") {
+        true => "principled.ron",
+        false => "lambert.ron",
+    };
+    assert_agrees("scripts/rusticl", "rusticl 25.", scene);
 }

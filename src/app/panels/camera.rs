@@ -42,7 +42,7 @@ pub fn controls(ui: &mut Ui, editor: &mut Editor) {
     if cameras.len() > 1 {
         let list = egui::ComboBox::from_id_salt("cameras").selected_text("The file's cameras");
         list.show_ui(ui, |ui| {
-            for (number, NamedCamera { name, camera }) in cameras.iter().enumerate() {
+            for (number, NamedCamera { name, camera, .. }) in cameras.iter().enumerate() {
                 ui.selectable_value(&mut editor.camera, *camera, format!("{number}. {name}"));
             }
         });

@@ -114,6 +114,7 @@ fn at_camera(camera: &Camera) -> [Light; 3] {
         ("sun", LightKind::Directional { direction }, 1.0),
     ];
     kinds.map(|(name, kind, factor)| Light {
+        falloff: Default::default(),
         name: name.into(),
         kind,
         intensity: Vec3::splat(2.0 * factor),

@@ -3,8 +3,15 @@
 
 use super::form::{Form, form};
 use crate::scene::parameter::{Group, Range, Value};
-use crate::scene::{Alpha, Material};
+use crate::scene::{Alpha, Bsdf, Material};
 use egui::Ui;
+
+const KINDS: &[(Bsdf, &str)] = &[
+    (Bsdf::Principled, "Principled"),
+    (Bsdf::Conductor, "Conductor"),
+    (Bsdf::Dielectric, "Dielectric"),
+    (Bsdf::CoatedDiffuse, "Coated diffuse"),
+];
 
 /// Says whether the material was changed.
 pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
@@ -27,6 +34,10 @@ pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
     ui.collapsing("Coat, sheen and film", |ui| {
         show(ui, "layers", &[Group::Layers])
     });
+    if before.bsdf == Bsdf::Principled {
+        ui.collapsing("Matte surface", |ui| show(ui, "diffuse", &[Group::Diffuse]));
+    }
+    ui.collapsing("Second material", |ui| second(ui, m, scene_radius));
 
     // Each of these edits would show nothing without another.
     if m.transmission != before.transmission && m.specular.factor == 0.0 {
@@ -35,10 +46,28 @@ pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
     if m.attenuation_color != before.attenuation_color && m.attenuation_distance.is_infinite() {
         m.attenuation_distance = 0.2 * scene_radius;
     }
+    if m.bsdf != before.bsdf && m.bsdf == Bsdf::Dielectric {
+        m.solid = true;
+    }
     if m.opacity != before.opacity && m.alpha == Alpha::Opaque {
         m.alpha = Alpha::Blend;
     }
     *m != before
+}
+
+fn second(ui: &mut Ui, m: &mut Material, scene_radius: f32) {
+    form(ui, "blend", |form| {
+        let mut is_on = m.second.is_some();
+        if form.toggle("Blend", &mut is_on) {
+            m.second = is_on.then(Box::default);
+        }
+        if is_on {
+            rows(form, m, Group::Blend, scene_radius);
+        }
+    });
+    if let Some(second) = &mut m.second {
+        controls(ui, second, scene_radius);
+    }
 }
 
 fn rows(form: &mut Form, material: &mut Material, group: Group, scene_radius: f32) {
@@ -46,7 +75,8 @@ fn rows(form: &mut Form, material: &mut Material, group: Group, scene_radius: f3
         group != Group::Inside || material.solid,
         material.glossiness,
     );
-    for (parameter, field) in material.fields_mut() {
+    let bsdf = material.bsdf;
+    for (parameter, field) in material.fields_mut().filter(|(it, _)| it.counts_for(bsdf)) {
         let label = match parameter.control.filter(|it| is_shown && it.0 == group) {
             Some((_, "Roughness")) if is_glossiness => "Glossiness",
             Some((_, label)) => label,
@@ -63,6 +93,7 @@ fn rows(form: &mut Form, material: &mut Material, group: Group, scene_radius: f3
             (Value::Rgb(rgb), Range::Unit) => _ = form.color(label, rgb),
             (Value::Rgb(rgb), _) => _ = form.radiance(label, rgb),
             (Value::Bool(is_on), _) => _ = form.toggle(label, is_on),
+            (Value::Bsdf(bsdf), _) => _ = form.choice(label, bsdf, KINDS),
             (Value::Alpha(_), _) => {}
         }
         field.set_value(value);

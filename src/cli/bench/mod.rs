@@ -75,11 +75,11 @@ impl Subject {
 
     fn load(&self, args: &SceneArgs, aspect: f32) -> Result<(String, Scene)> {
         Ok(match self {
-            Self::Cornell => ("cornell".into(), args.load(None, aspect)?.scene),
+            Self::Cornell => ("cornell".into(), args.load(None, Some(aspect))?.scene),
             Self::Generated((name, .., make), count) => (format!("{name}={count}"), make(*count)?),
             Self::File(path) => (
                 path.display().to_string(),
-                args.load(Some(path), aspect)?.scene,
+                args.load(Some(path), Some(aspect))?.scene,
             ),
         })
     }
@@ -96,6 +96,8 @@ struct Measurement {
     load_seconds: f64,
     /// Loading, building, compiling and the first sample of every pixel.
     first_image_seconds: f64,
+    /// Until the BVH that the rates are of. A large scene's first picture has a quick one.
+    good_bvh_seconds: f64,
     spp: f64,
     samples_per_second: f64,
     rays_per_second: f64,
@@ -176,13 +178,18 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
     let start = Instant::now();
     let (name, scene) = subject.load(&args.scene, size[0] as f32 / size[1] as f32)?;
     let load_seconds = start.elapsed().as_secs_f64();
-    let (settings, pixels) = (args.sampling.settings(size), u64::from(size[0] * size[1]));
+    let (settings, pixels) = (
+        args.sampling.or(scene.render_defaults()).settings(size),
+        u64::from(size[0] * size[1]),
+    );
     let film_bytes = Integrator::bytes_per_pixel(&settings) * pixels;
     let scene = std::sync::Arc::new(scene);
     let mut session = Session::new(device, Request::new(scene.clone(), settings))?;
     session.render(1)?;
     let (rays_before, traced_before) = (session.integrator.rays()?, session.integrator.traced());
     let first_image_seconds = start.elapsed().as_secs_f64();
+    session.integrator.await_good_trees()?;
+    let good_bvh_seconds = start.elapsed().as_secs_f64();
 
     // Whole passes, because some rows of a picture cost more than others.
     let start = Instant::now();
@@ -201,6 +208,7 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
         instances: scene.instances().len(),
         load_seconds,
         first_image_seconds,
+        good_bvh_seconds,
         spp: session.integrator.traced(),
         samples_per_second: (session.integrator.traced() - traced_before) * pixels as f64 / seconds,
         rays_per_second: rays as f64 / seconds,

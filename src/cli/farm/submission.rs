@@ -30,10 +30,8 @@ impl Submission {
         args.check()?;
         args.outputs().try_for_each(output::check)?;
         args.shared.look.writer(None, &args.output)?;
-        let loaded = args
-            .shared
-            .scene
-            .load(args.shared.path.as_deref(), args.aspect())?;
+        let loaded = args.shared.load()?;
+        let args = &args.for_scene(&loaded.scene)?;
         let product = args.product(loaded.animation.is_some())?;
         let identity = Identity::new(args, matches, &loaded)?;
         let timeline = render::timeline(args, product, loaded.clone());
@@ -61,7 +59,7 @@ impl Submission {
         // So that no task finds the leavings of a render with other flags, and takes them for its own.
         let flags = values::typed::<render::Args>(matches).into_iter();
         let all = flags.fold(identity.samples.without_names(), |all, (name, value)| {
-            all.with(&format!("--{name}"), format!("{value:?}"))
+            all.with_another(&format!("--{name}"), format!("{value:?}"))
         });
         let output = std::path::absolute(&args.output)?;
         let digest = all.with("output", output.to_string_lossy()).digest();

@@ -66,7 +66,7 @@ impl Args {
 }
 
 pub fn frames(run: &mut Run) -> Result<()> {
-    let args = run.args;
+    let args = &*run.args.clone();
     let path = |frame| output::numbered(&args.output, frame);
     let (mut finished, mut wanted) = (0, Vec::new());
     for frame in args.frames(&run.timeline)? {
@@ -112,7 +112,7 @@ pub fn frames(run: &mut Run) -> Result<()> {
 }
 
 pub fn video(run: &mut Run) -> Result<()> {
-    let args = run.args;
+    let args = &*run.args.clone();
     let frames = args.frames(&run.timeline)?;
     let mut video = Video::start(
         &args.output,
@@ -147,7 +147,7 @@ pub fn video(run: &mut Run) -> Result<()> {
 /// Gives all frames the exposure of the video's first, whichever of them this run renders.
 /// Each frame's own would flicker.
 fn fix_exposure(run: &mut Run) -> Result<()> {
-    let args = run.args;
+    let args = &*run.args.clone();
     if !run.writer.look.auto_exposure {
         return Ok(());
     }

@@ -4,6 +4,7 @@ use crate::cli::shared::{DEFAULT_SIZE, SharedArgs};
 use crate::cli::{Result, usage, values};
 use crate::output::{self, Content, Format};
 use crate::render::{Region, Settings};
+use crate::scene::Scene;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -116,12 +117,31 @@ impl Args {
         }
     }
 
+    /// With what the scene's file says, where no flag does.
+    pub fn for_scene(&self, scene: &Scene) -> Result<Self> {
+        let (mut args, file) = (self.clone(), scene.render_defaults());
+        let shared = &mut args.shared;
+        let size = *shared.size.get_or_insert(file.size.unwrap_or(DEFAULT_SIZE));
+        let in_file = |cause| {
+            format!(
+                "{}: {cause}",
+                self.shared.path.clone().unwrap_or_default().display()
+            )
+        };
+        output::check_size(size.map(u64::from)).map_err(in_file)?;
+        if self.time.is_none() && shared.sampling.noise.is_none() {
+            shared.spp = shared.spp.or(file.samples);
+        }
+        shared.sampling = shared.sampling.or(file);
+        args.check().map(|()| args)
+    }
+
     /// Refuses flags that do not go together.
     pub fn check(&self) -> Result<()> {
         let [width, height] = self.size();
         let sticks_out =
             |it: Region| it.origin[0] + it.size[0] > width || it.origin[1] + it.size[1] > height;
-        if self.region.is_some_and(sticks_out) {
+        if self.shared.size.is_some() && self.region.is_some_and(sticks_out) {
             return Err(usage(format!(
                 "--region does not lie within the picture, which is {width}x{height}"
             )));

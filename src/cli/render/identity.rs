@@ -36,7 +36,7 @@ impl Identity {
             path if name == "environment" && map.is_some_and(|file| file == path) => {
                 all.with(&name, "a file")
             }
-            text => all.with(&name, text.to_string_lossy()),
+            text => all.with_another(&name, text.to_string_lossy()),
         });
         let is_raw = Format::of(&args.output)?.holds_radiance();
         let look = values::typed::<LookArgs>(matches)

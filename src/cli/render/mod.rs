@@ -28,7 +28,7 @@ pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Resu
 }
 
 fn picture(run: &mut Run) -> Result<()> {
-    let args = run.args;
+    let args = &*run.args.clone();
     let frame = args.motion.frame_range.as_ref().map(|range| *range.start());
     let tiled = run.render(
         frame,

@@ -16,7 +16,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
 
 pub struct Run<'a> {
-    pub args: &'a Args,
+    /// With the scene's defaults.
+    pub args: Arc<Args>,
     pub product: Product,
     pub identity: Identity,
     pub pool: WorkerPool,
@@ -39,23 +40,28 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// Starts the drivers while the scene loads. Each takes up to a second.
-    pub fn start(args: &'a Args, matches: &ArgMatches, terminal: &'a Terminal) -> Result<Self> {
+    pub fn start(args: &Args, matches: &ArgMatches, terminal: &'a Terminal) -> Result<Self> {
         let started = terminal.started;
         let (own_args, matches) = (args.clone(), matches.clone());
         let loader = std::thread::spawn(move || -> Result<_> {
-            let (args, shared) = (&own_args, &own_args.shared);
-            let loaded = shared.scene.load(shared.path.as_deref(), args.aspect())?;
-            let identity = Identity::new(args, &matches, &loaded)?;
+            let loaded = own_args.shared.load()?;
+            let args = own_args.for_scene(&loaded.scene)?;
+            let identity = Identity::new(&args, &matches, &loaded)?;
             log::debug!("loaded the scene");
-            Ok((loaded, identity, started.elapsed().as_secs_f64()))
+            Ok((
+                Arc::new(args),
+                loaded,
+                identity,
+                started.elapsed().as_secs_f64(),
+            ))
         });
         let mut pool = WorkerPool::start(device::choose_many(args.shared.device.as_deref())?);
         log::debug!("chose the devices");
-        let (loaded, identity, load_seconds) =
+        let (args, loaded, identity, load_seconds) =
             loader.join().map_err(|_| "the scene's loader stopped")??;
 
         let product = args.product(loaded.animation.is_some())?;
-        let timeline = super::timeline(args, product, loaded.clone());
+        let timeline = super::timeline(&args, product, loaded.clone());
         values::distinct(loaded.inputs(), args.all_outputs(product, &timeline)?)?;
         let writer = args
             .shared
@@ -114,7 +120,7 @@ impl<'a> Run<'a> {
         bar: &Bar,
         (done, of): (usize, usize),
     ) -> Result<TiledFilm> {
-        let args = self.args;
+        let args = &self.args;
         let task = Task {
             request: self.timeline.request(frame, args.settings()),
             samples: args.samples()?,
@@ -154,7 +160,7 @@ impl<'a> Run<'a> {
 
     /// The picture of a tiled film, and what its file is to say of it.
     pub fn radiance(&self, frame: Option<u32>, tiled: TiledFilm) -> Radiance {
-        let args = self.args;
+        let args = &self.args;
         let samples = tiled
             .samples()
             .filter(|_| args.shared.sampling.noise.is_none());
@@ -177,7 +183,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn save(&mut self, path: &Path, frame: Option<u32>, tiled: TiledFilm) -> Result<()> {
-        let stamp = frame.map(|it| self.identity.stamp(self.args, &self.timeline, it));
+        let stamp = frame.map(|it| self.identity.stamp(&self.args, &self.timeline, it));
         let radiance = Radiance {
             stamp: stamp.transpose()?,
             ..self.radiance(frame, tiled)

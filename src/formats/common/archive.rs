@@ -1,4 +1,4 @@
-//! ZIP archives. Their members are read into memory, and never written to the disk.
+//! ZIP and gzip archives. Their contents are read into memory, and never written to the disk.
 
 use super::limits;
 use crate::scene::error::{Error, Result, bail, fault};
@@ -17,6 +17,25 @@ pub struct Archive {
     members: HashMap<String, usize>,
     /// In the archive's order.
     pub names: Vec<String>,
+}
+
+fn most_unpacked(size: u64) -> u64 {
+    (ALLOWANCE + RATIO * size).min(limits::FILE.most)
+}
+
+/// The contents of a gzip file; any other bytes as they are.
+pub fn gunzipped(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return Ok(bytes);
+    }
+    let (most, mut unpacked) = (most_unpacked(bytes.len() as u64), Vec::new());
+    let read = flate2::read::MultiGzDecoder::new(&bytes[..])
+        .take(most + 1)
+        .read_to_end(&mut unpacked);
+    if read.map_err(|cause| fault!("it cannot be unpacked: {cause}"))? as u64 > most {
+        bail!("it unpacks to more than {most} bytes, the limit for an archive of its size");
+    }
+    Ok(unpacked)
 }
 
 /// A name without `.`, `..` or a leading slash. Nothing lies above the archive's root.
@@ -49,7 +68,7 @@ impl Archive {
             unpacked = unpacked.saturating_add(member.size());
             names.push(member.name().to_owned());
         }
-        let most = (ALLOWANCE + RATIO * size).min(limits::FILE.most);
+        let most = most_unpacked(size);
         if unpacked > most {
             bail!("it unpacks to {unpacked} bytes; the limit for an archive of its size is {most}");
         }

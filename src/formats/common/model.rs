@@ -4,6 +4,7 @@ use crate::scene::{
     Environment, InlineMaterial, Instance, MaterialId, MeshHandles, Result, Rig, Scene, SharedMesh,
 };
 use glam::{Affine3A, DVec3};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ pub struct Model {
     pub environment: Option<Environment>,
     pub variants: Vec<String>,
     pub animations: Vec<String>,
+    /// The names that [`Choices::defines`] may have.
+    pub parameters: BTreeSet<String>,
     /// Where the model is animated: what poses its instances, lights and cameras, in their order.
     pub rig: Option<Arc<dyn Rig>>,
 }
@@ -61,4 +64,6 @@ pub struct Choices {
     pub animation: Option<String>,
     /// How often subdivision surfaces are subdivided.
     pub subdivision: u32,
+    /// The values of a Mitsuba scene's `$name`s.
+    pub defines: BTreeMap<String, String>,
 }

@@ -84,6 +84,7 @@ pub fn convert(
     );
     (
         Light {
+            falloff: Default::default(),
             name,
             kind,
             intensity,

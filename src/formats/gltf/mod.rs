@@ -144,9 +144,10 @@ pub fn read(
         scene.add(light)?;
     }
     for (name, camera) in camera_names.into_iter().zip(pose.cameras) {
-        scene.add(NamedCamera { name, camera })?;
+        scene.add(NamedCamera::new(name, camera))?;
     }
     Ok(Model {
+        parameters: Default::default(),
         scene,
         environment: None,
         variants: selection::variants(root)

@@ -179,6 +179,7 @@ pub fn light(written: &schema::Light, node: &schema::Node) -> Result<Light> {
     let inner = written.spot.inner_cone_angle.to_degrees().clamp(0.0, outer);
     let color = written.color.map_or(Vec3::ONE, Vec3::from);
     Ok(Light {
+        falloff: Default::default(),
         name: written
             .name
             .clone()

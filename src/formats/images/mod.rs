@@ -6,6 +6,7 @@ mod encode;
 mod hdr;
 mod jpeg;
 mod openexr;
+mod pfm;
 mod radiance;
 mod tiff;
 
@@ -33,7 +34,7 @@ pub fn is_environment(path: &Path) -> bool {
     ENVIRONMENT_EXTENSIONS.contains(&extension(path).as_str())
 }
 
-const FORMATS: &str = "PNG, JPEG, WebP, KTX2, DDS, TGA, BMP, GIF, TIFF, HDR or EXR";
+const FORMATS: &str = "PNG, JPEG, WebP, KTX2, DDS, TGA, BMP, GIF, TIFF, HDR, PFM or EXR";
 
 /// Whether an extension is that of an image format which is not read, or not in all its kinds.
 fn is_foreign(extension: &str) -> bool {
@@ -127,6 +128,7 @@ fn decoder_for(start: &[u8], extension: &str) -> Result<Decoder> {
         Ok(ImageFormat::Tiff) => tiff::decode,
         Ok(ImageFormat::Dds) => dds::decode,
         _ if is(b"II+\0") || is(b"MM\0+") => tiff::decode,
+        _ if matches!(start, [b'P', b'F' | b'f', b' ' | b'\n', ..]) => pfm::decode,
         _ if is(b"#?") => hdr::decode,
         _ if is(b"\xabKTX 20") => decode_ktx2,
         Ok(format) if format.reading_enabled() => |bytes, observer| {

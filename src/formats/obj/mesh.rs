@@ -76,12 +76,8 @@ impl Vertices {
     }
 
     pub fn mesh(&self, faces: &[Face]) -> Result<(SharedMesh, Flaws)> {
-        let any = |list: usize| {
-            let has = |face: &Face| face.corners.iter().any(|corner| corner[list] != NONE);
-            faces.par_iter().any(has)
-        };
-        let has_uvs = any(1);
-        let has_normals = any(2) || faces.iter().any(|face| face.smoothing != 0);
+        let has_uvs = uses(faces, 1);
+        let has_normals = uses(faces, 2) || faces.iter().any(|face| face.smoothing != 0);
         let sums: Vec<_> = faces.par_chunks(BATCH).map(|f| self.smoothed(f)).collect();
         let room = sums.iter().map(HashMap::len).sum();
         let mut smoothed = Smoothed::with_capacity_and_hasher(room, RandomState::default());
@@ -95,6 +91,12 @@ impl Vertices {
         let mut flaws = Flaws::default();
         flaws.mend(&mut mesh);
         Ok((SharedMesh::new(mesh)?, flaws))
+    }
+
+    /// With no vertex doubled, so that normals can be derived from it.
+    pub fn unsplit_mesh(&self, faces: &[Face]) -> Mesh {
+        let none = Smoothed::default();
+        self.batch(faces, uses(faces, 1), uses(faces, 2).then_some(&none))
     }
 
     /// The mesh has normals if `smoothed` is given.
@@ -157,6 +159,13 @@ impl Vertices {
         }
         sums
     }
+}
+
+/// Whether any corner has an index into one of the three lists.
+fn uses(faces: &[Face], list: usize) -> bool {
+    faces
+        .par_iter()
+        .any(|face| face.corners.iter().any(|corner| corner[list] != NONE))
 }
 
 fn joined(mut mesh: Mesh, more: Mesh) -> Mesh {

@@ -13,8 +13,9 @@ use crate::formats::common::input::Input;
 use crate::formats::common::limits;
 use crate::formats::common::model::{Choices, Model, stem};
 use crate::formats::common::names::{raw_text, shown};
+use crate::scene::Mesh;
 use crate::scene::error::{Result, bail};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use mesh::{Face, Vertices};
 use parse::{Chunk, StateChange};
 use rayon::prelude::*;
@@ -24,7 +25,11 @@ use std::path::Path;
 /// Some exporters give each face a group. Past this many, only materials make parts.
 const MOST_GROUPS: usize = 10_000;
 
-pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Result<Model> {
+fn read_chunks(
+    input: Input,
+    path: &Path,
+    context: &ReadContext,
+) -> Result<(Vec<Chunk>, Vertices, Flaws)> {
     census::check(path, input.size())?;
     let mut flaws = Flaws::default();
     let mut chunks = parse::parse(&raw_text(&input.whole()?), &mut flaws)?;
@@ -36,6 +41,27 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
     }
     limits::TRIANGLES.check(corners - 2 * faces)?;
     let vertices = Vertices::take(&mut chunks, |what| context.warn(path, what));
+    Ok((chunks, vertices, flaws))
+}
+
+/// All its faces as one mesh, with that mesh's offset; and whether it has materials. Smoothing groups do not count.
+pub fn read_mesh(path: &Path, context: &ReadContext) -> Result<(Mesh, DVec3, bool)> {
+    let (chunks, vertices, mut flaws) = read_chunks(context.open(path)?, path, context)?;
+    let layout = Layout::new(&chunks, false);
+    let has_materials = !layout.libraries.is_empty();
+    let faces = layout.parts.into_iter().flat_map(|part| part.faces);
+    let mut mesh = vertices.unsplit_mesh(
+        &faces
+            .map(|it| Face { smoothing: 0, ..it })
+            .collect::<Vec<_>>(),
+    );
+    flaws.mend(&mut mesh);
+    flaws.report(path, context)?;
+    Ok((mesh, vertices.offset, has_materials))
+}
+
+pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Result<Model> {
+    let (chunks, vertices, mut flaws) = read_chunks(input, path, context)?;
     let mut layout = Layout::new(&chunks, true);
     if layout.parts.len() > MOST_GROUPS {
         layout = Layout::new(&chunks, false);

@@ -4,6 +4,7 @@ mod body;
 mod contents;
 mod header;
 
+use crate::formats::common::archive::gunzipped;
 use crate::formats::common::census;
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::flaws::Flaws;
@@ -16,19 +17,22 @@ use crate::scene::error::{Result, bail};
 use crate::scene::{InlineMaterial, Mesh, SharedMesh, Texture};
 use body::{Binary, Text};
 use contents::Contents;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 use header::{Encoding, Header};
 use std::ops::Range;
 use std::path::Path;
 
-pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Result<Model> {
+fn whole(input: Input, path: &Path) -> Result<Vec<u8>> {
     // A header that is longer than the start, or in UTF-16, is judged below.
     if let Ok((header, offset)) = header::read(input.start()) {
         check_counts(&header)?;
         let length = body_length(&header, path, offset as u64..input.size())?;
         limits::TRIANGLES.check(header.triangles_in(length).unwrap_or(0))?;
     }
-    let bytes = &input.whole()?[..];
+    input.whole()
+}
+
+fn parse(bytes: &[u8]) -> Result<(Header, Contents)> {
     let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| text(bytes));
     let bytes = match (bytes.strip_prefix("\u{feff}".as_bytes()), &decoded) {
         (Some(rest), _) => rest,
@@ -49,6 +53,20 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
             contents
         }
     };
+    Ok((header, contents))
+}
+
+/// Its faces as one mesh, with that mesh's offset. The file may be gzipped.
+pub fn read_mesh(path: &Path, context: &ReadContext) -> Result<(Mesh, DVec3)> {
+    let (_, contents) = parse(&gunzipped(whole(context.open(path)?, path)?)?)?;
+    let mut flaws = Flaws::default();
+    let (offset, mut meshes) = contents.meshes(0, &mut flaws)?;
+    flaws.report(path, context)?;
+    Ok((meshes.pop().unwrap_or_default().1, offset))
+}
+
+pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Result<Model> {
+    let (header, contents) = parse(&whole(input, path)?)?;
     let (textures, mut flaws) = (&header.textures, Flaws::default());
     if textures.len() > 1 && !contents.numbers_its_textures() {
         context.warn(

@@ -2,6 +2,7 @@
 
 use super::SourceText;
 use super::map::Map;
+use super::material::{Material, from_preset};
 use super::read::Assembly;
 use super::values::{Amount, Number, Radiance, Reflectance, Text};
 use crate::scene::parameter::{Field, Parameter, Range, Usage, Value};
@@ -21,7 +22,12 @@ pub struct Fields {
     /// By their keys. Angles are in degrees.
     pub values: BTreeMap<&'static str, Value>,
     pub maps: BTreeMap<&'static str, Map>,
+    /// `Some(None)` takes an imported material's away.
+    pub second: Option<Option<Box<Material>>>,
 }
+
+/// Names a texture in a scene file, if it can.
+pub type Describe<'a> = &'a dyn Fn(&Texture, Usage) -> Option<Map>;
 
 /// Every key, in the order of writing. A normal map's factor is its own `strength`.
 static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
@@ -34,6 +40,7 @@ static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     ["file", "name", "variant", "strength"]
         .into_iter()
         .chain(keys)
+        .chain(["second"])
         .collect()
 });
 
@@ -72,9 +79,13 @@ impl Fields {
         Ok(())
     }
 
-    pub fn files(&mut self) -> impl Iterator<Item = &mut Text> {
+    pub fn files(&mut self) -> std::vec::IntoIter<&mut Text> {
         let maps = self.maps.values_mut().flat_map(|map| &mut map.0.file);
+        let second = self.second.iter_mut().flatten().flat_map(|it| it.files());
         maps.chain(&mut self.file)
+            .chain(second)
+            .collect::<Vec<_>>()
+            .into_iter()
     }
 
     /// The settings that turn `start` into `wanted`, and how many they are. `None` if `describe`
@@ -82,7 +93,7 @@ impl Fields {
     pub fn between(
         start: &InlineMaterial,
         wanted: &InlineMaterial,
-        describe: &dyn Fn(&Texture, Usage) -> Option<Map>,
+        describe: Describe,
     ) -> Option<(Self, usize)> {
         let mut fields = Self::default();
         for ((parameter, old), (_, new)) in start.fields().zip(wanted.fields()) {
@@ -104,7 +115,13 @@ impl Fields {
                 fields.maps.insert(parameter.keys[1], map);
             }
         }
-        let count = fields.values.len() + fields.maps.len();
+        if start.second != wanted.second {
+            fields.second = Some(match &wanted.second {
+                Some(second) => Some(Box::new(from_preset(second, describe)?.1)),
+                None => None,
+            });
+        }
+        let count = fields.values.len() + fields.maps.len() + fields.second.iter().count();
         if wanted.opacity != 1.0.into() && wanted.alpha == scene::Alpha::Opaque {
             fields.values.insert("alpha", Value::Alpha(wanted.alpha));
         }
@@ -140,11 +157,17 @@ impl Serialize for Fields {
                         scene::Alpha::Blend => Alpha::Blend,
                     },
                 ),
+                Some(Value::Bsdf(bsdf)) => out.serialize_field(key, bsdf),
                 None => self
                     .maps
                     .get(key)
                     .map_or(Ok(()), |map| out.serialize_field(key, map)),
             }?;
+        }
+        match &self.second {
+            Some(Some(second)) => out.serialize_field("second", second)?,
+            Some(none) => out.serialize_field("second", none)?,
+            None => {}
         }
         out.end()
     }
@@ -182,6 +205,7 @@ impl<'de> Visitor<'de> for Fields {
                 ("name", _) => self.name = map.next_value()?,
                 ("variant", _) => self.variant = map.next_value()?,
                 ("strength", _) => self.strength = map.next_value()?,
+                ("second", _) => self.second = Some(map.next_value()?),
                 (_, Some((it, field))) => self
                     .values
                     .extend(next_value(&mut map, it.range, field)?.map(|it| (key, it))),
@@ -217,6 +241,7 @@ fn next_value<'de, A: MapAccess<'de>>(
             .next_value::<Option<Radiance>>()?
             .map(|it| Value::Rgb(it.0)),
         Value::Bool(_) => map.next_value::<Option<bool>>()?.map(Value::Bool),
+        Value::Bsdf(_) => map.next_value::<Option<_>>()?.map(Value::Bsdf),
         Value::Alpha(_) => map.next_value::<Option<Alpha>>()?.map(|it| {
             Value::Alpha(match it {
                 Alpha::Opaque => scene::Alpha::Opaque,

@@ -1,11 +1,11 @@
 //! A scene file's materials: a starting point, and the settings that differ from it.
 
-use super::fields::Fields;
+use super::fields::{Describe, Fields};
 use super::read::Assembly;
 use super::{SourceText, Text};
 use crate::formats::common::model::Choices;
 use crate::scene::error::{Result, fault, unknown};
-use crate::scene::{Alpha, InlineMaterial};
+use crate::scene::{Alpha, Bsdf, InlineMaterial};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,9 @@ pub enum Material {
     Plastic(Fields),
     Metal(Fields),
     Glass(Fields),
+    Conductor(Fields),
+    Dielectric(Fields),
+    CoatedDiffuse(Fields),
     Light(Fields),
     ShadowCatcher(Fields),
     /// Starts from the material `name` of the model `file`.
@@ -22,22 +25,28 @@ pub enum Material {
 }
 
 /// The kinds of material that need no model to start from.
-pub const PRESETS: [fn(Fields) -> Material; 6] = [
+const PRESETS: [fn(Fields) -> Material; 9] = [
     Material::Diffuse,
     Material::Plastic,
     Material::Metal,
     Material::Glass,
+    Material::Conductor,
+    Material::Dielectric,
+    Material::CoatedDiffuse,
     Material::Light,
     Material::ShadowCatcher,
 ];
 
 impl Material {
     /// The paths that it holds.
-    pub fn files(&mut self) -> impl Iterator<Item = &mut Text> {
+    pub fn files(&mut self) -> std::vec::IntoIter<&mut Text> {
         let (Self::Diffuse(fields)
         | Self::Plastic(fields)
         | Self::Metal(fields)
         | Self::Glass(fields)
+        | Self::Conductor(fields)
+        | Self::Dielectric(fields)
+        | Self::CoatedDiffuse(fields)
         | Self::Light(fields)
         | Self::ShadowCatcher(fields)
         | Self::Imported(fields)) = self;
@@ -53,6 +62,18 @@ impl Material {
             Self::Plastic(fields) => (InlineMaterial::plastic(grey(0.73), 0.3), fields),
             Self::Metal(fields) => (InlineMaterial::metal(grey(0.9), 0.0), fields),
             Self::Glass(fields) => (InlineMaterial::glass(1.5), fields),
+            Self::Conductor(fields) => (InlineMaterial::of_kind(Bsdf::Conductor), fields),
+            Self::Dielectric(fields) => (InlineMaterial::of_kind(Bsdf::Dielectric), fields),
+            Self::CoatedDiffuse(fields) => {
+                let white = InlineMaterial::of_kind(Bsdf::CoatedDiffuse);
+                (
+                    InlineMaterial {
+                        base_color: plain.base_color,
+                        ..white
+                    },
+                    fields,
+                )
+            }
             Self::Light(fields) => (InlineMaterial::emissive(Vec3::ONE), fields),
             Self::ShadowCatcher(fields) => (
                 InlineMaterial {
@@ -67,6 +88,25 @@ impl Material {
         }
         (start, fields)
     }
+}
+
+/// A material as the fewest changes to a preset, with what that costs.
+pub fn from_preset(wanted: &InlineMaterial, describe: Describe) -> Option<(usize, Material)> {
+    let own = InlineMaterial {
+        second: None,
+        ..wanted.clone()
+    };
+    let start = |preset: &fn(Fields) -> Material| {
+        preset(Fields::default())
+            .start(wanted.base_color.texture.is_some())
+            .0
+    };
+    let count = |preset: &_| Some(Fields::between(&start(preset), &own, describe)?.1);
+    let preset = PRESETS
+        .iter()
+        .min_by_key(|it| count(it).unwrap_or(usize::MAX))?;
+    let (fields, count) = Fields::between(&start(preset), wanted, describe)?;
+    Some((2 * count, preset(fields)))
 }
 
 pub fn material(
@@ -131,6 +171,15 @@ pub fn material(
     }
     material.name = name.text.clone();
     fields.apply(&mut material, source, assembly)?;
+    if let Some(second) = &fields.second {
+        let read = |it| {
+            self::material(name, it, source, assembly).map(|it| InlineMaterial {
+                name: String::new(),
+                ..it
+            })
+        };
+        material.second = second.as_deref().map(read).transpose()?.map(Box::new);
+    }
     material.emission.factor *= fields.strength.map_or(1.0, f32::from);
     let lets_through = material.opacity.factor < 1.0 || material.opacity.texture.is_some();
     if lets_through && !fields.values.contains_key("alpha") && material.alpha == Alpha::Opaque {

@@ -6,10 +6,10 @@ pub use super::values::Named;
 use super::values::*;
 use crate::formats::Up;
 use crate::formats::common::model::Choices;
-use crate::scene::CameraSettings;
-use crate::scene::Projection;
+use crate::scene::{CameraSettings, Falloff, Filter, Projection, RenderDefaults};
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// Declares records: the fields in square brackets are required, and those in braces optional.
 macro_rules! records {
@@ -46,7 +46,8 @@ macro_rules! placed {
 macro_rules! viewing {
     ($($name:ident [$($needed:tt)*] { $($field:ident: $type:ty),* })*) => {$(
         records! { $name [$($needed)*] {
-            eye: Position, target: Position, up: Direction, fov: Fov, height: Length, aperture: Amount, focus: Length, $($field: $type,)*
+            eye: Position, target: Position, up: Direction, fov: Fov, height: Length, aperture: Amount, focus: Length,
+            near_clip: Amount, far_clip: Length, mirrored: bool, $($field: $type,)*
         } }
 
         impl $name {
@@ -60,6 +61,9 @@ macro_rules! viewing {
                     projection: perspective.or(self.height.map(|height| Projection::Orthographic { height: height.0 })),
                     aperture: self.aperture.map(f32::from),
                     focus: self.focus.map(f32::from),
+                    near_clip: self.near_clip.map(f32::from),
+                    far_clip: self.far_clip.map(f32::from),
+                    mirrored: self.mirrored,
                 }
             }
 
@@ -77,6 +81,9 @@ macro_rules! viewing {
                     height,
                     aperture: Some(camera.aperture.into()),
                     focus: camera.focus.map(Length),
+                    near_clip: (camera.near_clip > 0.0).then_some(Amount(camera.near_clip)),
+                    far_clip: camera.far_clip.is_finite().then_some(Length(camera.far_clip)),
+                    mirrored: camera.mirrored.then_some(true),
                     ..Self::default()
                 }
             }
@@ -90,6 +97,10 @@ records! {
         environment: Environment,
         exposure: Stops,
         auto_exposure: bool,
+        size: [Pixels; 2],
+        samples: Samples,
+        max_bounces: Bounces,
+        filter: Filter,
         materials: Named<Material>,
         lamps: Vec<Light>,
         objects: Vec<Object>,
@@ -97,10 +108,10 @@ records! {
 
     Studio [] { strength: Radiance, rotation: Number }
     Sky [] { elevation: Acute, azimuth: Number, turbidity: Turbidity, strength: Radiance, rotation: Number }
-    Panorama [file: Text] { strength: Radiance, rotation: Number }
+    Panorama [file: Text] { strength: Radiance, rotation: Number, tilt: Vector }
 
     Point [position: Position] { name: String, color: Radiance, intensity: Amount }
-    Spot [position: Position] { name: String, direction: Direction, inner: Acute, outer: Acute, color: Radiance, intensity: Amount }
+    Spot [position: Position] { name: String, direction: Direction, inner: Cone, outer: Cone, falloff: Falloff, color: Radiance, intensity: Amount }
     Directional [] { name: String, direction: Direction, color: Radiance, intensity: Amount }
 
     Sphere [] { radius: Length }
@@ -113,6 +124,7 @@ records! {
         variant: String,
         animation: String,
         subdivision: u32,
+        defines: BTreeMap<String, String>,
         lamps: bool,
         only: Vec<Text>,
         materials: Named<Text>,
@@ -177,6 +189,17 @@ impl Shape {
     }
 }
 
+impl Scene {
+    pub fn render_defaults(&self) -> RenderDefaults {
+        RenderDefaults {
+            size: self.size.map(|it| it.map(u32::from)),
+            samples: self.samples.map(u32::from),
+            max_bounces: self.max_bounces.map(u32::from),
+            filter: self.filter,
+        }
+    }
+}
+
 impl Model {
     pub fn has_lights(&self) -> bool {
         self.lamps.unwrap_or(self.only.is_none())
@@ -187,6 +210,7 @@ impl Model {
             variant: self.variant.clone(),
             animation: self.animation.clone(),
             subdivision: self.subdivision.unwrap_or(0),
+            defines: self.defines.clone().unwrap_or_default(),
         }
     }
 }

@@ -50,6 +50,7 @@ checked! { f32, f32:
     Length, "a number above 0, up to 1e12", |x| x > 0.0 && x <= MAGNITUDE;
     Fov, "degrees above 0 and below 180", |x| x > 0.0 && x < 180.0;
     Acute, "degrees from 0 to 90", |x| (0.0..=90.0).contains(&x);
+    Cone, "degrees from 0 to 180", |x| (0.0..=180.0).contains(&x);
     Stops, "stops from -64 to 64", |x| x.abs() <= 64.0;
     Turbidity, "a turbidity from 1 to 10", |x| (1.0..=10.0).contains(&x);
 }
@@ -58,6 +59,9 @@ checked! { u32, u32:
     Version, "version 1, the only one that this release of claro reads", |x| x == 1;
     Segments, "3 to 4096 segments", |x| (3..=4096).contains(&x);
     Rounds, "0 to 6 rounds of smoothing", |x| x <= 6;
+    Pixels, "1 to 65535 pixels", |x| (1..=0xffff).contains(&x);
+    Samples, "at least 1 sample", |x| x > 0;
+    Bounces, "0 to 1024 bounces", |x| x <= crate::scene::RenderDefaults::MOST_BOUNCES;
     UvSet, "UV set 0 or 1", |x| x <= 1;
 }
 

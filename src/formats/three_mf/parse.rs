@@ -1,12 +1,11 @@
 //! The XML of a model part, as it is written. It is streamed, since a mesh is an element for each vertex.
 
 use crate::formats::common::limits;
+use crate::formats::common::xml::{self, Element};
 use crate::scene::Wrap;
 use crate::scene::color::linear;
-use crate::scene::error::{Error, Result, bail, fault};
+use crate::scene::error::{Result, bail, fault};
 use glam::{DAffine3, DVec3, Vec2, Vec4};
-use quick_xml::events::{BytesStart, Event};
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
@@ -70,18 +69,7 @@ pub struct ImageFile {
     pub nearest: bool,
 }
 
-/// An element's attributes, by their names without a prefix.
-pub struct Element<'a> {
-    pub name: &'a str,
-    attributes: Vec<(&'a str, Cow<'a, str>)>,
-}
-
 impl Element<'_> {
-    pub fn text(&self, name: &str) -> Option<&str> {
-        let found = self.attributes.iter().find(|it| it.0 == name);
-        found.map(|it| it.1.trim())
-    }
-
     fn list<T: FromStr>(&self, name: &str) -> Result<Vec<T>> {
         let words = self.text(name).unwrap_or_default().split_whitespace();
         words.map(|word| self.parsed(name, word)).collect()
@@ -127,56 +115,10 @@ impl Element<'_> {
     }
 }
 
-/// Shows `visit` each element with the name of its parent. Entities of a DTD are not expanded.
-pub fn for_each_element(
-    text: &str,
-    mut visit: impl FnMut(&str, &Element) -> Result<()>,
-) -> Result<()> {
-    let (mut reader, mut open) = (quick_xml::Reader::from_str(text), Vec::<String>::new());
-    let mut step = |event| {
-        let is_open = matches!(event, Event::Start(_));
-        match event {
-            Event::Start(tag) | Event::Empty(tag) => {
-                let element = element(&tag)?;
-                visit(open.last().map_or("", |it| it), &element)?;
-                open.extend(is_open.then(|| element.name.into()));
-                limits::NESTING.check(open.len())?;
-            }
-            Event::End(_) => drop(open.pop()),
-            Event::Eof if open.is_empty() => return Ok(false),
-            Event::Eof => bail!("it is cut short"),
-            _ => {}
-        }
-        Ok(true)
-    };
-    loop {
-        let start = reader.buffer_position() as usize;
-        match reader.read_event().map_err(Error::new).and_then(&mut step) {
-            Ok(true) => {}
-            Ok(false) => return Ok(()),
-            Err(error) => {
-                let before = text.bytes().take(start).filter(|&it| it == b'\n');
-                return Err(error.about(format!("line {}", before.count() + 1)));
-            }
-        }
-    }
-}
-
-fn element<'a>(tag: &'a BytesStart) -> Result<Element<'a>> {
-    let mut attributes = Vec::new();
-    for attribute in tag.attributes().with_checks(false) {
-        let attribute = attribute.map_err(Error::new)?;
-        let value = attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0);
-        let name = match attribute.key.as_namespace_binding() {
-            Some(_) => attribute.key.into_inner(),
-            None => attribute.key.local_name().into_inner(),
-        };
-        attributes.push((name, value.map_err(Error::new)?));
-    }
-    Ok(Element {
-        name: tag.local_name().into_inner(),
-        attributes,
-    })
+/// The error has its line in its cause, since the file is a member of an archive.
+pub fn for_each_element(text: &str, visit: impl FnMut(&str, &Element) -> Result<()>) -> Result<()> {
+    xml::for_each_element(text, visit)
+        .map_err(|e| fault!("line {}: {}", e.line.unwrap_or(1), e.cause))
 }
 
 pub fn parse(text: &str) -> Result<Document> {

@@ -61,6 +61,7 @@ pub fn read(
     let to_root = Transform::to_root(prim)?.at(prim.start);
     let punctual = |kind, intensity: DVec3| {
         Ok(Some(Emitter::Punctual(Light {
+            falloff: Default::default(),
             name: prim.name(),
             kind,
             intensity: intensity.as_vec3(),

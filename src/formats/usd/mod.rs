@@ -24,6 +24,7 @@ use crate::formats::common::model::{Choices, Model};
 use crate::formats::common::snapshot::Animated;
 use crate::formats::{Up, images};
 use crate::scene::error::{Error, Result};
+use crate::scene::placement::rotation_of;
 use crate::scene::{Environment, EnvironmentSource};
 use assets::{Assets, SharedAssets, identifier};
 use glam::{DAffine3, DVec3};
@@ -174,22 +175,18 @@ fn environment(traversal: &Traversal, up: Up) -> Result<Option<Environment>> {
     if pole == "Z" || pole == "scene" && up == Up::Z {
         turn *= Up::Z.upright().as_daffine3().inverse();
     }
-    if turn.matrix3.y_axis.normalize_or_zero().y < 0.9999 {
-        context.warn(
-            path,
-            "a dome light is only turned about the vertical, and not tilted",
-        );
-    }
     // The middle of USD's map faces its +Z, and that of claro's faces +X.
-    let middle = turn.matrix3.z_axis;
-    Ok(Some(Environment {
+    let orientation =
+        rotation_of(&turn) * glam::Quat::from_rotation_y(-std::f32::consts::FRAC_PI_2);
+    let upright = Environment {
         color: *color,
         map: Some(images::to_radiance(image, context)?),
-        rotation: (-middle.z).atan2(middle.x).to_degrees() as f32,
         source: Some(EnvironmentSource::File(if Assets::is_packaged(&file) {
             path.into()
         } else {
             file
         })),
-    }))
+        ..Environment::default()
+    };
+    Ok(Some(upright.with_orientation(orientation)))
 }

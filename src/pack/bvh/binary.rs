@@ -42,21 +42,31 @@ enum Subtree {
     Fork(Aabb, Box<[Subtree; 2]>),
 }
 
+/// Asked now and then, on any thread.
+pub type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
 struct Builder<'a> {
     primitives: &'a [Primitive],
+    is_cancelled: IsCancelled<'a>,
     least_overlap: f32,
 }
 
 /// `growth` is the share by which cutting `primitives` may add to the references. There is at least one.
-pub fn build(references: Vec<Reference>, primitives: &[Primitive], growth: f32) -> Bvh2 {
+pub fn build(
+    references: Vec<Reference>,
+    primitives: &[Primitive],
+    growth: f32,
+    is_cancelled: IsCancelled,
+) -> Option<Bvh2> {
     let count = references.len();
     let set = Set::new(references, growth * count as f32, 0);
     let least_overlap = WORTH_CUTTING * set.bounds.half_area();
     let subtree = Builder {
         primitives,
+        is_cancelled,
         least_overlap,
     }
-    .subtree(set);
+    .subtree(set)?;
     let mut bvh = Bvh2 {
         uses_spatial_splits: true,
         children_are_ordered_after_parents: true,
@@ -66,21 +76,24 @@ pub fn build(references: Vec<Reference>, primitives: &[Primitive], growth: f32) 
     bvh.nodes.reserve(2 * count);
     bvh.nodes.push(Bvh2Node::default());
     graft(&mut bvh, 0, subtree);
-    bvh
+    Some(bvh)
 }
 
 impl Builder<'_> {
-    fn subtree(&self, set: Set) -> Subtree {
+    fn subtree(&self, set: Set) -> Option<Subtree> {
+        if (self.is_cancelled)() {
+            return None;
+        }
         if set.references.len() <= SMALL {
             let mut nodes = Vec::with_capacity(2 * set.references.len());
             nodes.push(Bvh2Node::default());
             self.grow(&mut nodes, 0, set);
-            return Subtree::Built(nodes);
+            return Some(Subtree::Built(nodes));
         }
         let bounds = set.bounds;
         let [low, high] = self.divide(set);
-        let children = rayon::join(|| self.subtree(low), || self.subtree(high));
-        Subtree::Fork(bounds, Box::new(children.into()))
+        let (low, high) = rayon::join(|| self.subtree(low), || self.subtree(high));
+        Some(Subtree::Fork(bounds, Box::new([low?, high?])))
     }
 
     fn grow(&self, nodes: &mut Vec<Bvh2Node>, at: usize, set: Set) {

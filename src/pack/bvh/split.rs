@@ -211,10 +211,9 @@ impl Split {
         if references.len() <= RUN {
             return divide(references);
         }
-        let items_per_pixel: Vec<_> = references.par_chunks(RUN).map(divide).collect();
+        let runs: Vec<_> = references.par_chunks(RUN).map(divide).collect();
         let gather = |side: usize| {
-            items_per_pixel
-                .iter()
+            runs.iter()
                 .map(|run| &run[side][..])
                 .collect::<Vec<_>>()
                 .concat()

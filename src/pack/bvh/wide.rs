@@ -1,12 +1,12 @@
-//! Collapsing a binary BVH into the nodes that kernels traverse.
+//! The trees of nodes that kernels traverse.
 
-use super::{Reference, binary};
+use super::binary::{self, IsCancelled};
+use super::{Reference, morton};
 use crate::pack::records::{Node, Primitive};
 use crate::scene::Bounds;
-use glam::{UVec4, Vec3};
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
-use obvhs::cwbvh::{bvh2_to_cwbvh::bvh2_to_cwbvh, node::CwBvhNode};
+use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use rayon::prelude::*;
 
 /// Larger trees are cut more sparingly and left unrefined, to save memory and time.
@@ -15,6 +15,7 @@ const LARGE: usize = 2_000_000;
 const REFINED: f32 = 0.02;
 
 /// A BVH whose links count from its own first node, the root, and its own first primitive.
+#[derive(Clone)]
 pub struct Bvh {
     pub nodes: Vec<Node>,
     pub primitives: Vec<Primitive>,
@@ -26,15 +27,14 @@ pub struct Bvh {
 }
 
 impl Bvh {
-    pub fn build(primitives: &[Primitive]) -> Self {
+    /// The fastest to traverse.
+    pub fn good(primitives: &[Primitive]) -> Self {
+        Self::good_unless(primitives, &|| false).expect("nothing cancels it")
+    }
+
+    pub fn good_unless(primitives: &[Primitive], is_cancelled: IsCancelled) -> Option<Self> {
         if primitives.is_empty() {
-            return Self {
-                nodes: vec![Node::default()],
-                primitives: Vec::new(),
-                bounds: Aabb::from_point(glam::Vec3A::ZERO),
-                outline: vec![Bounds::around([Vec3::ZERO])],
-                depth: 0,
-            };
+            return Some(Self::empty());
         }
         let each = primitives.par_iter().enumerate();
         let references = each.map(|(index, p)| Reference {
@@ -43,35 +43,45 @@ impl Bvh {
         });
         let large = primitives.len() > LARGE;
         let growth = if large { 0.25 } else { 1.0 };
-        let mut binary = binary::build(references.collect(), primitives, growth);
+        let mut binary = binary::build(references.collect(), primitives, growth, is_cancelled)?;
         if !large {
             ReinsertionOptimizer::default().run(&mut binary, REFINED, None);
         }
         let wide = bvh2_to_cwbvh(&binary, 3, true, false);
-        let nodes: Vec<Node> = wide.nodes.par_iter().map(convert).collect();
-        let in_order = wide
-            .primitive_indices
-            .par_iter()
-            .map(|&i| primitives[i as usize]);
-        Self {
-            depth: depth(&nodes, 0),
+        let nodes = wide.nodes.par_iter().map(Node::of).collect();
+        Some(Self::new(
             nodes,
-            primitives: in_order.collect(),
-            bounds: wide.total_aabb,
-            outline: outline(&wide.nodes, 0, 2),
+            wide.total_aabb,
+            &wide.primitive_indices,
+            primitives,
+        ))
+    }
+
+    /// The fastest to build.
+    pub fn quick(primitives: &[Primitive]) -> Self {
+        if primitives.is_empty() {
+            return Self::empty();
+        }
+        let (nodes, bounds, order) = morton::build(primitives);
+        Self::new(nodes, bounds, &order, primitives)
+    }
+
+    fn empty() -> Self {
+        let bounds = Aabb::from_point(glam::Vec3A::ZERO);
+        Self {
+            outline: vec![Bounds::around([glam::Vec3::ZERO])],
+            ..Self::new(vec![Node::default()], bounds, &[], &[])
         }
     }
-}
 
-impl Node {
-    /// This node of a tree that begins at these places in the tables.
-    pub fn moved(mut self, [first_node, first_primitive]: [u32; 2]) -> Self {
-        self.links += UVec4::new(first_node, first_primitive, 0, 0);
-        self
-    }
-
-    fn children(&self) -> std::ops::Range<u32> {
-        self.links.x..self.links.x + (self.links.z & 255).count_ones()
+    fn new(nodes: Vec<Node>, bounds: Aabb, order: &[u32], primitives: &[Primitive]) -> Self {
+        Self {
+            depth: depth(&nodes, 0),
+            outline: outline(&nodes, 0, 2),
+            primitives: order.par_iter().map(|&i| primitives[i as usize]).collect(),
+            nodes,
+            bounds,
+        }
     }
 }
 
@@ -85,18 +95,14 @@ pub fn build_top(leaves: &[(Aabb, Node)]) -> (Vec<Node>, u32) {
         bounds: leaf.0,
         index,
     });
-    let wide = bvh2_to_cwbvh(
-        &binary::build(references.collect(), &[], 0.0),
-        1,
-        true,
-        false,
-    );
+    let binary = binary::build(references.collect(), &[], 0.0, &|| false);
+    let wide = bvh2_to_cwbvh(&binary.expect("nothing cancels it"), 1, true, false);
     let mut nodes = vec![Node::default()];
     let mut waiting = vec![(0, 0, 1)];
     let mut deepest = 0;
     while let Some((from, to, depth)) = waiting.pop() {
         deepest = depth.max(deepest);
-        let mut node = convert(&wide.nodes[from as usize]);
+        let mut node = Node::of(&wide.nodes[from as usize]);
         let [mut child, mut leaf, contents, _] = node.links.to_array();
         (node.links.x, node.links.y, node.links.z) = (nodes.len() as u32, 0, 0);
         for slot in 0..8 {
@@ -117,49 +123,18 @@ pub fn build_top(leaves: &[(Aabb, Node)]) -> (Vec<Node>, u32) {
     (nodes, deepest)
 }
 
-fn convert(node: &CwBvhNode) -> Node {
-    let [x, y, z] = node.e.map(|exponent| u32::from(exponent) << 23);
-    let leaves = (0..8).filter(|slot| node.imask & 1 << slot == 0);
-    let primitives: u32 = leaves
-        .map(|slot| u32::from(node.child_meta[slot] >> 5) << (3 * slot))
-        .sum();
-    let planes = [
-        [node.child_min_x, node.child_max_x],
-        [node.child_min_y, node.child_max_y],
-        [node.child_min_z, node.child_max_z],
-    ];
-    Node {
-        corner: node.p.extend(f32::from_bits(x >> 16 | y)),
-        links: UVec4::new(
-            node.child_base_idx,
-            node.primitive_base_idx,
-            u32::from(node.imask) | primitives << 8,
-            z,
-        ),
-        planes: bytemuck::cast(planes),
-    }
-}
-
 fn depth(nodes: &[Node], at: u32) -> u32 {
-    let below = nodes[at as usize]
-        .children()
-        .map(|child| 1 + depth(nodes, child));
-    below.max().unwrap_or(0)
+    let children = (0..8).filter_map(|slot| nodes[at as usize].child(slot));
+    children.map(|it| 1 + depth(nodes, it)).max().unwrap_or(0)
 }
 
 /// The boxes this many levels below a node.
-fn outline(nodes: &[CwBvhNode], at: u32, levels: u32) -> Vec<Bounds> {
+fn outline(nodes: &[Node], at: u32, levels: u32) -> Vec<Bounds> {
     let node = &nodes[at as usize];
-    let slots = (0..8).filter(|&slot| !node.is_child_empty(slot));
-    let boxes = |slot: usize| {
-        if levels > 1 && !node.is_leaf(slot) {
-            return outline(nodes, node.child_node_index(slot), levels - 1);
-        }
-        let aabb = node.child_aabb(slot);
-        vec![Bounds {
-            min: aabb.min.into(),
-            max: aabb.max.into(),
-        }]
+    let boxes = |slot: usize| match node.child(slot) {
+        Some(child) if levels > 1 => outline(nodes, child, levels - 1),
+        None if !node.has_primitives(slot) => Vec::new(),
+        _ => vec![node.bounds(slot)],
     };
-    slots.flat_map(boxes).collect()
+    (0..8).flat_map(boxes).collect()
 }

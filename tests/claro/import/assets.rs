@@ -242,3 +242,81 @@ fn an_fbx_has_the_vertices_of_its_obj_twin() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_mitsuba_and_pbrt_scene_opens_and_twins_agree() {
+    let folder = crate::common::Folder::new();
+    let mut opened = 0;
+    for (archive, cells) in listed_in("SOURCES-scenes.md") {
+        let [archive, kind] = [
+            archive.to_str().unwrap().split('`').next().unwrap(),
+            archive
+                .parent()
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .trim_end_matches('/'),
+        ];
+        let Some((name, kind @ ("mitsuba" | "pbrt"))) =
+            archive.strip_suffix(".tar.xz").zip(kind.rsplit('/').next())
+        else {
+            continue;
+        };
+        std::fs::create_dir_all(folder.path(kind)).unwrap();
+        succeed(
+            std::process::Command::new("tar")
+                .args(["xf", archive, "-C"])
+                .arg(folder.path(kind)),
+        );
+        let files = folder
+            .path(kind)
+            .join(name.rsplit('/').next().unwrap())
+            .read_dir()
+            .unwrap()
+            .map(|it| it.unwrap().path());
+        for path in files.filter(|it| it.extension().is_some_and(|it| it == "xml" || it == "pbrt"))
+        {
+            let scene = load(Some(&path), &unlit())
+                .unwrap_or_else(|error| panic!("{error}"))
+                .scene;
+            // The list counts no disc, and does count the bounds of media.
+            if let ([count], []) = (&numbers(&cells[3])[..], scene.warnings()) {
+                assert_eq!(scene.triangles(), *count as u64, "{path:?}");
+            }
+            opened += 1;
+        }
+    }
+    assert_eq!(opened, 38);
+
+    // The glass absorbs only in pbrt's copy.
+    let stairs = String::from_utf8(folder.bytes("pbrt/staircase2/staircase2.pbrt")).unwrap();
+    folder.write(
+        "pbrt/staircase2/clear.pbrt",
+        stairs.replace("volpath", "path"),
+    );
+    let mean = |file: &str| {
+        folder.run(&format!("render {file} -o a.exr --size 64x64 --spp 64"));
+        folder
+            .exr("a.exr")
+            .picture
+            .pixels
+            .into_iter()
+            .map(Vec3::from)
+            .sum::<Vec3>()
+    };
+    for (mitsuba, twins, most) in [
+        (
+            "cornell-box",
+            &["cornell-box/scene-v4", "cornell-box-v3/scene"][..],
+            0.005,
+        ),
+        ("staircase2", &["staircase2/clear"], 0.03),
+    ] {
+        let wanted = mean(&format!("mitsuba/{mitsuba}/scene.xml"));
+        for twin in twins {
+            let ratio = mean(&format!("pbrt/{twin}.pbrt")) / wanted;
+            assert!(ratio.abs_diff_eq(Vec3::ONE, most), "{twin}: {ratio}");
+        }
+    }
+}

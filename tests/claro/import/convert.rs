@@ -82,6 +82,15 @@ pub fn assert_converts(input: &Path) {
         )
     };
     assert_eq!(light(&found), light(&wanted), "{input:?}");
+    assert!(
+        found
+            .environment()
+            .tilt
+            .angle_between(wanted.environment().tilt)
+            < 2e-3
+    );
+    assert_eq!(found.render_defaults(), wanted.render_defaults());
+    assert_eq!(found.camera().mirrored, wanted.camera().mirrored);
     assert_eq!(found.camera().projection, wanted.camera().projection);
     assert_near(found.camera().axes()[2], wanted.camera().axes()[2].into());
 }
@@ -104,6 +113,8 @@ fn every_kind_of_file_becomes_a_scene_that_stands_alone() {
                 ("sky.png", &png([9, 99, 199, 255])),
             ]),
         ),
+        ("a.xml", mitsuba::scene(mitsuba::FURNISHED).into()),
+        ("a.pbrt", pbrt::FURNISHED.into()),
         ("a.glb", Gltf::furnished().glb()),
         (
             "a.obj",

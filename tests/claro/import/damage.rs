@@ -58,6 +58,8 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
             (soup.obj(true) + "vt 0 1\nvn 0 1 0\ns 1\ng x\nf 1/1 2/1/1 4//1 3").into(),
         ),
         ("a.ply", soup.text_ply().into()),
+        ("a.xml", mitsuba::scene(mitsuba::FURNISHED).into()),
+        ("a.pbrt", pbrt::FURNISHED.into()),
         ("a.ply", soup.binary_ply(true)),
         ("a.stl", soup.text_stl().into()),
         ("a.stl", soup.binary_stl()),

@@ -124,3 +124,32 @@ fn an_hdr_may_have_any_header_and_any_order_of_texels() {
         }
     }
 }
+
+#[test]
+fn a_float_map_is_read_from_the_bottom_up_in_either_order_of_bytes() {
+    let file = |header: &str, floats: &[f32], order: fn(f32) -> [u8; 4]| {
+        [
+            header.as_bytes(),
+            &floats.iter().copied().flat_map(order).collect::<Vec<_>>(),
+        ]
+        .concat()
+    };
+    let rgb = file(
+        "PF\n1 2\n-1.0\n",
+        &[1., 2., 3., 4., 5., 6.],
+        f32::to_le_bytes,
+    );
+    let grey = file("Pf\n1\n2\n2\n", &[1., 4.], f32::to_be_bytes);
+    for (bytes, top) in [(&rgb, [4., 5., 6.]), (&grey, [8.; 3])] {
+        assert_near(
+            image_of(&as_texture("a.pfm", bytes).unwrap())
+                .texel(0)
+                .truncate(),
+            top,
+        );
+    }
+    assert_contains(
+        &as_texture("a.pfm", &rgb[..30]).err().unwrap().to_string(),
+        &["a.pfm", "too few texels"],
+    );
+}

@@ -60,7 +60,14 @@ fn a_model_of_any_size_and_place_fills_the_view() {
             triangles: vec![[0, 1, 2], [1, 2, 3]],
         };
         let scene = Folder::new()
-            .read("a.obj", soup.obj(false), &LoadOptions { aspect, ..unlit() })
+            .read(
+                "a.obj",
+                soup.obj(false),
+                &LoadOptions {
+                    aspect: Some(aspect),
+                    ..unlit()
+                },
+            )
             .unwrap()
             .scene;
         let (camera, positions) = (

@@ -1,4 +1,4 @@
-//! Files become scenes. Only `scale` needs a device.
+//! Files become scenes. Few of these need a device.
 
 mod assets;
 mod blender;
@@ -11,9 +11,11 @@ mod images;
 mod lighting;
 mod limits;
 mod meshes;
+mod mitsuba;
 mod mtl;
 mod naming;
 mod openexr;
+mod pbrt;
 mod saving;
 mod scale;
 mod scene_file;

@@ -6,7 +6,7 @@ use crate::formats::ron::schema::{self, Spot};
 use crate::formats::ron::values::{Amount, Direction, Radiance, Rules};
 use crate::scene::{Environment, Light, LightKind};
 use crate::scene::{EnvironmentSource, Result, Sky};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, EulerRot, Quat, Vec3};
 
 pub fn environment(
     written: &schema::Environment,
@@ -45,8 +45,15 @@ pub fn environment(
         }
     };
     let color = plain.color * strength.map_or(Vec3::ONE, Vec3::from);
+    let tilt = match written {
+        Written::Map(map) => map.tilt.map(|it| it.0.map(f32::to_radians)),
+        _ => None,
+    };
     Ok(Environment {
         color,
+        tilt: tilt.map_or(Quat::IDENTITY, |it| {
+            Quat::from_euler(EulerRot::ZYX, it.z, it.y, it.x)
+        }),
         rotation: rotation.map_or(0.0, f32::from),
         ..plain
     })
@@ -58,6 +65,7 @@ pub fn light(written: &schema::Light, offset: DVec3) -> Light {
             name: name.clone().unwrap_or("lamp".into()),
             intensity: color.map_or(Vec3::ONE, Vec3::from) * intensity.map_or(1.0, f32::from),
             kind,
+            falloff: Default::default(),
         };
     let or_down = |direction: Option<Direction>| direction.map_or(Vec3::NEG_Y, Vec3::from);
     match written {
@@ -77,7 +85,10 @@ pub fn light(written: &schema::Light, offset: DVec3) -> Light {
                 inner,
                 outer,
             };
-            light(&l.name, l.color, l.intensity, kind)
+            Light {
+                falloff: l.falloff.unwrap_or_default(),
+                ..light(&l.name, l.color, l.intensity, kind)
+            }
         }
         schema::Light::Directional(l) => light(
             &l.name,

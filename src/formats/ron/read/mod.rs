@@ -144,6 +144,7 @@ impl<'a> Assembly<'a> {
             self.camera_named(&name.text)
                 .map_err(|e| source.at(name, e))?;
         }
+        self.scene.render_defaults = file.render_defaults();
         self.origin.file = Some(file);
         Ok(())
     }

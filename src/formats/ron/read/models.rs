@@ -8,8 +8,8 @@ use crate::formats::common::model::{Choices, Model};
 use crate::formats::read_model;
 use crate::formats::ron::{SourceText, Text, schema};
 use crate::scene::error::Result;
-use crate::scene::placement::{place_camera, place_light};
-use crate::scene::{Instance, NamedCamera, Rigged, Shape};
+use crate::scene::placement::{place_camera, place_light, rotation_of};
+use crate::scene::{Environment, Instance, NamedCamera, Rigged, Shape};
 use glam::DAffine3;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
@@ -24,9 +24,13 @@ impl Assembly<'_> {
             variant: choices.variant,
             animation: choices.animation,
             subdivision: Some(choices.subdivision).filter(|&it| it > 0),
+            defines: Some(choices.defines).filter(|it| !it.is_empty()),
             ..schema::Model::default()
         };
         let index = self.model(path, &wanted.choices())?;
+        let own = &self.models[index].scene;
+        self.scene.render_defaults = own.render_defaults();
+        self.scene.set_exposure(own.exposure())?;
         let written = Arc::new(schema::Shape::Model(wanted));
         self.add_model(
             written,
@@ -152,14 +156,22 @@ impl Assembly<'_> {
         let transform = self.placed(inherited.transform * upright);
         let (first_light, first_camera) = (self.scene.lights().len(), self.scene.cameras().len());
         if wanted.has_lights() {
-            self.environment = self.environment.take().or(model.environment.clone());
+            let turn = rotation_of(&(inherited.transform * upright));
+            let turned = |it: &Environment| it.clone().with_orientation(turn * it.orientation());
+            self.environment = self
+                .environment
+                .take()
+                .or(model.environment.as_ref().map(turned));
             for light in model.scene.lights().iter() {
                 self.scene.add(place_light(light, &transform))?;
             }
         }
-        for NamedCamera { name, camera } in model.scene.cameras().iter() {
-            self.scene
-                .add(NamedCamera::new(name, place_camera(camera, &transform)))?;
+        for named in model.scene.cameras().iter() {
+            let camera = place_camera(&named.camera, &transform);
+            self.scene.add(NamedCamera {
+                camera,
+                ..named.clone()
+            })?;
         }
         let lights = first_light..self.scene.lights().len();
         if let Some(rig) = model.rig.clone() {

@@ -6,7 +6,7 @@ use crate::formats::ron::{Text, schema};
 use crate::scene::EnvironmentSource;
 use crate::scene::error::{Result, bail};
 use crate::scene::{Environment, Light, LightKind, Scene};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, EulerRot, Quat, Vec3};
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -20,6 +20,7 @@ pub fn environment(
         color,
         map,
         rotation,
+        tilt,
         source,
     } = environment;
     let strength = (*color != Vec3::ONE).then_some((*color).into());
@@ -39,6 +40,10 @@ pub fn environment(
         }),
         Some(Some(EnvironmentSource::File(file))) => Written::Map(schema::Panorama {
             file: name_of(file)?,
+            tilt: (*tilt != Quat::IDENTITY).then(|| {
+                let (z, y, x) = tilt.as_dquat().to_euler(EulerRot::ZYX);
+                DVec3::new(x, y, z).map(f64::to_degrees).as_vec3().into()
+            }),
             strength,
             rotation,
         }),
@@ -96,6 +101,7 @@ pub fn light(light: &Light, offset: DVec3) -> schema::Light {
             direction: Some(direction.normalize_or(Vec3::NEG_Y).into()),
             inner: Some(inner.min(outer).into()),
             outer: Some(outer.into()),
+            falloff: Some(light.falloff).filter(|it| *it != Default::default()),
             name,
             color,
             intensity,

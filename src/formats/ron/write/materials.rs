@@ -5,10 +5,10 @@ use super::paths::Paths;
 use crate::formats::ron::Text;
 use crate::formats::ron::fields::Fields;
 use crate::formats::ron::map::Map;
-use crate::formats::ron::material::{Material as Written, PRESETS};
+use crate::formats::ron::material::{Material as Written, from_preset};
 use crate::scene::error::{Result, fault};
 use crate::scene::parameter::Usage;
-use crate::scene::{InlineMaterial, MaterialId, Scene, Texture, make_unique};
+use crate::scene::{MaterialId, Scene, Texture, make_unique};
 use std::collections::HashMap;
 
 /// Its lists are in the order of the edited scene's materials.
@@ -114,7 +114,7 @@ impl<'a> Materials<'a> {
                 .ok()?;
             Some(Map::write(texture, usage, picture, file))
         };
-        let presets = from_presets(wanted, &describe);
+        let presets = from_preset(wanted, &describe);
         let imported = origin.models.iter().flat_map(|model| {
             model.materials.iter().filter_map(|start| {
                 let (mut fields, count) = Fields::between(start, wanted, &describe)?;
@@ -134,20 +134,6 @@ impl<'a> Materials<'a> {
         let unnamed = || fault!("material {name:?} has a texture that came from no file");
         best.map(|(_, written)| written).ok_or_else(unnamed)
     }
-}
-
-/// A material as changes to each preset, with what each way costs.
-pub fn from_presets(
-    wanted: &InlineMaterial,
-    describe: &dyn Fn(&Texture, Usage) -> Option<Map>,
-) -> impl Iterator<Item = (usize, Written)> {
-    PRESETS.iter().filter_map(|preset| {
-        let start = preset(Fields::default())
-            .start(wanted.base_color.texture.is_some())
-            .0;
-        let (fields, count) = Fields::between(&start, wanted, describe)?;
-        Some((2 * count, preset(fields)))
-    })
 }
 
 fn position(scene: &Scene, id: MaterialId) -> usize {

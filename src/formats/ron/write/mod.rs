@@ -21,7 +21,7 @@ use crate::scene::{Camera, Scene};
 use materials::Materials;
 use paths::Paths;
 use std::path::Path;
-use text::{camera_at, exposed_like, to_text};
+use text::{camera_at, rendered_like, to_text};
 
 /// A scene as it was read.
 pub struct Original<'a> {
@@ -58,7 +58,7 @@ fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::
         materials: (!materials.is_empty()).then_some(schema::Named(materials)),
         lamps: (!lights.own.is_empty()).then_some(lights.own),
         objects: Some(objects),
-        ..exposed_like(edited)
+        ..rendered_like(edited)
     })
 }
 

@@ -1,9 +1,9 @@
 //! Any scene becomes a scene file that needs none of its sources, with a folder for its meshes and images.
 
-use super::text::{camera_at, exposed_like, to_text};
-use super::{lights, materials};
+use super::lights;
+use super::text::{camera_at, rendered_like, to_text};
 use crate::formats::ron::map::Map;
-use crate::formats::ron::material::Material;
+use crate::formats::ron::material::{Material, from_preset};
 use crate::formats::ron::schema::{self, Named, Object, Shape};
 use crate::formats::ron::values::{Position, Valid};
 use crate::formats::ron::{ImageSource, Text};
@@ -115,7 +115,7 @@ pub fn standalone(scene: &Scene, folder: &str) -> Result<Standalone> {
         )
         .filter(|it: &Vec<_>| !it.is_empty()),
         objects: Some(objects),
-        ..exposed_like(scene)
+        ..rendered_like(scene)
     })?;
     Ok(Standalone { text, files })
 }
@@ -135,7 +135,7 @@ fn material(wanted: &InlineMaterial, name_of: &dyn Fn(&Arc<Image>) -> Text) -> R
             Some(name_of(&texture.image)),
         ))
     };
-    let best = materials::from_presets(wanted, &describe).min_by_key(|it| it.0);
+    let best = from_preset(wanted, &describe);
     best.map(|it| it.1)
         .ok_or_else(|| fault!("the material {:?} cannot be written", wanted.name))
 }

@@ -5,9 +5,14 @@ use crate::formats::ron::{dialect, parse, schema};
 use crate::scene::error::{Error, Result, fault};
 use crate::scene::{Camera, Scene};
 
-/// A file with nothing but a scene's exposure.
-pub fn exposed_like(scene: &Scene) -> schema::Scene {
+/// A file with nothing but how a scene is to be rendered and exposed.
+pub fn rendered_like(scene: &Scene) -> schema::Scene {
+    let defaults = scene.render_defaults();
     schema::Scene {
+        size: defaults.size.map(|it| it.map(Into::into)),
+        samples: defaults.samples.map(Into::into),
+        max_bounces: defaults.max_bounces.map(Into::into),
+        filter: defaults.filter,
         version: Version(1),
         exposure: scene.exposure().filter(|&stops| stops != 0.0).map(Stops),
         auto_exposure: scene.exposure().is_none().then_some(true),
