@@ -37,6 +37,7 @@ FN float safe_sqrt(float x) { return native_sqrt(max(x, 0.0f)); }
 FN float saturate(float x) { return min(max(x, 0.0f), 1.0f); }
 FN float max_component(float3 v) { return max(max(v.x, v.y), v.z); }
 FN float total(float3 v) { return v.x + v.y + v.z; }
+FN float sum_of(float4 v) { return (v.x + v.y) + v.z + v.w; }
 FN float luminance(float3 c) { return 0.2126f * c.x + 0.7152f * c.y + 0.0722f * c.z; }
 FN float3 unit(float3 v) { return v * native_rsqrt(dot(v, v)); }
 
@@ -63,3 +64,10 @@ FN Frame frame_from_normal(float3 z) {
 
 FN float3 frame_to_local(Frame frame, float3 v) { return (float3)(dot(frame.x, v), dot(frame.y, v), dot(frame.z, v)); }
 FN float3 frame_to_world(Frame frame, float3 v) { return v.x * frame.x + v.y * frame.y + v.z * frame.z; }
+
+// Adds to a sum of two words, the low one first.
+FN void add_to_long(global uint *sum, ulong more) {
+    uint low = (uint)more, high = (uint)(more >> 32);
+    if (low > 0) high += atomic_add(sum, low) > ~low;
+    if (high > 0) atomic_add(sum + 1, high);
+}

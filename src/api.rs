@@ -44,6 +44,8 @@ pub struct Options {
     pub aovs: bool,
     /// Leave the environment out of the picture. It still lights the scene.
     pub transparent: bool,
+    /// Trace photons for the light that glass, water and mirrors cast. It is blurred at first, and sharpens.
+    pub caustics: bool,
 }
 
 impl Options {
@@ -59,6 +61,7 @@ impl Options {
             device: None,
             aovs: false,
             transparent: false,
+            caustics: false,
         }
     }
 
@@ -129,6 +132,7 @@ impl Renderer {
             seed,
             aovs: aovs || transparent,
             transparent,
+            caustics: options.caustics,
             ..Settings::default()
         };
         let info = device::choose(options.device.as_deref(), None).map_err(error)?;

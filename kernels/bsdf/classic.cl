@@ -6,6 +6,16 @@ FN bool is_opaque_classic(global const Material *m) {
     return (CONDUCTORS || COATED_DIFFUSE) && m->flags & (MATERIAL_CONDUCTOR | MATERIAL_COATED_DIFFUSE);
 }
 
+// Nor is that of a solid with an outer index of its own, whose shading normal alone says which side light is on.
+FN bool is_classic_interface(global const Material *m) {
+    return DIELECTRICS && SMOOTH && m->flags & MATERIAL_DIELECTRIC && m->flags & MATERIAL_BOUNDS_MEDIUM && m->outer_ior > 0.0f;
+}
+
+// Whether light along `direction` comes through the true surface.
+FN bool crosses_surface(const Surface *s, const Bsdf *b, float3 direction) {
+    return is_classic_interface(s->material) ? dot(direction, s->geometric_normal) < 0.0f : bsdf_crosses(b, direction);
+}
+
 #if CLASSIC
 
 // Its square must fit a float twice over.
@@ -33,7 +43,8 @@ FN void add_conductor(const Scene *scene, const Surface *s, Bsdf *b, float3 base
 FN void add_dielectric(const Scene *scene, const Surface *s, Bsdf *b, float3 base, float left, float eta) {
     global const Material *m = s->material;
     bool thin = !(m->flags & MATERIAL_BOUNDS_MEDIUM);
-    if (m->outer_ior > 0.0f) eta = s->front ? ratio(m->ior, m->outer_ior) : ratio(m->outer_ior, m->ior);
+    bool is_outside = s->front != (is_classic_interface(m) && dot(b->view, b->normal) < 0.0f);
+    if (m->outer_ior > 0.0f) eta = is_outside ? ratio(m->ior, m->outer_ior) : ratio(m->outer_ior, m->ior);
     // Between equal indices there is no interface to be rough.
     if (!thin && fabs(eta - 1.0f) < 1e-3f) b->gloss.facets.alpha = 0.0f;
     b->glass = clear_glass(b->gloss.facets, thin ? m->ior : eta, thin);

@@ -130,7 +130,9 @@ FN void normalize_lobe_pmf(Bsdf *b) {
 
 FN void add_layers(const Scene *scene, const Surface *s, Bsdf *b, float3 base, float eta) {
     bool keeps_normal = is_opaque_classic(s->material) && dot(b->view, b->normal) > 0.0f;
-    b->frame = frame_from_normal(keeps_normal ? b->normal : facing_normal(b->normal, s->geometric_normal, b->view));
+    float3 normal = keeps_normal ? b->normal : facing_normal(b->normal, s->geometric_normal, b->view);
+    if (is_classic_interface(s->material)) normal = dot(b->view, b->normal) < 0.0f ? -b->normal : b->normal;
+    b->frame = frame_from_normal(normal);
     float anisotropy = 0.0f, left = 1.0f;
 #if COATS
     anisotropy = align_anisotropy(scene, s, &b->frame);

@@ -15,7 +15,7 @@ typedef struct {
 
 FN PathBefore path_before(const Scene *scene, const LaunchParams *params, const PathState *path) {
     bool wants_environment = params->flags & LAUNCH_CATCHERS && path->bounces < 2;
-    PathBefore before = {path->radiance, path->throughput, wants_environment ? environment_contribution(scene, path) : splat(0.0f),
+    PathBefore before = {path->radiance, path->throughput, wants_environment ? environment_contribution(scene, params, path) : splat(0.0f),
                          path->vertex, path->bounces};
     return before;
 }
@@ -50,7 +50,7 @@ FN void aovs_add_first_hit(const LaunchParams *params, global Aovs *aovs, PathSt
 
 FN void aovs_add_direct(global Aovs *aovs, PathState *path) {
     if (path->pending_aovs & PENDING_DIRECT)
-        blend_into(&FOUR(aovs, direct), path->pending_aovs & PENDING_CATCHER ? splat(0.0f) : path->radiance, aovs->samples);
+        blend_into(&FOUR(aovs, direct), path->pending_aovs & PENDING_CATCHER ? splat(0.0f) : path->radiance - path->caustics, aovs->samples);
     path->pending_aovs &= ~PENDING_DIRECT;
 }
 

@@ -29,6 +29,10 @@ FN bool shade_in_turn(const Scene *scene, const LaunchParams *params, global Aov
     return stage != STAGE_DONE;
 }
 
+FN void add_direct_light(const Scene *scene, const LaunchParams *params, PathState *path, const ShadowRay *shadow, float3 radiance) {
+    if (!record_direct_light(scene, params, shadow, radiance)) path->radiance += radiance;
+}
+
 // Adds a path to the film, and moves on to its item's next sample.
 FN void finish_sample(write_only image2d_t screen, const LaunchParams *params, global Sum *sums, global Aovs *aovs, global uint *counters,
                       PixelSample *work, PathState *path) {

@@ -26,9 +26,10 @@ VOTING_GROUPS kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKE
         rays += 1 + is_lit(&shadow);
         if (is_lit(&shadow)) {
             ray = shadow_ray(&shadow, &ray_flags);
-            if (intersect(&scene, ray, leaving, ray_flags, &shadow.radiance).primitive == NONE) path.radiance += shadow.radiance;
+            if (intersect(&scene, ray, leaving, ray_flags, &shadow.radiance).primitive == NONE)
+                add_direct_light(&scene, &params, &path, &shadow, shadow.radiance);
         }
         if (!alive) finish_sample(screen, &params, sums, aovs, counters, &work, &path);
     }
-    count(counters + COUNT_RAYS, rays);
+    add_to_long(counters + COUNT_RAYS, rays);
 }

@@ -13,19 +13,14 @@ typedef struct {
 
 // A shading stage takes the path on from where its ray ended, and gives the next stage: STAGE_INTERSECT
 // for a new ray, a later shading stage, or STAGE_DONE. Unless it gives a later stage, it may fill in
-// a shadow ray, and what the AOVs see.
+// a shadow ray, what the AOVs see, and in training its vertex's record.
 #define SHADE(name)                                                                                                      \
-    FN uint shade_##name(const Scene *scene, const LaunchParams *params, global uint *counters, uint sample_index, PathState *path, \
-                         Hit hit, ShadowRay *shadow, AovSample *aov)
-
-// Adds to a counter of two words.
-FN void count(global uint *counter, uint more) {
-    if (more > 0 && atomic_add(counter, more) > ~more) atomic_inc(counter + 1);
-}
+    FN uint shade_##name(const Scene *scene, const LaunchParams *params, global uint *counters, PixelSample work, PathState *path, \
+                         Hit hit, ShadowRay *shadow, AovSample *aov, global TrainingVertex *record)
 
 // Ends a path that has met a limit, and counts it, so that the user is told.
 FN uint cut_short(global uint *counter) {
-    count(counter, 1);
+    add_to_long(counter, 1);
     return STAGE_DONE;
 }
 

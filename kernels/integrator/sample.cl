@@ -3,6 +3,15 @@
 FN PathState begin_sample(const Scene *scene, const LaunchParams *params, global const float *filter, PixelSample work) {
     uint2 pixel = work.pixel + (uint2)(params->origin[0], params->origin[1]);
     Sampler sampler = sampler_for((uint2)(params->seed[0], params->seed[1]), pixel.x + pixel.y * 0x10001u, work.sample);
+#if CAUSTICS
+    if (emits_photons(params)) {
+        Photon photon = emit_photon(scene, sobol_point(scene, sampler, 0));
+        PathState path = path_from(photon.ray, sampler, 0);
+        path.flux = max_component(photon.flux);
+        path.throughput = photon.flux * reciprocal(max(path.flux, FLT_MIN));
+        return path;
+    }
+#endif
     MediumStack media = GLASS ? upsample(params->camera_media[1], params->camera_media[0]) : 0;
     return path_from(camera_ray(params, filter, pixel, sobol_point(scene, sampler, 0)), sampler, media);
 }
@@ -17,8 +26,16 @@ FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global
 #if AOVS
     PathBefore before = path_before(scene, params, path);
 #endif
-#define RUN(name, number) if (stage == number) next = shade_##name(scene, params, counters, work.sample, path, hit, shadow, &aov);
+    global TrainingVertex *record = scene->training_vertices;
+    if (is_training(params)) {
+        if (path->vertex >= TRAINING_DEPTH) return STAGE_DONE;
+        record += shadow->id = training_index(params, work, path->vertex);
+        *record = (TrainingVertex){.found = VERTEX_IS_REACHED};
+        path->radiance = 0.0f;
+    }
+#define RUN(name, number) if (stage == number) next = shade_##name(scene, params, counters, work, path, hit, shadow, &aov, record);
     SHADING_STAGES(RUN)
+    if (is_training(params)) record->emitted = total(path->radiance);
 #if AOVS
     // A stage that hands the path to a later one has seen nothing yet.
     if (next >= STAGE_INTERSECT)
@@ -33,7 +50,7 @@ FN Sum end_sample(const LaunchParams *params, global Aovs *aovs, global uint *co
     path->radiance = aovs_end_sample(params, aovs, path);
 #endif
     if (total(fabs(path->radiance)) < 1e30f) return with_sample(sum, path->radiance);
-    count(counters + COUNT_DROPPED, 1);
+    add_to_long(counters + COUNT_DROPPED, 1);
     return sum;
 }
 

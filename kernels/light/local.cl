@@ -18,12 +18,14 @@ FN float3 light_radiance(const Scene *scene, global const Light *light, float2 a
 }
 
 // A flat light's pdf at a point that lies `to` away; its area is in `origin.w`.
-FN float flat_pdf(global const Light *light, float3 to, float cosine) {
-    return ratio(dot(to, to), light->origin.w * fabs(cosine));
+FN float flat_pdf(global const Light *light, float solid_angle, float3 to, float cosine) {
+    return solid_angle > 0.0f ? reciprocal(solid_angle) : ratio(dot(to, to), light->origin.w * fabs(cosine));
 }
 
 FN LightSample flat_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
     float2 at = light->flags & LIGHT_PARALLELOGRAM ? u : sample_triangle(u);
+    FlatView view = flat_view(scene, light, from);
+    if (view.solid_angle > 0.0f) at = sample_flat_view(light, &view, from, u);
     float3 point = light->origin.xyz + (at.x * light->u.xyz + at.y * light->v.xyz);
     float3 to = point - from, normal = light->normal.xyz;
     LightSample sample = no_light_sample();
@@ -35,18 +37,19 @@ FN LightSample flat_sample(const Scene *scene, global const Light *light, float3
     sample.end = point + copysign(clearance, cosine) * normal;
     sample.finite = true;
     sample.radiance = light_radiance(scene, light, at, normal, cosine);
-    sample.pdf = flat_pdf(light, to, cosine);
+    sample.pdf = flat_pdf(light, view.solid_angle, to, cosine);
     return sample;
 }
 
-#if SPHERES
-// In the light's own space it is the unit sphere. This is the depth of the cap of directions that meet it.
+// The depth of the cap of directions that meet the unit sphere.
 FN float sphere_cap(float3 from) {
     float sine_squared = reciprocal(dot(from, from));
     return sine_squared >= 1.0f ? 2.0f : ratio(sine_squared, 1.0f + safe_sqrt(1.0f - sine_squared));
 }
 
-// On the sphere, rounding decides which side a point is on. Scattered rays find so near a light well, and have it to themselves.
+#if SPHERES
+// In its own space a light is the unit sphere. On it, rounding decides which side a point is on.
+// Scattered rays find so near a light well, and have it to themselves.
 FN bool touches_sphere(float3 from) { return fabs(dot(from, from) - 1.0f) < 0.01f; }
 
 // The pdf of a direction in the world. The instance's transform stretches solid angle; `origin.w` is its determinant.
@@ -112,7 +115,7 @@ FN float light_pdf(const Scene *scene, global const Light *light, float3 from, f
 #if SPHERES
     if (light->flags & LIGHT_SPHERE) return sphere_pdf(scene, light, from, direction);
 #endif
-    return flat_pdf(light, point - from, dot(direction, light->normal.xyz));
+    return flat_pdf(light, flat_view(scene, light, from).solid_angle, point - from, dot(direction, light->normal.xyz));
 }
 
 #endif

@@ -12,6 +12,19 @@ FN float light_tree_pmf(const Scene *scene, LightSampleContext context) {
 #endif
 }
 
+// From the environment's map or a distant light.
+FN LightSample sample_infinite_lights(const Scene *scene, float2 u, float choice) {
+    LightSample sample = no_light_sample();
+    float environment = scene->light_params.environment_pmf;
+#if ENVIRONMENT_MAP
+    if (choice < environment) sample = environment_sample(scene, u);
+#endif
+    if (INFINITE_LIGHTS && choice >= environment && scene->light_params.distant_lights > 0)
+        sample = distant_sample(scene, remap(choice, environment, 1.0f - environment));
+    sample.pdf *= choice < environment ? environment : 1.0f - environment;
+    return sample;
+}
+
 FN LightSample sample_lights(const Scene *scene, LightSampleContext context, float2 u, float choice) {
     LightSample sample = no_light_sample();
     float near = light_tree_pmf(scene, context), pmf = near;
@@ -21,35 +34,34 @@ FN LightSample sample_lights(const Scene *scene, LightSampleContext context, flo
         if (light != NONE) sample = light_sample(scene, scene->lights + light, context.point, u);
     }
 #endif
-#if INFINITE_LIGHTS
-    if (choice >= near) {
-        float environment_value = scene->light_params.environment_pmf;
-        choice = LIGHTS ? remap(choice, near, 1.0f - near) : choice;
-        pmf = (1.0f - near) * (choice < environment_value ? environment_value : 1.0f - environment_value);
-#if ENVIRONMENT_MAP
-        if (choice < environment_value) sample = environment_sample(scene, u);
-#endif
-        if (choice >= environment_value && scene->light_params.distant_lights > 0)
-            sample = distant_sample(scene, remap(choice, environment_value, 1.0f - environment_value));
+    if (INFINITE_LIGHTS && choice >= near) {
+        pmf = 1.0f - near;
+        sample = sample_infinite_lights(scene, u, LIGHTS ? remap(choice, near, pmf) : choice);
     }
-#endif
     sample.pdf *= pmf;
     return sample;
 }
 
-// The environment's radiance along a ray that escaped, and in W the pdf of `sample_lights` for it.
-FN float4 environment_and_pdf(const Scene *scene, LightSampleContext context, float3 direction) {
-    float4 environment_value = environment_evaluate(scene, direction);
-#if ENVIRONMENT_MAP
-    environment_value.w *= (1.0f - light_tree_pmf(scene, context)) * scene->light_params.environment_pmf;
-#endif
-    return environment_value;
+// How often `sample_lights` goes to the environment's map.
+FN float environment_pmf(const Scene *scene, LightSampleContext context) {
+    return ENVIRONMENT_MAP ? (1.0f - light_tree_pmf(scene, context)) * scene->light_params.environment_pmf : 0.0f;
+}
+
+// Whether it does with this choice.
+FN bool chooses_environment(const Scene *scene, LightSampleContext context, float choice) {
+    float beyond = choice - light_tree_pmf(scene, context);
+    return beyond >= 0.0f && beyond < environment_pmf(scene, context);
+}
+
+// An emitter's index among the lights; NONE if it is not sampled.
+FN uint light_of(const Scene *scene, const Surface *s) {
+    return s->instance->lights == NONE ? NONE : scene->light_of_primitive[s->instance->lights + s->triangle];
 }
 
 // The pdf of `sample_lights` for the point where a ray met an emitter.
 FN float lights_pdf(const Scene *scene, LightSampleContext context, float3 direction, const Surface *s) {
 #if LIGHTS
-    uint index = s->instance->lights == NONE ? NONE : scene->light_of_primitive[s->instance->lights + s->triangle];
+    uint index = light_of(scene, s);
     if (index != NONE) {
         global const Light *light = scene->lights + index;
         float pmf = light_tree_pmf(scene, context) * light_tree_leaf_pmf(scene, context, light);

@@ -17,30 +17,31 @@ FN float4 light_importance(global const LightNode *node, LightSampleContext cont
     return node->power * sent * received * nearness * nearness;
 }
 
-FN float sum_of(float4 v) { return (v.x + v.y) + v.z + v.w; }
 #if CPU
 FN float one_of(float4 v, uint i) { return ((float[4]){v.x, v.y, v.z, v.w})[i]; }
 #else
 FN float one_of(float4 v, uint i) { return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w; }
 #endif
 
-// A light's index, or NONE. `pmf` is multiplied by that of the choice.
+// A child, in proportion to its weight; or NONE, which is a leaf. `pmf` is multiplied by that of the choice.
+FN uint choose_child(global const LightNode *node, float4 w, float *u, float *pmf) {
+    float4 below = (float4)(0.0f, w.x, w.x + w.y, (w.x + w.y) + w.z);
+    float sum = sum_of(w), at = *u * sum;
+    uint child = (uint)(at >= below.y) + (uint)(at >= below.z) + (uint)(at >= below.w);
+    float weight = one_of(w, child);
+    if (!(weight > 0.0f)) return NONE;
+    *u = remap(at, one_of(below, child), weight);
+    *pmf *= ratio(weight, sum);
+    return node->children[child];
+}
+
+// A light's index, or NONE.
 FN uint light_tree_sample(const Scene *scene, LightSampleContext context, float u, float *pmf) {
     if (scene->light_params.lights == 1) return 0;
     uint next = 0;
-    do {
-        global const LightNode *node = scene->light_nodes + next;
-        float4 w = light_importance(node, context);
-        float4 below = (float4)(0.0f, w.x, w.x + w.y, (w.x + w.y) + w.z);
-        float sum = sum_of(w), at = u * sum;
-        uint child = (uint)(at >= below.y) + (uint)(at >= below.z) + (uint)(at >= below.w);
-        float weight = one_of(w, child);
-        if (!(weight > 0.0f)) return NONE;
-        u = remap(at, one_of(below, child), weight);
-        *pmf *= ratio(weight, sum);
-        next = node->children[child];
-    } while (!(next & LIGHT_LEAF));
-    return next ^ LIGHT_LEAF;
+    do next = choose_child(scene->light_nodes + next, light_importance(scene->light_nodes + next, context), &u, pmf);
+    while (!(next & LIGHT_LEAF));
+    return next == NONE ? NONE : next ^ LIGHT_LEAF;
 }
 
 // The chance that `light_tree_sample` gives this light. A parent link is four times a node's index, plus the child's.

@@ -40,3 +40,19 @@ FN float sample_linear(float u, float a, float b) {
 
 // Stretches the part of [0, 1) that `u` fell in back over the whole, so that it can choose again.
 FN float remap(float u, float start, float width) { return fmin(ratio(u - start, width), BELOW_ONE); }
+
+// The octahedral map from the unit square to directions, with +Y in the middle. The result's components add up to 1 in size.
+FN float3 octahedral_direction(float2 u) {
+    float2 p = 2.0f * u - 1.0f;
+    float y = 1.0f - fabs(p.x) - fabs(p.y);
+    if (y < 0.0f) p = copysign(1.0f - fabs(p.yx), p);
+    return (float3)(p.x, y, p.y);
+}
+
+// Its inverse for a unit vector, and in Z the square's area for each unit of solid angle.
+FN float3 octahedral_point(float3 direction) {
+    float scale = reciprocal(total(fabs(direction)));
+    float2 p = direction.xz * scale;
+    if (direction.y < 0.0f) p = copysign(1.0f - fabs(p.yx), p);
+    return (float3)(0.5f * p + 0.5f, 0.25f * scale * scale * scale);
+}

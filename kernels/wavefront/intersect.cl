@@ -30,13 +30,14 @@ FN Ray fetch_ray(const Wavefront *w, const LaunchParams *params, uint index, uin
 }
 
 // A shadow ray that nothing stopped adds its light.
-FN void finish_ray(const Wavefront *w, uint index, uint paths, Hit hit, float3 transmittance) {
+FN void finish_ray(const Scene *scene, const LaunchParams *params, const Wavefront *w, uint index, uint paths, Hit hit, float3 transmittance) {
     if (index < paths) {
         store_hit(w, index, &hit);
     } else if (hit.primitive == NONE) {
         ShadowRay shadow;
         load_shadow_radiance(w, index - paths, &shadow);
-        add_radiance(w, shadow.id, shadow.radiance * transmittance);
+        float3 radiance = shadow.radiance * transmittance;
+        if (!record_direct_light(scene, params, &shadow, radiance)) add_radiance(w, shadow.id, radiance);
     }
 }
 
@@ -49,7 +50,7 @@ VOTING_GROUPS WAVEFRONT_KERNEL(intersect_rays) {
     if (get_global_id(0) == 0) {
         for (uint counter = 0; counter < SAMPLES_BEGUN; counter += COUNTER_STRIDE) next_lengths[counter] = 0;
         next_lengths[SAMPLES_BEGUN] = lengths[SAMPLES_BEGUN] + samples_beginning(&w, &params);
-        count(counters + COUNT_RAYS, all);
+        add_to_long(counters + COUNT_RAYS, all);
     }
     // Few rays are spread over many warps, so that none waits for the others in its own.
     const uint lanes = clamp(4 * WARP_SIZE * min(all, 1u << 20) / (uint)get_global_size(0) + 1, 1u, WARP_SIZE);
@@ -65,7 +66,7 @@ VOTING_GROUPS WAVEFRONT_KERNEL(intersect_rays) {
         if (!traversing && warp_lane() < lanes) {
             uint done = index;
             index = atomic_inc(lengths + RAYS_TAKEN);
-            if (done < all) finish_ray(&w, done, paths, traversal_result(&traversal), transmittance);
+            if (done < all) finish_ray(&scene, &params, &w, done, paths, traversal_result(&traversal), transmittance);
             traversing = index < all;
             if (traversing) {
                 transmittance = 1.0f;

@@ -9,7 +9,7 @@
 
 // A driver may drop a kernel and report success, so each counts itself, and the host checks the sum.
 FN void count_kernel(global uint *counters) {
-    if (get_global_id(0) == 0) count(counters + COUNT_KERNELS, 1);
+    if (get_global_id(0) == 0) add_to_long(counters + COUNT_KERNELS, 1);
 }
 
 // `render/wave.rs` lays out the counters.

@@ -19,7 +19,7 @@ LARGE_GROUPS WAVEFRONT_KERNEL(sort_by_stage) {
     const uint end = queue_length(&w, STAGE_INTERSECT), lanes = get_local_size(0);
     const uint first = get_group_id(0) * lanes * SORTED_A_LANE + get_local_id(0);
     // A driver may end a kernel early, and report success.
-    if (get_global_id(0) == 0 && lengths[RAYS_TAKEN] < end + queue_length(&w, STAGE_SHADOW)) count(counters + COUNT_UNFINISHED, 1);
+    if (get_global_id(0) == 0 && lengths[RAYS_TAKEN] < end + queue_length(&w, STAGE_SHADOW)) add_to_long(counters + COUNT_UNFINISHED, 1);
     local uint counts[STAGE_DONE], in_bin[BINS];
     uint bins[SORTED_A_LANE], places[SORTED_A_LANE];
 #pragma unroll

@@ -61,6 +61,9 @@ pub struct SamplingArgs {
     /// Let the camera see through the backs of one-sided surfaces
     #[arg(long)]
     cull: bool,
+    /// Trace photons for the light that glass, water and mirrors cast. It is blurred at first, and sharpens
+    #[arg(long)]
+    caustics: bool,
     /// Stop each part of the picture at this relative error, such as 0.01
     #[arg(long, value_name = "ERROR", value_parser = values::within(0.00001..=1.0))]
     pub noise: Option<f32>,
@@ -88,6 +91,7 @@ impl SamplingArgs {
             filter: self.filter.unwrap_or(default.filter),
             clamp: self.clamp,
             cull: self.cull,
+            caustics: self.caustics,
             noise: self.noise,
             transparent: self.transparent,
             ..default
@@ -128,6 +132,7 @@ pub fn fingerprint(files: Fingerprint, settings: &Settings) -> Fingerprint {
         .with("filter", filter.map(|(name, _)| name))
         .with("clamp", settings.clamp)
         .with("cull", settings.cull)
+        .with("caustics", settings.caustics)
         .with("noise", settings.noise)
         .with("transparent", settings.transparent)
 }

@@ -127,6 +127,7 @@ fn flags_for(look: &Look, settings: &Settings) -> String {
         valued("clamp", settings.clamp),
         valued("noise", settings.noise),
         switch("cull", settings.cull),
+        switch("caustics", settings.caustics),
         switch("transparent", settings.transparent),
     ];
     flags.into_iter().flatten().collect::<Vec<_>>().join(" ")

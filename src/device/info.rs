@@ -44,6 +44,11 @@ pub struct Info {
 }
 
 impl Info {
+    /// A GPU's compute units. What is sized by this is the same on processors with any number of cores.
+    pub fn gpu_units(&self) -> u32 {
+        u32::from(self.is_gpu) * self.compute_units
+    }
+
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.iter().any(|e| e == name)
     }

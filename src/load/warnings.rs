@@ -51,8 +51,8 @@ fn lights_behind_glass(scene: &Scene) -> Option<String> {
         .find(|it| it.intensity != Vec3::ZERO)?;
     let those = those(scene, |it| scene[it.material].bounds_medium())?;
     Some(format!(
-        "point, spot and directional lights do not shine through the solid glass of {those}. \
-         Make it thin-walled, or use a light that has a size"
+        "point, spot and directional lights do not shine through the solid glass of {those} \
+         without --caustics. Or make it thin-walled, or use a light that has a size"
     ))
 }
 

@@ -3,6 +3,9 @@
 use crate::scene::{Alpha, Falloff, Features, LightKind, Scene};
 use std::collections::HashSet;
 
+/// Fewer are sampled well without reuse.
+const MANY_LIGHTS: usize = 16;
+
 pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Features {
     let mut all = Features::empty();
     let mut add = |features, is_used: bool| all.extend(is_used.then_some(features));
@@ -42,9 +45,26 @@ pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Featur
         Features::ENVIRONMENT_MAP | Features::INFINITE_LIGHTS,
         environment.map.is_some(),
     );
+    let glowing = scene
+        .instances()
+        .iter()
+        .filter(|it| scene[it.material].emits());
+    let glowing: usize = glowing
+        .map(|it| {
+            scene
+                .mesh_of(it)
+                .map_or(1, |mesh| mesh.triangles.len().div_ceil(2))
+        })
+        .sum();
+    let local = scene
+        .lights()
+        .iter()
+        .filter(|it| !matches!(it.kind, LightKind::Directional { .. }));
+    add(Features::RESTIR, glowing + local.count() >= MANY_LIGHTS);
     let used: HashSet<_> = scene.instances().iter().map(|it| it.material).collect();
     for material in used.into_iter().map(|id| &scene[id]) {
         add(material.features(), true);
+        add(Features::CAUSTICS, super::targets::is_smooth(material));
         add(Features::LIGHTS, material.emits());
         add(Features::CUTOUTS, material.alpha != Alpha::Opaque);
         add(

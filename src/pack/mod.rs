@@ -16,6 +16,7 @@ mod media;
 mod precedence;
 pub mod records;
 pub mod sequence;
+pub mod targets;
 pub mod textures;
 
 pub use bvh::Bvh;

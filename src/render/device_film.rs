@@ -40,9 +40,19 @@ impl DeviceFilm {
     }
 
     pub fn new(device: &Device, size: [u32; 2], with_aovs: bool) -> Result<Self> {
-        let pixels = size[0] as usize * size[1] as usize;
-        let partials = partials(device.info(), pixels);
         device.check_room(&Self::sizes(device.info(), size, with_aovs))?;
+        Self::with_few_partials(device, size, with_aovs, MOST_PARTIALS)
+    }
+
+    /// With no more partial sums than `most`, a power of two.
+    pub fn with_few_partials(
+        device: &Device,
+        size: [u32; 2],
+        with_aovs: bool,
+        most: usize,
+    ) -> Result<Self> {
+        let pixels = size[0] as usize * size[1] as usize;
+        let partials = partials(device.info(), pixels).min(most);
         Ok(Self {
             size,
             partials: partials as u32,

@@ -2,6 +2,9 @@
 
 use super::Result;
 use super::banks::{self, Banks};
+use super::guide::GuideTables;
+use super::photons::PhotonTables;
+use super::reservoirs::{ReservoirTables, Reservoirs};
 use crate::device::{
     Arg, Buffer, Device, Info, Program, Value, kernel_arguments, parameter_macros,
 };
@@ -46,13 +49,24 @@ pub fn macros() -> String {
         let all: Vec<_> = all.iter().map(|(kind, name)| (&**kind, &**name)).collect();
         parameter_macros("BANKED", &all)
     });
-    format!(
-        "{}#if BANKS\n{several}#else\n{one}#endif\n\
-         #define SCENE_PARAMETERS BANKED_PARAMETERS, PLAIN_PARAMETERS\n\
-         #define SCENE_FIELDS BANKED_FIELDS PLAIN_FIELDS\n\
-         #define SCENE_VALUES BANKED_VALUES, PLAIN_VALUES\n",
-        PlainTables::macros()
-    )
+    let parts = ["BANKED", "PLAIN", "GUIDE", "PHOTON", "RESERVOIR"];
+    let joined = |(list, between)| {
+        format!(
+            "#define SCENE_{list} {}\n",
+            parts.map(|it| format!("{it}_{list}")).join(between)
+        )
+    };
+    [
+        PlainTables::macros(),
+        GuideTables::macros(),
+        PhotonTables::macros(),
+        ReservoirTables::macros(),
+        format!("#if BANKS\n{several}#else\n{one}#endif\n"),
+        [("PARAMETERS", ", "), ("FIELDS", " "), ("VALUES", ", ")]
+            .map(joined)
+            .concat(),
+    ]
+    .concat()
 }
 
 /// The bytes of each allocation of the nodes, and of the primitives.
@@ -95,6 +109,10 @@ pub struct DeviceScene {
     primitives: Banks<Primitive>,
     texels: Banks<[u8; 4]>,
     plain: PlainTables,
+    /// What earlier launches have found out, for the next.
+    pub guide: GuideTables,
+    pub photons: PhotonTables,
+    pub reservoirs: Reservoirs,
     /// The first of each run of albedo slices that has been filled.
     tabulated: Vec<u32>,
 }
@@ -122,13 +140,20 @@ impl DeviceScene {
             primitives: Banks::zeroed(device, 0)?,
             texels: Banks::zeroed(device, 0)?,
             plain,
+            guide: GuideTables::none(device)?,
+            photons: PhotonTables::new(device, 0)?,
+            reservoirs: Reservoirs::none(device)?,
             tabulated: Vec::new(),
         })
     }
 
+    pub fn device(&self) -> &Device {
+        self.plain.albedos.device()
+    }
+
     /// Takes in what changed. After an error it is as it was.
     pub fn update(&mut self, tables: &Tables) -> Result<()> {
-        let (device, mut next) = (self.plain.albedos.device(), self.clone());
+        let (device, mut next) = (self.device(), self.clone());
         if tables.trees_changed {
             next.upload_trees(device, tables.geometry)?;
         }
@@ -156,13 +181,14 @@ impl DeviceScene {
         next.plain.light_params = Value(tables.light_params);
         next.nodes.write(0, &tables.geometry.top)?;
         next.plain.medium_bits = Value(tables.solids.medium_bits);
+        next.reservoirs = Reservoirs::none(device)?;
         *self = next;
         Ok(())
     }
 
     /// Takes other trees of the same scene, and says so, unless there is no room for them.
     pub fn replace_trees(&mut self, geometry: &Geometry) -> Result<bool> {
-        let device = &self.plain.albedos.device().clone();
+        let device = &self.device().clone();
         let (info, sizes) = (device.info(), tree_sizes(device.info(), geometry).concat());
         let total = device.memory_in_use() - self.geometry_bytes() + sizes.iter().sum::<u64>();
         let fits = total < info.memory && sizes.iter().all(|size| *size <= info.max_alloc);
@@ -233,6 +259,9 @@ impl DeviceScene {
             self.primitives.arguments(banked),
             self.texels.arguments(banked),
             self.plain.arguments(),
+            self.guide.arguments(),
+            self.photons.arguments(),
+            self.reservoirs.tables.arguments(),
         ]
         .concat()
     }

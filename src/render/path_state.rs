@@ -45,6 +45,12 @@ pub const ARRAYS: &[Array] = &[
         ("uint", "sampler_key", ALWAYS),
         ("float3", "last_point", Features::THIN_GLASS),
         ("ulong", "media", Features::GLASS),
+        // What the guide expects of a sample of its pixel; 0 until it knows.
+        ("float", "sample_rms", Features::GUIDING),
+        // The share of its last rough bounce that photons serve.
+        ("float3", "photon_share", Features::CAUSTICS),
+        // A photon's, for a throughput of 1.
+        ("float", "flux", Features::CAUSTICS),
     ] },
     // These two are at the path's id, and outlast the path.
     Array { buffers: &["radiance"], of: "PathState", fields: &[
@@ -55,6 +61,8 @@ pub const ARRAYS: &[Array] = &[
         ("uint", "pending_aovs", Features::AOVS),
         // The light that a shadow catcher would have had with nothing in the way.
         ("float", "unshadowed", Features::AOVS),
+        // The part of its radiance that is from photons.
+        ("float3", "caustics", Features::AOVS.union(Features::CAUSTICS)),
     ] },
     // This is at its ray's position in the queue.
     Array { buffers: &["hit"], of: "Hit", fields: &[
@@ -80,6 +88,7 @@ pub const ARRAYS: &[Array] = &[
     Array { buffers: &["shadow_radiance"], of: "ShadowRay", fields: &[
         // What the sample gains if nothing stops the ray.
         ("float3", "radiance", ALWAYS),
+        // Its path's; in training, the index of its vertex's record.
         ("uint", "id", ALWAYS),
     ] },
 ];

@@ -2,10 +2,11 @@
 
 use super::device_film::DeviceFilm;
 use super::device_scene::{self, DeviceScene};
-use super::program::{Compiled, GeneralProgram};
+use super::program::{BackgroundProgram, Compiled};
 use super::variant::Variant;
 use super::{Result, Settings};
 use crate::device::Device;
+use crate::pack::targets::Targets;
 use crate::pack::{Geometry, Packer, Solids};
 use crate::scene::Features;
 use crate::scene::Scene;
@@ -13,16 +14,19 @@ use crate::scene::Scene;
 pub struct PreparedScene {
     pub tables: DeviceScene,
     pub compiled: Compiled,
-    pub general: GeneralProgram,
+    /// One that can run any edit of the scene, and one that can follow a guide.
+    general: BackgroundProgram,
+    guided: BackgroundProgram,
     pub needs: Requirements,
     pub solids: Solids,
+    pub targets: Targets,
     packer: Packer,
 }
 
 /// What a scene asks of the program.
 #[derive(Clone, Copy)]
 pub struct Requirements {
-    features: Features,
+    pub features: Features,
     stack: u32,
     primitives: u64,
     pub catches_shadows: bool,
@@ -87,9 +91,11 @@ impl PreparedScene {
         let mut prepared = Self {
             tables,
             compiled: compiled?,
-            general: GeneralProgram::default(),
+            general: BackgroundProgram::default(),
+            guided: BackgroundProgram::default(),
             needs,
             solids,
+            targets: Targets::of(scene),
             packer,
         };
         prepared.adapt_to(device, settings).map(|()| prepared)
@@ -108,7 +114,7 @@ impl PreparedScene {
         device.check_room(&device_scene::allocations(device.info(), &tables))?;
         self.tables.update(&tables)?;
         (self.solids, self.needs) = (tables.solids, needs);
-        self.packer = packer;
+        (self.packer, self.targets) = (packer, Targets::of(scene));
         self.adopt(other)
     }
 
@@ -138,6 +144,36 @@ impl PreparedScene {
             self.adapt_to(device, settings)?;
         }
         Ok(is_taken)
+    }
+
+    /// Begins compiling a program that can run any edit of the scene.
+    pub fn expect_edits(&mut self, device: &Device) {
+        let current = self.compiled.variant;
+        if current.general() != current {
+            self.general.begin(device, current.general());
+        }
+    }
+
+    /// Changes to a program that can follow a guide, or back, and says whether it has. While someone edits, it does not wait for one.
+    pub fn set_guiding(
+        &mut self,
+        device: &Device,
+        settings: &Settings,
+        guiding: bool,
+    ) -> Result<bool> {
+        let mut needs = self.needs;
+        needs.features.set(Features::GUIDING, guiding);
+        let wanted = needs.variant(device, settings);
+        if settings.editing && !self.compiled.variant.can_run(&wanted) && guiding {
+            self.guided.begin(device, wanted);
+            let ready = self.guided.is_ready().then(|| self.guided.take()).flatten();
+            let Some(ready) = ready.filter(|it| it.variant.can_run(&wanted)) else {
+                return Ok(false);
+            };
+            self.compiled = ready;
+        }
+        self.needs = needs;
+        self.adapt_to(device, settings).map(|()| true)
     }
 
     /// Changes the program if these settings need another.

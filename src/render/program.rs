@@ -59,18 +59,21 @@ impl Compiled {
     }
 }
 
-/// A variant that can run any edit of the scene, compiled before the edit is made.
+/// A variant that compiles while another runs.
 #[derive(Default)]
-pub struct GeneralProgram(Option<JoinHandle<Result<Compiled>>>);
+pub struct BackgroundProgram(Option<JoinHandle<Result<Compiled>>>);
 
-impl GeneralProgram {
-    /// A CPU has no cores to spare for it.
-    pub fn prepare(&mut self, device: &Device, current: Variant) {
-        let general = current.general();
-        if self.0.is_none() && device.info().is_gpu && general != current {
+impl BackgroundProgram {
+    /// Does nothing if one is begun, or on a CPU, which has no cores to spare for it.
+    pub fn begin(&mut self, device: &Device, variant: Variant) {
+        if self.0.is_none() && device.info().is_gpu {
             let device = device.clone();
-            self.0 = Some(std::thread::spawn(move || Compiled::new(&device, general)));
+            self.0 = Some(std::thread::spawn(move || Compiled::new(&device, variant)));
         }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.0.as_ref().is_some_and(JoinHandle::is_finished)
     }
 
     /// Waits for it, if one was begun.
@@ -79,7 +82,7 @@ impl GeneralProgram {
     }
 }
 
-impl Drop for GeneralProgram {
+impl Drop for BackgroundProgram {
     fn drop(&mut self) {
         // Drivers crash if the process exits while they compile.
         self.take();

@@ -1,6 +1,7 @@
 //! What a launch is told, and what it keeps for each pixel, as kernels read them.
 
 use crate::pack::declare::{shared_constants, shared_structs};
+use crate::pack::targets::MOST_TARGETS;
 use glam::Vec4;
 
 shared_constants! {
@@ -17,6 +18,13 @@ shared_constants! {
     LAUNCH_ACTIVE_BLOCKS: u32 = 1 << 4;
     /// The launch writes the screen itself.
     LAUNCH_WRITES_SCREEN: u32 = 1 << 5;
+    /// Paths record their vertices for a guide, and leave no picture.
+    LAUNCH_TRAINS: u32 = 1 << 6;
+    /// Its paths are photons, which leave none either.
+    LAUNCH_EMITS_PHOTONS: u32 = 1 << 7;
+    LAUNCH_GATHERS_PHOTONS: u32 = 1 << 8;
+    /// Sample 0 reuses the last frame's light samples.
+    LAUNCH_RESAMPLES: u32 = 1 << 9;
 
     /// Places of two-word counters.
     COUNT_RAYS: u32 = 0;
@@ -81,6 +89,50 @@ shared_structs! {
         camera_media: [u32; 2],
         near_clip: f32,
         far_clip: f32,
+        /// The samples of each pixel that the training's records have room for.
+        training_samples: u32,
+        padding: [u32; 3],
+    }
+
+    /// One set of photons.
+    struct PhotonParams {
+        /// Its grid's axes, with the grid's offset in W.
+        axes: [Vec4; 3],
+        /// Cells' widths are powers of two, whose exponents are offset by W.
+        eye: Vec4,
+        /// Spheres, and how often each is aimed at.
+        targets: [Vec4; MOST_TARGETS],
+        target_pmf: [f32; MOST_TARGETS],
+        /// A cell's width at the eye, and its growth with the distance.
+        width: f32,
+        spread: f32,
+        count: f32,
+        slot_mask: u32,
+        target_count: u32,
+        scene_size: f32,
+        padding: [u32; 2],
+    }
+
+    /// The light sample that a pixel chose.
+    struct Reservoir {
+        /// Where it was chosen, with that normal in three bytes.
+        point: [f32; 3],
+        normal: u32,
+        light: u32,
+        pair: u32,
+        /// It stands for one over the sample's pdf.
+        weight: f32,
+        /// The candidates that it was chosen from.
+        count: f32,
+    }
+
+    /// The frame whose reservoirs are reused.
+    struct LastFrame {
+        view: DeviceCamera,
+        size: [u32; 2],
+        is_orthographic: u32,
+        /// Differs from frame to frame.
+        number: u32,
     }
 
     /// Radiance, summed in two parts. The bits of `high.w` count the samples, and `low.w` sums

@@ -22,6 +22,8 @@ pub struct Settings {
     pub clamp: Option<f32>,
     /// Camera rays pass through the backs of single-sided surfaces.
     pub cull: bool,
+    /// Photons bring the light that smooth surfaces cast on diffuse ones.
+    pub caustics: bool,
     /// The camera goes from the first of its two places to the second while the picture is taken.
     pub motion_blur: bool,
     pub first_sample: u32,
@@ -37,6 +39,10 @@ pub struct Settings {
     pub design: Option<Design>,
     /// More primitives than this are traced through quick trees until the good ones are built.
     pub most_awaited: usize,
+    /// Whether paths follow a learned guide. `None` is where that pays.
+    pub guiding: Option<bool>,
+    /// About this many paths of the whole picture come before any learning, which grows in proportion.
+    pub unguided_paths: u32,
 }
 
 /// How the steps of a path are arranged in kernels. Both give the same picture, up to rounding.
@@ -65,6 +71,7 @@ impl Default for Settings {
             filter: Filter::default(),
             clamp: None,
             cull: false,
+            caustics: false,
             motion_blur: false,
             first_sample: 0,
             aovs: false,
@@ -73,6 +80,8 @@ impl Default for Settings {
             editing: false,
             design: None,
             most_awaited: crate::pack::MOST_AWAITED,
+            guiding: super::guide::forced(),
+            unguided_paths: super::guide::UNGUIDED_PATHS,
         }
     }
 }
@@ -84,6 +93,16 @@ impl Settings {
             origin: [0; 2],
             size: self.size,
         })
+    }
+
+    /// Whether both are of one picture, and differ at most in their part of it.
+    pub(super) fn same_whole(&self, other: &Self) -> bool {
+        *other
+            == Self {
+                region: other.region,
+                first_sample: other.first_sample,
+                ..self.clone()
+            }
     }
 
     pub(super) fn wants_aovs(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::Result;
 use super::launch::LaunchTimer;
+use super::records::LaunchParams;
 use crate::device::{Device, Info};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -36,6 +37,21 @@ pub struct Batch {
 impl Batch {
     pub fn samples(&self) -> f64 {
         self.passes.len() as f64 * self.places.len() as f64
+    }
+
+    /// A launch of it, where pass 0 is `first_sample` and the film has so many partial sums.
+    pub fn given_to(&self, params: LaunchParams, first_sample: u32, partials: u32) -> LaunchParams {
+        let items_per_pixel = (self.passes.len() as u32).min(partials);
+        LaunchParams {
+            partials,
+            first_sample: first_sample + self.passes.start,
+            end_sample: first_sample + self.passes.end,
+            items_per_pixel,
+            first_item: self.places.start * items_per_pixel,
+            end_item: self.places.end * items_per_pixel,
+            samples_per_item: 1,
+            ..params
+        }
     }
 }
 

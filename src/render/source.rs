@@ -1,6 +1,7 @@
 //! The text that programs share: what is generated, and the files of `kernels/` in order.
 
 use super::adaptive::NoiseArguments;
+use super::guide::{self, FitArguments};
 use super::launch::LaunchArguments;
 use super::{device_scene, formulas, path_state, records, stages};
 use crate::pack;
@@ -22,6 +23,7 @@ pub fn prelude() -> String {
         &records::defines(),
         &typedefs(pack::records::layouts()),
         &typedefs(records::layouts()),
+        &typedefs(guide::records::layouts()),
         kernel_files!("common", "warp", "sample/hash"),
         &formulas::functions(),
         kernel_files!("film/sums", "film/tone"),
@@ -34,6 +36,7 @@ pub fn library() -> String {
     prelude()
         + &pack::material_declarations()
         + &path_state::typedefs()
+        + &guide::records::defines()
         + &device_scene::macros()
         + kernel_files!(
             "tables",
@@ -67,6 +70,7 @@ pub fn library() -> String {
             "surface/cutout",
             "light/light",
             "light/environment",
+            "light/solid_angle",
             "light/local",
             "light/tree",
             "light/sampler",
@@ -79,11 +83,22 @@ pub fn integrator(features: Features) -> String {
         + &stages::macros(features)
         + &LaunchArguments::macros()
         + &NoiseArguments::macros()
+        + &FitArguments::macros()
         + kernel_files!(
             "film/noise",
+            "guide/quadtree",
+            "guide/guide",
+            "guide/lights",
+            "guide/fit",
+            "caustics/emit",
+            "caustics/map",
             "integrator/work",
             "integrator/camera",
             "integrator/path",
+            "integrator/training",
+            "integrator/caustics",
+            "integrator/restir",
+            "integrator/direct_light",
             "integrator/shade_miss",
             "integrator/shade_surface",
             "integrator/aovs",

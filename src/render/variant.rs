@@ -89,6 +89,21 @@ impl Variant {
         features.extend(settings.cull.then_some(Features::CUTOUTS));
         features.extend(settings.wants_aovs().then_some(Features::AOVS));
         features.extend(settings.motion_blur.then_some(Features::MOTION));
+        features.remove(if settings.caustics {
+            Features::empty()
+        } else {
+            Features::CAUSTICS
+        });
+        features.remove(if settings.editing {
+            Features::empty()
+        } else {
+            Features::RESTIR
+        });
+        // Two programs would round one set of photons differently.
+        let always_guides = settings
+            .guiding
+            .unwrap_or(features.contains(Features::CAUSTICS));
+        features.extend(always_guides.then_some(Features::GUIDING));
         let plain = Features::LIGHTS | Features::ONE_SIDED | Features::AOVS | Features::MOTION;
         let is_plain = primitives <= FEW_PRIMITIVES && plain.contains(features);
         let (dialect, design) = match (Dialect::of(info), settings.design) {
@@ -112,7 +127,8 @@ impl Variant {
 
     /// One that can run any edit of the scene on a GPU.
     pub fn general(self) -> Self {
-        let features = self.features | !(Features::AOVS | Features::MOTION | Features::BANKS);
+        let features = self.features
+            | !(Features::AOVS | Features::MOTION | Features::BANKS | Features::CAUSTICS);
         let design = if self.dialect == Dialect::Cpu {
             self.design
         } else {

@@ -3,7 +3,7 @@
 bitflags::bitflags! {
     /// In a kernel each of these is defined by its name, as 0 or 1.
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
-    pub struct Features: u32 {
+    pub struct Features: u64 {
         /// Instances that keep a BVH of their own.
         const INSTANCES = 1;
         const SPHERES = 1 << 1;
@@ -53,5 +53,11 @@ bitflags::bitflags! {
         const ALL_TEXTURES = 1 << 28;
         /// The BVH may be replaced during a render, so no tie may depend on the order of its hits.
         const STABLE_TIES = 1 << 29;
+        /// Paths follow a guide, or train one.
+        const GUIDING = 1 << 30;
+        /// Smooth surfaces whose caustics photons bring.
+        const CAUSTICS = 1 << 31;
+        /// So many lights that a moving camera reuses their samples.
+        const RESTIR = 1 << 32;
     }
 }

@@ -77,6 +77,8 @@ impl Session {
     /// Redoes only what differs from the last request, and starts again unless its samples still
     /// serve. What is refused stays as it was.
     pub fn update(&mut self, new: Request) -> Result<()> {
+        let follows_a_frame =
+            self.integrator.traced() > 0.0 && Arc::ptr_eq(&self.request.scene, &new.scene);
         if self.request.settings != new.settings {
             let resized = Settings {
                 size: new.settings.size,
@@ -99,6 +101,9 @@ impl Session {
                 is_watched && self.request.look.denoise && self.integrator.traced() > 0.0,
             );
             self.integrator.set_shutter(new.shutter, self.moves)?;
+            if follows_a_frame {
+                self.integrator.follow_last_frame()?;
+            }
             self.restart_presenter(true);
             self.request.shutter = new.shutter;
         }

@@ -123,6 +123,11 @@ impl Scheduler {
         Some(claim.reserved)
     }
 
+    pub fn has_unreserved(&self, worker: usize) -> bool {
+        let claim = self.claims[worker].as_ref();
+        claim.is_some_and(|it| it.reserved < it.unit.samples.end)
+    }
+
     /// Reserves the rest of the worker's claim, which needs no tracing.
     pub fn reserve_rest(&mut self, worker: usize) {
         if let Some(claim) = &mut self.claims[worker] {

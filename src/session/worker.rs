@@ -175,16 +175,22 @@ impl Worker {
         while session.integrator.samples() == at_start
             || started.elapsed() < assignment.deliver_every
         {
-            let speed = session
-                .integrator
-                .seconds_per_sample()
-                .map(|seconds| pixels / seconds);
-            let Some(end) = self
-                .shared
-                .lock()
-                .scheduler
-                .reserve(self.index, speed, STEP)
-            else {
+            // Learning can take long, so nothing is reserved meanwhile, and no reservation reaches past a stage.
+            let has_work = self.shared.lock().scheduler.has_unreserved(self.index);
+            let ready = if has_work {
+                session.integrator.learn(STEP)?
+            } else {
+                Some(0)
+            };
+            let Some(ready) = ready else { continue };
+            let each = session.integrator.seconds_per_sample();
+            let time = (each.unwrap_or(0.0) * (f64::from(ready) + 0.5)).min(STEP.as_secs_f64());
+            let speed = each.map(|seconds| pixels / seconds);
+            let Some(end) = self.shared.lock().scheduler.reserve(
+                self.index,
+                speed,
+                Duration::from_secs_f64(time),
+            ) else {
                 return Ok(());
             };
             let spp = end - first_sample;

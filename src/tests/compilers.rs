@@ -99,6 +99,8 @@ fn clang_takes_every_pair_of_features() {
     let implications = [
         (lobes, F::SPECULAR),
         (F::DIELECTRICS, F::GLASS),
+        (F::CAUSTICS, F::SPECULAR),
+        (F::RESTIR, F::LIGHTS),
         (F::THIN_GLASS, F::GLASS | F::CUTOUTS),
         (F::ALL_TEXTURES, F::TEXTURES),
         (F::ENVIRONMENT_MAP, F::INFINITE_LIGHTS),
@@ -118,7 +120,7 @@ fn clang_takes_every_pair_of_features() {
     });
     assert!(codes.len() >= F::all().iter().count());
     rounds
-        .chain([F::all(), !(lobes | F::SPECULAR), F::empty()])
+        .chain([F::all(), !(lobes | F::SPECULAR | F::CAUSTICS), F::empty()])
         .for_each(|mut features: Features| {
             for (any, implied) in implications {
                 features.extend(features.intersects(any).then_some(implied));

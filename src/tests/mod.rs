@@ -19,10 +19,12 @@ macro_rules! under_both_designs {
     )*};
 }
 
+mod caustics;
 mod classic;
 mod compilers;
 mod editing;
 mod film;
+mod guiding;
 mod layers;
 mod light;
 mod media;
@@ -30,6 +32,7 @@ mod offsets;
 mod probe;
 mod quick_trees;
 mod rays;
+mod restir;
 mod sampling;
 mod scenes;
 mod screen;
@@ -86,6 +89,8 @@ fn with_session<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Ses
     let mut general = general.lock().unwrap_or_else(|failed| failed.into_inner());
     let as_if_large = Settings {
         most_awaited: 0,
+        caustics: true,
+        guiding: Some(true),
         ..settings.clone()
     };
     let everything = || Request::new(scenes::everything(), as_if_large);

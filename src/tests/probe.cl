@@ -42,7 +42,7 @@ PROBE(illuminate) {
     LightSample sample = sample_lights(&scene, to, QUESTION(0).xy, QUESTION(0).z);
     ANSWER(0) = sample.pdf > 0.0f ? (float4)(sample.direction, sample.pdf) : (float4)(0.0f);
     float3 direction = QUESTION(1).xyz;
-    float pdf = environment_and_pdf(&scene, to, direction).w;
+    float pdf = environment_evaluate(&scene, direction).w * environment_pmf(&scene, to);
     Hit hit = cast(&scene, to.point, direction, FLT_MAX, false);
     if (hit.primitive != NONE) {
         Surface s = surface_at(&scene, hit, to.point, direction);

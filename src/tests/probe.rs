@@ -4,9 +4,9 @@ use super::DEVICE;
 use crate::device::{Arg, Program, Value};
 use crate::pack::{self, Packer};
 use crate::render::device_scene::DeviceScene;
-use crate::render::records;
 use crate::render::source;
 use crate::render::variant::{Dialect, Variant};
+use crate::render::{guide, records};
 use crate::scene::Features;
 use crate::scene::Scene;
 use glam::Vec4;
@@ -73,6 +73,7 @@ fn kernels_lay_out_every_struct_as_rust_does() {
     for layout in pack::records::layouts()
         .into_iter()
         .chain(records::layouts())
+        .chain(guide::records::layouts())
         .chain(crate::post::records::layouts())
     {
         lines += &format!("{{ {} s; *out++ = sizeof s;", layout.name);

@@ -390,6 +390,11 @@ pub fn everything() -> Scene {
         .unwrap();
     scene
         .with(SPHERE, at([-0.5, 0.4, 0.2], [0.2; 3]), blend)
+        .with(
+            faceted(globe(3)),
+            at([0.7, 0.7, 0.5], [0.05; 3]),
+            glowing(2.0),
+        )
         .with(Some(globe(8)), at([0.5, -0.6, 0.3], [0.35; 3]), painted)
         .with(
             SPHERE,

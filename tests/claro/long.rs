@@ -40,6 +40,35 @@ fn twenty_kills_lose_nothing() {
 }
 
 #[test]
+#[ignore = "traces enough paths to learn from"]
+fn a_render_that_learns_is_the_same_when_killed_or_cut_into_parts() {
+    let folder = Folder::new();
+    // Its first two stages begin at samples 32 and 128.
+    let render = "render --size 260x256 --max-bounces 3";
+    let log = run(
+        folder
+            .claro(&format!("{render} -o plain.exr --spp 132"))
+            .env("CLARO_LOG", "debug"),
+        0,
+    );
+    assert_contains(&log.1, &["trained a guide on 2097152 paths"]);
+    folder.run(&format!("{render} -o late.exr --first-sample 127 --spp 5"));
+    let early =
+        format!("{render} -o early.exr --spp 127 --checkpoint sums --checkpoint-every 100ms");
+    let running = Running::start(folder.claro(&early).stderr(Stdio::null()));
+    wait_until("it is guided", || {
+        checkpoint::peek(&folder.path("sums")).is_some_and(|spp| spp > 33.0)
+    });
+    drop(running);
+    assert_contains(
+        &folder.run(&format!("{early} --tile-rows 100")),
+        &["resuming sums"],
+    );
+    folder.run("merge early.exr late.exr -o merged.exr --no-gaps");
+    folder.assert_same("merged.exr", "plain.exr");
+}
+
+#[test]
 fn a_checkpoint_that_is_damaged_or_of_another_render_is_refused_and_left() {
     let folder = Folder::new();
     let render = "render --size 16x12 -o a.exr --checkpoint my.sums --spp 2";
@@ -57,6 +86,7 @@ fn a_checkpoint_that_is_damaged_or_of_another_render_is_refused_and_left() {
     refused(&good, "a.ron", "files are not the same");
     for flag in [
         "seed 1",
+        "caustics",
         "max-bounces 1",
         "first-sample 2",
         "fov 20",

@@ -72,6 +72,7 @@ pub fn sampling(ui: &mut Ui, settings: &mut Settings) {
         if let Some(error) = form.option("Adaptive", &mut settings.noise, 0.02) {
             form.slider("To error", error, 0.001..=0.1);
         }
+        form.toggle("Caustics", &mut settings.caustics);
         form.toggle("Cull backs", &mut settings.cull);
         form.toggle("Transparent", &mut settings.transparent);
     });

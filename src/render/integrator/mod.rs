@@ -1,16 +1,19 @@
 //! The integrator: it adds samples to a film until something changes, and then starts again.
 
+mod ahead;
+mod params;
+
 use super::adaptive::{self, ActiveBlocks};
-use super::camera::{self, is_orthographic};
 use super::device_film::DeviceFilm;
+use super::guide::Learner;
 use super::launch::LaunchArguments;
 use super::limits::LimitWarnings;
+use super::photons::PhotonMap;
 use super::prepared::PreparedScene;
 use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
 use super::{Error, Film, Result, Settings};
 use crate::device::{Buffer, Device, Image, PixelFormat, Value};
-use crate::pack::flags;
 use crate::scene::{Camera, Scene};
 use std::time::Duration;
 
@@ -26,6 +29,12 @@ pub struct Integrator {
     /// The work so far, in passes over the whole region.
     traced: f64,
     sizer: LaunchSizer,
+    /// For paths that are not the picture's own.
+    scratch_sizer: LaunchSizer,
+    learner: Learner,
+    photons: PhotonMap,
+    /// Whether the first sample reuses the last frame's light samples.
+    resamples: bool,
     /// Stands in where a launch writes no screen.
     no_screen: Image,
     /// Hashed with the seed.
@@ -67,6 +76,10 @@ impl Integrator {
             cursor: WorkCursor::default(),
             traced: 0.0,
             sizer: LaunchSizer::new(device.info()),
+            scratch_sizer: LaunchSizer::new(device.info()),
+            learner: Learner::new(device)?,
+            photons: PhotonMap::default(),
+            resamples: false,
             no_screen: device.image([1, 1], PixelFormat::Rgba8)?,
             variation: 0,
             camera_media: 0,
@@ -80,20 +93,6 @@ impl Integrator {
         Ok(integrator)
     }
 
-    /// All of the camera's rays start in the same media: those that hold all of its lens.
-    fn find_camera_media(&mut self) {
-        let solids = &self.prepared.solids;
-        let origins = camera::outermost_origins(&self.shutter, self.settings.size);
-        let each: Vec<_> = origins.into_iter().map(|it| solids.around(it)).collect();
-        let mut common = each[0].clone();
-        common.retain(|medium| each.iter().all(|media| media.contains(medium)));
-        let stack = solids.stack(&common);
-        self.camera_media = stack.unwrap_or(0);
-        if stack.is_none() || each.iter().any(|media| media.len() != common.len()) {
-            self.warnings.camera_media();
-        }
-    }
-
     /// The device memory that each pixel of a large region takes. A shadow catcher counts as AOVs.
     pub fn bytes_per_pixel(settings: &Settings) -> u64 {
         (size_of::<Sum>() + usize::from(settings.wants_aovs()) * size_of::<Aovs>()) as u64
@@ -102,6 +101,7 @@ impl Integrator {
     /// The camera as the shutter opens and as it closes. Each variation has noise of its own.
     pub fn set_shutter(&mut self, shutter: [Camera; 2], variation: u64) -> Result<()> {
         (self.shutter, self.variation) = (shutter, variation);
+        self.forget();
         self.restart()
     }
 
@@ -111,6 +111,9 @@ impl Integrator {
         if settings.filter != self.settings.filter {
             self.filter = self.device.upload(&settings.filter.offsets())?;
         }
+        if !settings.same_whole(&self.settings) {
+            self.forget();
+        }
         self.settings = settings;
         self.restart()
     }
@@ -119,17 +122,17 @@ impl Integrator {
     pub fn set_scene(&mut self, scene: &Scene) -> Result<()> {
         self.prepared
             .set_scene(&self.device, scene, &self.settings)?;
+        self.forget();
         self.restart()
     }
 
     /// Begins compiling a program that can run any edit of the scene.
     pub fn expect_edits(&mut self) {
-        self.prepared
-            .general
-            .prepare(&self.device, self.prepared.compiled.variant);
+        self.prepared.expect_edits(&self.device);
     }
 
     pub fn restart(&mut self) -> Result<()> {
+        self.resamples = false;
         (self.cursor, self.traced, self.due, self.kernels_due) = Default::default();
         self.find_camera_media();
         self.blocks.reset();
@@ -170,6 +173,10 @@ impl Integrator {
             if self.cursor.passes >= until || self.is_converged() {
                 break;
             }
+            let Some(end) = self.prepare_next_sample(&mut seconds, true)? else {
+                break;
+            };
+            let until = until.min(end - self.settings.first_sample);
             let (samples, places) = (self.sizer.allowance(seconds)?, self.blocks.places());
             let batch = self.cursor.take(samples, places, until);
             // A launch shows only its own pixels, but the rest have not changed since one that showed all.
@@ -225,7 +232,11 @@ impl Integrator {
             counters: &self.film.counters,
             blocks: &self.blocks.on_device,
             filter: &self.filter,
-            params: Value(self.params(batch, output)),
+            params: Value(batch.given_to(
+                self.params(output),
+                self.settings.first_sample,
+                self.film.partials,
+            )),
         };
         let PreparedScene {
             compiled, tables, ..
@@ -240,47 +251,6 @@ impl Integrator {
             self.due += batch.passes.len() as u64 * self.blocks.pixels(self.film.size);
         }
         Ok(seconds)
-    }
-
-    fn params(&self, batch: &Batch, output: Option<DirectOutput>) -> LaunchParams {
-        let (settings, [open, _]) = (&self.settings, &self.shutter);
-        let items_per_pixel = (batch.passes.len() as u32).min(self.film.partials);
-        let seed = blake3::hash(bytemuck::bytes_of(
-            &[settings.seed, self.variation].map(u64::to_le_bytes),
-        ));
-        LaunchParams {
-            views: self
-                .shutter
-                .map(|camera| DeviceCamera::of(&camera, settings.size)),
-            pixel_size: settings.size.map(|side| (side as f32).recip()),
-            seed: bytemuck::pod_read_unaligned(&seed.as_bytes()[..8]),
-            origin: settings.area().origin,
-            size: self.film.size,
-            flags: flags(&[
-                (is_orthographic(open), LAUNCH_ORTHOGRAPHIC),
-                (settings.cull, LAUNCH_CULL),
-                (settings.transparent, LAUNCH_TRANSPARENT),
-                (self.prepared.needs.catches_shadows, LAUNCH_CATCHERS),
-                (self.blocks.are_chosen(), LAUNCH_ACTIVE_BLOCKS),
-                (output.is_some(), LAUNCH_WRITES_SCREEN),
-            ]),
-            max_bounces: settings
-                .max_bounces
-                .min(super::path_state::MOST_COUNTED_BOUNCES),
-            clamp: settings.clamp.unwrap_or(f32::INFINITY),
-            partials: self.film.partials,
-            first_sample: settings.first_sample + batch.passes.start,
-            end_sample: settings.first_sample + batch.passes.end,
-            items_per_pixel,
-            near_clip: self.shutter[0].near_clip,
-            far_clip: self.shutter[0].far_clip,
-            first_item: batch.places.start * items_per_pixel,
-            end_item: batch.places.end * items_per_pixel,
-            gain: output.map_or(0.0, |it| it.gain),
-            tone_map: output.map_or(0, |it| it.tone_map),
-            samples_per_item: 1,
-            camera_media: [self.camera_media as u32, (self.camera_media >> 32) as u32],
-        }
     }
 
     /// Judges the blocks if that is due, and gives the pass at which it next will be.
