@@ -178,10 +178,12 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
     let start = Instant::now();
     let (name, scene) = subject.load(&args.scene, size[0] as f32 / size[1] as f32)?;
     let load_seconds = start.elapsed().as_secs_f64();
-    let (settings, pixels) = (
+    let (mut settings, pixels) = (
         args.sampling.or(scene.render_defaults()).settings(size),
         u64::from(size[0] * size[1]),
     );
+    // Learning would stall so short a run at places that depend on its speed.
+    settings.guiding.get_or_insert(false);
     let film_bytes = Integrator::bytes_per_pixel(&settings) * pixels;
     let scene = std::sync::Arc::new(scene);
     let mut session = Session::new(device, Request::new(scene.clone(), settings))?;
