@@ -22,14 +22,14 @@ FN void sample_direct_light(const Scene *scene, const LaunchParams *params, Pixe
                             ShadowRay *shadow) {
     LightSample sample;
 #if RESTIR
-    if (params->flags & LAUNCH_RESAMPLES && work.sample == 0 && path->vertex == 1)
-        sample = resample_lights(scene, params, work.pixel, s, bsdf, here, &numbers.pdf);
+    if (resamples(params, work, path))
+        sample = resample_lights(scene, params, work, s, bsdf, here, &numbers.pdf);
     else
 #endif
         sample = sample_lights(scene, here, numbers.u, numbers.choice);
     if (!(sample.pdf > 0.0f) || (is_opaque_classic(s->material) && dot(sample.direction, s->geometric_normal) <= 0.0f)) return;
     float4 f = guided_evaluate(scene, guide, bsdf, sample.direction);
-    float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, f.w);
+    float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, pdf_for_mis(resamples(params, work, path), f.w));
     shadow->radiance = path->throughput * f.xyz * sample.radiance * ratio(weight, sample.pdf * numbers.pdf);
     bool through = crosses_surface(s, bsdf, sample.direction);
     shadow->origin = offset_ray_origin(s, bsdf->view, sample.direction, through);

@@ -1,6 +1,19 @@
-// While the camera moves, a pixel's first light sample is chosen among new ones and those that the last frame chose
+// While the camera moves, a path's first light sample is chosen among new ones and those that the last frame chose
 // nearby (Bitterli et al. 2020, "Spatiotemporal reservoir resampling"). A sample is a light and the pair that samples it.
 // Shadows play no part in the choice. A neighbour is taken to find any light that shines on its place, which is slightly biased.
+
+// Later samples are those of a camera that has stopped.
+#define RESAMPLED_SAMPLES 8u
+// To MIS, a resampled light sample is worth this many plain ones.
+#define RESAMPLED_WORTH 32.0f
+
+// Once the path has counted its vertex.
+FN bool resamples(const LaunchParams *params, PixelSample work, const PathState *path) {
+    return RESTIR && params->flags & LAUNCH_RESAMPLES && work.sample < RESAMPLED_SAMPLES && path->vertex == 1;
+}
+
+// A BSDF's pdf, as MIS sets it against a light's.
+FN float pdf_for_mis(bool is_resampled, float pdf) { return is_resampled ? pdf * (1.0f / RESAMPLED_WORTH) : pdf; }
 
 #if RESTIR
 
@@ -60,9 +73,9 @@ FN float source_share(const Scene *scene, const Surface *s, uint key, const Rese
 }
 
 // As `sample_lights`. `pdf` becomes how many times likelier than there the sample was.
-FN LightSample resample_lights(const Scene *scene, const LaunchParams *params, uint2 pixel, const Surface *s, const Bsdf *bsdf,
+FN LightSample resample_lights(const Scene *scene, const LaunchParams *params, PixelSample work, const Surface *s, const Bsdf *bsdf,
                                LightSampleContext here, float *pdf) {
-    uint key = hash(hash(pixel.x + pixel.y * 0x10001u) + scene->last_frame->number);
+    uint key = hash(hash(hash(work.pixel.x + work.pixel.y * 0x10001u) + work.sample) + scene->last_frame->number);
     float near = light_tree_pmf(scene, here), sum = 0.0f, count = 0.0f, target = 0.0f;
     Reservoir chosen = new_reservoir(s, 0.0f);
     uint source = 0;
@@ -84,7 +97,7 @@ FN LightSample resample_lights(const Scene *scene, const LaunchParams *params, u
         if (!(sample.pdf > 0.0f)) continue;
         float4 f = bsdf_evaluate(scene, bsdf, sample.direction);
         // What MIS will leave of it, but for the choice within the tree.
-        float share = sample.is_delta ? 1.0f : mis_weight(sample.pdf * (candidate.light & LIGHT_LEAF ? 1.0f - near : near), f.w);
+        float share = sample.is_delta ? 1.0f : mis_weight(sample.pdf * (candidate.light & LIGHT_LEAF ? 1.0f - near : near), pdf_for_mis(true, f.w));
         float value = ratio(share * total(f.xyz * sample.radiance), sample.pdf);
         float weight = value * candidate.weight * candidate.count;
         if (!(weight > 0.0f && weight < FLT_MAX)) continue;
@@ -95,7 +108,7 @@ FN LightSample resample_lights(const Scene *scene, const LaunchParams *params, u
     }
     if (sum > 0.0f) chosen.weight = ratio(sum, target) * source_share(scene, s, key, &chosen, source);
     chosen.count = min(count, LONGEST_HISTORY);
-    scene->reservoirs[pixel.y * params->size[0] + pixel.x] = chosen;
+    if (work.sample == 0) scene->reservoirs[work.pixel.y * params->size[0] + work.pixel.x] = chosen;
     if (!(chosen.weight > 0.0f)) return no_light_sample();
     float pmf = chosen.light & LIGHT_LEAF ? 1.0f - near : near * light_tree_leaf_pmf(scene, here, scene->lights + chosen.light);
     best.pdf *= pmf;

@@ -93,7 +93,7 @@ SHADE(surface) {
         path->bounces++;
         path->last_point = here.point;
         path->last_normal = here.normal;
-        path->pdf = pdf;
+        path->pdf = pdf_for_mis(resamples(params, work, path), pdf);
         path->direction = unit(sample.direction);
     }
     if (through) path->media = behind;

@@ -20,33 +20,33 @@ kernel_arguments! {
         sums: &'a Buffer<Sum> = "global const Sum *",
         size: Value<[u32; 2]> = "uint2",
         partials: Value<u32> = "uint",
+        /// No error is relative to less than this luminance.
+        darkest: Value<f32> = "float",
     }
 }
 
-/// Waits, and measures each block. An error is relative to the block's luminance, or in the dark to
-/// a tenth of the picture's, which the eye adapts to.
+/// Waits, and measures each block. In the dark, an error is relative to a tenth of the picture's luminance,
+/// which the eye adapts to.
 pub fn measure(kernel: &mut SizedKernel, film: &DeviceFilm) -> Result<Vec<BlockNoise>> {
     let blocks: u32 = film.size.map(|side| side.div_ceil(BLOCK)).iter().product();
     let noise = &film.sums.device().zeroed(blocks as usize)?;
-    let given = NoiseArguments {
-        noise,
-        sums: &film.sums,
-        size: Value(film.size),
-        partials: Value(film.partials),
+    let mut measure = |darkest: f32| -> Result<_> {
+        let given = NoiseArguments {
+            noise,
+            sums: &film.sums,
+            size: Value(film.size),
+            partials: Value(film.partials),
+            darkest: Value(darkest.max(f32::MIN_POSITIVE.sqrt())),
+        };
+        kernel.for_each(&given.arguments(), blocks)?;
+        Ok(noise.read()?)
     };
-    kernel.for_each(&given.arguments(), blocks)?;
-    let measured = noise.read()?;
-    let typical = (measured
+    let roots: f64 = measure(0.0)?
         .iter()
         .map(|block| f64::from(block.y.sqrt()))
-        .sum::<f64>()
-        / measured.len() as f64)
-        .powi(2);
-    let floor = ((0.1 * typical).powi(2) as f32).max(f32::MIN_POSITIVE);
-    Ok(measured
-        .iter()
-        .map(|block| [block.x / (block.y * block.y + floor), block.z])
-        .collect())
+        .sum();
+    let measured = measure(0.1 * (roots / f64::from(blocks)).powi(2) as f32)?;
+    Ok(measured.iter().map(|block| [block.x, block.z]).collect())
 }
 
 /// The blocks that are being sampled.

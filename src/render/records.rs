@@ -23,7 +23,7 @@ shared_constants! {
     /// Its paths are photons, which leave none either.
     LAUNCH_EMITS_PHOTONS: u32 = 1 << 7;
     LAUNCH_GATHERS_PHOTONS: u32 = 1 << 8;
-    /// Sample 0 reuses the last frame's light samples.
+    /// The first samples reuse the last frame's light samples.
     LAUNCH_RESAMPLES: u32 = 1 << 9;
 
     /// Places of two-word counters.

@@ -4,8 +4,7 @@ use super::{Design, Settings};
 use crate::device::Info;
 use crate::scene::Features;
 
-/// Up to this many plain primitives, the megakernel is faster on a GPU than the wavefront. It must not be given
-/// other features there: with some of them NVIDIA's compiler never returns.
+/// Up to this many plain primitives, the megakernel is faster on a GPU than the wavefront.
 const FEW_PRIMITIVES: u64 = 200;
 
 /// Which twin of the inner loops a device runs.
@@ -104,7 +103,9 @@ impl Variant {
             .guiding
             .unwrap_or(features.contains(Features::CAUSTICS));
         features.extend(always_guides.then_some(Features::GUIDING));
-        let plain = Features::LIGHTS | Features::ONE_SIDED | Features::AOVS | Features::MOTION;
+        let mut plain = Features::LIGHTS | Features::ONE_SIDED | Features::AOVS | Features::MOTION;
+        // Guided paths are faster in waves, unless AOVs keep those small.
+        plain.set(Features::GUIDING, features.contains(Features::AOVS));
         let is_plain = primitives <= FEW_PRIMITIVES && plain.contains(features);
         let (dialect, design) = match (Dialect::of(info), settings.design) {
             (Dialect::Cpu, Some(Design::Wavefront)) => {

@@ -121,6 +121,28 @@ fn the_clamp_caps_samples_and_those_that_overflow_are_counted(design: Design) {
     assert!(mean(&picture).abs_diff_eq(Vec3::new(10.0, 5.0, 0.0), 1e-4));
 }
 
+fn a_lamp_does_not_hide_the_noise_beside_it(design: Design) {
+    let ball = || {
+        facing(1.0)
+            .with(SPHERE, at([0.; 3], [1.; 3]), matte(0.8))
+            .under(patchy_sky())
+    };
+    // It covers two columns of the one block, and faces away from the ball.
+    let with_lamp = ball().with_quad(
+        [-0.5, -0.5, 4.9],
+        [0.25, 0., 0.],
+        [0., 1., 0.],
+        glowing(100.0),
+    );
+    let [plain, lit] = [ball(), with_lamp].map(|scene| {
+        with_session(&scene, square(design, 8), |session| {
+            sample(session, 256);
+            session.integrator.noise().unwrap()
+        })
+    });
+    assert!(lit > 0.1 * plain, "{lit} against {plain}");
+}
+
 fn adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error(design: Design) {
     let scene = facing(4.0)
         .with(SPHERE, at([1.0, 1.0, 0.0], [0.9; 3]), matte(0.8))
@@ -245,6 +267,7 @@ under_both_designs! {
     the_noise_of_different_seeds_is_independent,
     a_specialised_program_agrees_with_the_general_one,
     the_clamp_caps_samples_and_those_that_overflow_are_counted,
+    a_lamp_does_not_hide_the_noise_beside_it,
     adaptive_sampling_spends_its_samples_on_the_noise_and_reaches_its_error,
     layers_hold_what_the_camera_sees,
 }

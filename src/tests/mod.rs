@@ -49,7 +49,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 fn square(design: Design, side: u32) -> Settings {
-    // A GPU's megakernel has only the plain features, and these tests' programs have all.
+    // A GPU is given the megakernel only for plain scenes, and these tests' programs have every feature.
     let design = Some(design).filter(|it| *it == Design::Wavefront || !DEVICE.info().is_gpu);
     Settings {
         design,

@@ -7,7 +7,7 @@ use crate::scene::Features;
 use std::time::Duration;
 
 impl Integrator {
-    /// Lets the first sample reuse the light samples of the last frame that did so, which is slightly biased.
+    /// Lets the first samples reuse the light samples of the last frame that did so, which is slightly biased.
     pub fn follow_last_frame(&mut self) -> Result<()> {
         let is_whole = self.settings.region.is_none() && self.settings.first_sample == 0;
         if is_whole

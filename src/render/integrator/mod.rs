@@ -33,7 +33,7 @@ pub struct Integrator {
     scratch_sizer: LaunchSizer,
     learner: Learner,
     photons: PhotonMap,
-    /// Whether the first sample reuses the last frame's light samples.
+    /// Whether the first samples reuse the last frame's light samples.
     resamples: bool,
     /// Stands in where a launch writes no screen.
     no_screen: Image,
