@@ -8,7 +8,11 @@ FN bool is_opaque_classic(global const Material *m) {
 
 // Nor is that of a solid with an outer index of its own, whose shading normal alone says which side light is on.
 FN bool is_classic_interface(global const Material *m) {
-    return DIELECTRICS && SMOOTH && m->flags & MATERIAL_DIELECTRIC && m->flags & MATERIAL_BOUNDS_MEDIUM && m->outer_ior > 0.0f;
+#if DIELECTRICS && (SMOOTH || ALL_TEXTURES)
+    return m->flags & MATERIAL_DIELECTRIC && m->flags & MATERIAL_BOUNDS_MEDIUM && m->outer_ior > 0.0f;
+#else
+    return false;
+#endif
 }
 
 // Whether light along `direction` comes through the true surface.

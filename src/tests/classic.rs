@@ -278,7 +278,33 @@ fn a_tilted_environment_is_the_upright_one_turned(design: Design) {
     assert!(difference(&upright, &turned) < 1e-3);
 }
 
+/// The view is behind the shading normal, so it is inside, and at so flat an angle all of it is reflected: on through the surface.
+fn an_interface_takes_its_side_from_its_shading_normal(design: Design) {
+    let slope = Mesh {
+        normals: vec![Vec3::new(1.0, 0.0, -0.1).normalize(); 4],
+        ..Mesh::quad(
+            Vec3::new(-0.6, -1.0, 0.8),
+            Vec3::new(1.2, 0.0, -1.6),
+            2.0 * Vec3::Y,
+        )
+    };
+    let water = Material {
+        outer_ior: 1.0,
+        ..classic(Bsdf::Dielectric, 0.0, false)
+    };
+    let scene = facing(0.1)
+        .with(Some(slope), glam::Affine3A::IDENTITY, water)
+        .with_wall(-2.0, 10.0, glowing(1.0));
+    assert_near(
+        mean(&render(&scene, square(design, 4), 16)),
+        1.0,
+        1e-4,
+        "the wall behind",
+    );
+}
+
 under_both_designs! {
+    an_interface_takes_its_side_from_its_shading_normal,
     smooth_ones_vanish_in_the_furnace_and_rough_ones_gain_nothing,
     each_reflects_its_closed_form_head_on,
     a_translucent_sheet_is_lit_from_behind,
