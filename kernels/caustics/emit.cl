@@ -65,7 +65,7 @@ FN Photon emit_from_light(const Scene *scene, float4 target, float choice, float
 #endif
     float3 from = (point - target.xyz) * reciprocal(target.w);
     float cap = sphere_cap(from);
-    float3 direction = frame_to_world(frame_from_normal(cap == 2.0f ? (float3)(0.0f, 0.0f, 1.0f) : -unit_of_any(from)), sample_spherical_cap(u, cap));
+    float3 direction = sample_towards_sphere(from, cap, u);
     float cosine = dot(direction, normal);
     if (light->flags & LIGHT_POINT) {
         photon.flux = light->emission.xyz * spot_falloff(light, cosine);

@@ -75,10 +75,6 @@ FN Guide guide_at(const Scene *scene, PathState *path, const Surface *s, const B
     return guide;
 }
 
-FN uint direction_bin(float2 point) {
-    return bin_at(min(convert_uint2(fmax(point, 0.0f) * (float)(1u << DIRECTION_LEVELS)), (1u << DIRECTION_LEVELS) - 1));
-}
-
 // `bsdf_evaluate`, with the pdf of `guided_sample`.
 FN float4 guided_evaluate(const Scene *scene, const Guide *guide, const Bsdf *bsdf, float3 direction) {
     if (!GUIDING) return bsdf_evaluate(scene, bsdf, direction);
@@ -92,8 +88,8 @@ FN float4 guided_evaluate(const Scene *scene, const Guide *guide, const Bsdf *bs
     // Where the BSDF takes no light, the path ends.
     if (guide->rough_pmf > 0.0f && f.w > 0.0f) {
         float3 point = octahedral_point(direction);
-        uint count = quadtree_count(guide->quadtrees + DIRECTION_NODES, DIRECTION_LEVELS, direction_bin(point.xy));
-        f.w += guide->share * guide->rough_pmf * quadtree_pdf(DIRECTION_LEVELS, count) * point.z;
+        float pdf = quadtree_pdf(guide->quadtrees + DIRECTION_NODES, DIRECTION_LEVELS, bin_of_point(DIRECTION_LEVELS, point.xy));
+        f.w += guide->share * guide->rough_pmf * pdf * point.z;
     }
     return f;
 }

@@ -25,14 +25,14 @@ FN LightNumbers guided_light_numbers(const Scene *scene, const Guide *guide, Lig
     }
     if (has_choice_of_lights(scene)) {
         uint bin = quadtree_sample(guide->quadtrees + CHOICE_NODES, CHOICE_LEVELS, &choice, &choice);
-        numbers.choice_pdf = quadtree_pdf(CHOICE_LEVELS, quadtree_count(guide->quadtrees + CHOICE_NODES, CHOICE_LEVELS, bin));
+        numbers.choice_pdf = quadtree_pdf(guide->quadtrees + CHOICE_NODES, CHOICE_LEVELS, bin);
         choice = min(((float)bin + choice) * (1.0f / (float)quadtree_bins(CHOICE_LEVELS)), BELOW_ONE);
     }
     numbers.choice = choice;
     if (chooses_environment(scene, context, choice)) {
         float x = u.x, y = u.y;
         uint bin = quadtree_sample(guide->quadtrees + ENVIRONMENT_NODES, ENVIRONMENT_LEVELS, &x, &y);
-        numbers.u_pdf = quadtree_pdf(ENVIRONMENT_LEVELS, quadtree_count(guide->quadtrees + ENVIRONMENT_NODES, ENVIRONMENT_LEVELS, bin));
+        numbers.u_pdf = quadtree_pdf(guide->quadtrees + ENVIRONMENT_NODES, ENVIRONMENT_LEVELS, bin);
         numbers.u = point_in_bin(ENVIRONMENT_LEVELS, bin, x, y);
     }
     numbers.pdf = guide->light_survival * numbers.choice_pdf * numbers.u_pdf;

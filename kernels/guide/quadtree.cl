@@ -19,12 +19,10 @@ FN uint gather_bits(uint x) {
 FN uint bin_at(uint2 place) { return spread_bits(place.x) | spread_bits(place.y) << 1; }
 FN uint2 place_of_bin(uint bin) { return (uint2)(gather_bits(bin), gather_bits(bin >> 1)); }
 
-FN uint quadtree_count(global const ushort4 *tree, uint levels, uint bin) {
-    return ((global const ushort *)(tree + quadtree_level(levels - 1)))[bin];
+FN float quadtree_pdf(global const ushort4 *tree, uint levels, uint bin) {
+    uint count = ((global const ushort *)(tree + quadtree_level(levels - 1)))[bin];
+    return (float)count * ((float)quadtree_bins(levels) / QUADTREE_TOTAL);
 }
-
-// The pdf in a bin of this count.
-FN float quadtree_pdf(uint levels, uint count) { return (float)count * ((float)quadtree_bins(levels) / QUADTREE_TOTAL); }
 
 // Whether `u` falls in the second of two counts. It is left with its place within the one that it fell in.
 FN bool falls_in_second(float *u, float first, float second) {
@@ -45,6 +43,10 @@ FN uint quadtree_sample(global const ushort4 *tree, uint levels, float *x, float
         bin = 4 * bin + 2 * high + falls_in_second(x, high ? counts.z : counts.x, high ? counts.w : counts.y);
     }
     return bin;
+}
+
+FN uint bin_of_point(uint levels, float2 point) {
+    return bin_at(min(convert_uint2(fmax(point, 0.0f) * (float)(1u << levels)), (1u << levels) - 1));
 }
 
 FN float2 point_in_bin(uint levels, uint bin, float x, float y) {

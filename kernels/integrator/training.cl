@@ -16,7 +16,7 @@ FN void record_surface(global TrainingVertex *record, const PathState *path, con
 
 FN void record_light_numbers(global TrainingVertex *record, const Scene *scene, LightSampleContext context, LightNumbers numbers) {
     uint choice = (uint)(numbers.choice * (float)quadtree_bins(CHOICE_LEVELS));
-    uint environment = bin_at(convert_uint2(numbers.u * (float)(1u << ENVIRONMENT_LEVELS)));
+    uint environment = bin_of_point(ENVIRONMENT_LEVELS, numbers.u);
     record->found |= choice << VERTEX_CHOICE_SHIFT | environment << VERTEX_ENVIRONMENT_SHIFT |
                      (chooses_environment(scene, context, numbers.choice) ? VERTEX_SAMPLES_ENVIRONMENT : 0);
     vstore_half2((float2)(numbers.choice_pdf, numbers.u_pdf), 0, (global half *)&record->light_pdfs);
@@ -24,7 +24,7 @@ FN void record_light_numbers(global TrainingVertex *record, const Scene *scene, 
 
 FN void record_direction(global TrainingVertex *record, float3 direction, float pdf) {
     float3 point = octahedral_point(direction);
-    record->found |= direction_bin(point.xy);
+    record->found |= bin_of_point(DIRECTION_LEVELS, point.xy);
     record->normal.w = ratio(pdf, point.z);
 }
 

@@ -47,6 +47,11 @@ FN float sphere_cap(float3 from) {
     return sine_squared >= 1.0f ? 2.0f : ratio(sine_squared, 1.0f + safe_sqrt(1.0f - sine_squared));
 }
 
+// Evenly over that cap.
+FN float3 sample_towards_sphere(float3 from, float cap, float2 u) {
+    return frame_to_world(frame_from_normal(cap == 2.0f ? (float3)(0.0f, 0.0f, 1.0f) : -unit(from)), sample_spherical_cap(u, cap));
+}
+
 #if SPHERES
 // In its own space a light is the unit sphere. On it, rounding decides which side a point is on.
 // Scattered rays find so near a light well, and have it to themselves.
@@ -69,8 +74,7 @@ FN LightSample sphere_sample(const Scene *scene, global const Light *light, floa
     bool inside = cap == 2.0f;
     LightSample sample = no_light_sample();
     if (inside && !(light->flags & LIGHT_DOUBLE_SIDED)) return sample;
-    ray.direction = frame_to_world(frame_from_normal(inside ? (float3)(0.0f, 0.0f, 1.0f) : -unit(ray.origin)),
-                                   sample_spherical_cap(u, cap));
+    ray.direction = sample_towards_sphere(ray.origin, cap, u);
     float2 t = intersect_sphere(splat(0.0f), 1.0f, &ray);
     if (!(t.y > 0.0f)) return sample;
     float3 own = ray.origin + (inside ? t.y : t.x) * ray.direction;

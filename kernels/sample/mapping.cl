@@ -41,13 +41,14 @@ FN float sample_linear(float u, float a, float b) {
 // Stretches the part of [0, 1) that `u` fell in back over the whole, so that it can choose again.
 FN float remap(float u, float start, float width) { return fmin(ratio(u - start, width), BELOW_ONE); }
 
-// The octahedral map from the unit square to directions, with +Y in the middle. The result's components add up to 1 in size.
-FN float3 octahedral_direction(float2 u) {
-    float2 p = 2.0f * u - 1.0f;
-    float y = 1.0f - fabs(p.x) - fabs(p.y);
-    if (y < 0.0f) p = copysign(1.0f - fabs(p.yx), p);
-    return (float3)(p.x, y, p.y);
+// The octahedral map from the square about the origin, with +Z in the middle. The result's components add up to 1 in size.
+FN float3 octahedral_fold(float2 p) {
+    float z = 1.0f - fabs(p.x) - fabs(p.y);
+    return (float3)(p - copysign((float2)(max(-z, 0.0f)), p), z);
 }
+
+// The same from the unit square, with +Y in the middle.
+FN float3 octahedral_direction(float2 u) { return octahedral_fold(2.0f * u - 1.0f).xzy; }
 
 // Its inverse for a unit vector, and in Z the square's area for each unit of solid angle.
 FN float3 octahedral_point(float3 direction) {

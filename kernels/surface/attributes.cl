@@ -15,8 +15,7 @@ FN Barycentrics barycentrics_at(const Scene *scene, global const Instance *insta
 // Two 16-bit coordinates on an octahedron. Not of unit length.
 FN float3 octahedral_decode(uint packed) {
     float2 p = (float2)((float)(packed & 0xffffu), (float)(packed >> 16)) * (1.0f / 32766.0f) - 1.0f;
-    float z = 1.0f - fabs(p.x) - fabs(p.y);
-    return (float3)(p - copysign((float2)(max(-z, 0.0f)), p), z);
+    return octahedral_fold(p);
 }
 
 FN float2 vertex_uv(const Scene *scene, uint table, uint vertex) {

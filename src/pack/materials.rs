@@ -225,13 +225,14 @@ fn layer_return(ior: f32, depth: f32) -> f32 {
 /// Whether it is thin-walled, and somewhere smooth enough for light to pass straight through.
 /// Shadow rays do not look into a blend.
 pub fn is_thin(m: &Material) -> bool {
-    let roughness = if m.glossiness {
-        1.0 - m.roughness.factor
-    } else {
-        m.roughness.factor
-    };
     m.transmits()
         && !m.solid
         && m.second.is_none()
-        && (roughness < SMOOTH_ROUGHNESS || m.roughness.texture.is_some())
+        && (has_smooth_factor(m) || m.roughness.texture.is_some())
+}
+
+/// Whether its roughness, apart from any texture, is that of a mirror.
+pub fn has_smooth_factor(m: &Material) -> bool {
+    let factor = m.roughness.factor;
+    (if m.glossiness { 1.0 - factor } else { factor }) < SMOOTH_ROUGHNESS
 }

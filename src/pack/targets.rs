@@ -1,8 +1,10 @@
 //! What photons are aimed at: a few spheres that together hold every smooth surface.
 
+use super::materials::has_smooth_factor;
 use super::records::SMOOTH_ROUGHNESS;
 use crate::scene::{Bounds, Features, Material, Scene};
 use glam::Vec4;
+use std::collections::HashSet;
 
 pub const MOST_TARGETS: usize = 16;
 
@@ -17,25 +19,22 @@ pub struct Targets {
 /// Whether it is a mirror or clear glass, or has such a coat. A texture may make more of it smooth, and paths find that part's caustics.
 pub fn is_smooth(material: &Material) -> bool {
     material.chain().any(|it| {
-        let roughness = if it.glossiness {
-            1.0 - it.roughness.factor
-        } else {
-            it.roughness.factor
-        };
         let is_clear = it.transmits() && it.roughness.texture.is_some();
         let has_coat =
             it.clearcoat.factor > 0.0 && it.clearcoat_roughness.factor < SMOOTH_ROUGHNESS;
         it.features().contains(Features::SPECULAR)
-            && (roughness < SMOOTH_ROUGHNESS || is_clear || has_coat)
+            && (has_smooth_factor(it) || is_clear || has_coat)
     })
 }
 
 impl Targets {
     pub fn of(scene: &Scene) -> Self {
+        let materials = scene.materials().ids().iter().copied();
+        let materials: HashSet<_> = materials.filter(|id| is_smooth(&scene[*id])).collect();
         let smooth = scene
             .instances()
             .iter()
-            .filter(|it| is_smooth(&scene[it.material]));
+            .filter(|it| materials.contains(&it.material));
         let mut boxes: Vec<_> = smooth
             .map(|it| scene.extent_of(it))
             .filter(|it| it.radius() > 0.0 && !it.is_empty())

@@ -25,8 +25,13 @@ kernel_arguments! {
     }
 }
 
-/// Waits, and measures each block. In the dark, an error is relative to a tenth of the picture's luminance,
-/// which the eye adapts to.
+/// In the dark, an error is relative to this: a tenth of the picture's typical luminance, which the eye adapts to.
+pub fn darkest(luminances: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = luminances.len() as f64;
+    0.1 * (luminances.map(|it| it.abs().sqrt()).sum::<f64>() / count).powi(2)
+}
+
+/// Waits, and measures each block.
 pub fn measure(kernel: &mut SizedKernel, film: &DeviceFilm) -> Result<Vec<BlockNoise>> {
     let blocks: u32 = film.size.map(|side| side.div_ceil(BLOCK)).iter().product();
     let noise = &film.sums.device().zeroed(blocks as usize)?;
@@ -41,11 +46,8 @@ pub fn measure(kernel: &mut SizedKernel, film: &DeviceFilm) -> Result<Vec<BlockN
         kernel.for_each(&given.arguments(), blocks)?;
         Ok(noise.read()?)
     };
-    let roots: f64 = measure(0.0)?
-        .iter()
-        .map(|block| f64::from(block.y.sqrt()))
-        .sum();
-    let measured = measure(0.1 * (roots / f64::from(blocks)).powi(2) as f32)?;
+    let first = measure(0.0)?;
+    let measured = measure(darkest(first.iter().map(|block| f64::from(block.y))) as f32)?;
     Ok(measured.iter().map(|block| [block.x, block.z]).collect())
 }
 

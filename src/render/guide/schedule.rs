@@ -41,7 +41,6 @@ pub fn start(settings: &Settings, stage: usize) -> Option<u32> {
             .max(least)
             .ilog2();
     let start = u32::try_from(first * u64::from(STAGES.get(stage)?.0)).ok()?;
-    // Without a second bounce there is only direct light to learn, and without a first nothing.
     (start <= LATEST_START && settings.max_bounces > 0 && settings.guiding != Some(false))
         .then_some(start)
 }

@@ -1,6 +1,7 @@
 //! Judging whether a guide pays, from small pictures with and without it. Their cost is counted in rays, and not timed.
 
 use crate::render::Result;
+use crate::render::adaptive::darkest;
 use crate::render::device_film::DeviceFilm;
 use crate::render::scratch::ScratchPicture;
 use crate::scene::color::luminance;
@@ -77,9 +78,9 @@ impl Trial {
 
     /// The mean square, relative to each pixel or, in the dark, to a tenth of the picture's level.
     fn distance_from(&self, level: &[f64]) -> f64 {
-        let typical =
-            (level.iter().map(|it| it.abs().sqrt()).sum::<f64>() / level.len() as f64).powi(2);
-        let floor = (0.1 * typical).powi(2).max(f64::MIN_POSITIVE);
+        let floor = darkest(level.iter().copied())
+            .powi(2)
+            .max(f64::MIN_POSITIVE);
         let pairs = self.pictures.iter().flat_map(|it| it.iter().zip(level));
         let sum: f64 = pairs
             .map(|(own, level)| (own - level).powi(2) / (level * level + floor))
