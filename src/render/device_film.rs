@@ -86,7 +86,8 @@ impl DeviceFilm {
         Ok(u64::from(words[0]) | u64::from(words[1]) << 32)
     }
 
-    pub fn read(&self) -> Result<Film> {
+    /// `with_squares` gives it AOVs in any case, for their mean squares.
+    pub fn read(&self, with_squares: bool) -> Result<Film> {
         let (all, all_aovs, pixels) = (self.sums.read()?, self.aovs.read()?, self.pixels());
         let partials = |pixel: usize| all[pixel..].iter().step_by(pixels);
         let sum = |pixel| {
@@ -97,10 +98,11 @@ impl DeviceFilm {
         let count = |pixel| partials(pixel).map(|sum| sum.high.w.to_bits()).sum::<u32>();
         let aovs = |pixel: usize| {
             let mut aovs = Aovs::default();
-            all_aovs[pixel..]
-                .iter()
-                .step_by(pixels)
-                .for_each(|partial| aovs.merge(partial));
+            if !self.has_aovs() {
+                (aovs.samples, aovs.alpha) = (count(pixel), 1.0);
+            }
+            let own = all_aovs.iter().skip(pixel).step_by(pixels);
+            own.for_each(|partial| aovs.merge(partial));
             aovs.square =
                 partials(pixel).map(|sum| sum.low.w).sum::<f32>() / count(pixel).max(1) as f32;
             aovs
@@ -111,7 +113,7 @@ impl DeviceFilm {
             sums: each().map(|pixel| sum(pixel).into()).collect(),
             counts: each().map(count).collect(),
             dropped: self.counted(COUNT_DROPPED)?,
-            aovs: self.has_aovs().then(|| each().map(aovs).collect()),
+            aovs: (self.has_aovs() || with_squares).then(|| each().map(aovs).collect()),
         })
     }
 

@@ -106,7 +106,7 @@ impl Settings {
     }
 
     pub(super) fn wants_aovs(&self) -> bool {
-        self.aovs || self.transparent || self.editing || self.noise.is_some()
+        self.aovs || self.transparent || self.editing
     }
 
     pub(super) fn check(&self) -> Result<()> {

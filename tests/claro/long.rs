@@ -298,3 +298,16 @@ fn the_checkpoint_and_the_part_of_release_0_1_still_open() {
     folder.run("merge part.exr new.exr -o merged.exr --no-gaps");
     folder.assert_same("merged.exr", "further.exr");
 }
+
+#[test]
+fn adaptive_sampling_without_layers_resumes_with_the_noise_that_it_had_seen() {
+    let folder = Folder::new();
+    let render = "render --size 32x24 --noise 0.15";
+    folder.run(&format!("{render} -o plain.exr --spp 200"));
+    for spp in [40, 200] {
+        folder.run(&format!(
+            "{render} -o resumed.exr --spp {spp} --checkpoint sums"
+        ));
+    }
+    folder.assert_same("resumed.exr", "plain.exr");
+}

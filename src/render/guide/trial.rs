@@ -40,7 +40,7 @@ pub struct Trial {
 impl Trial {
     /// Waits, and reads a picture.
     pub fn add(&mut self, film: &DeviceFilm) -> Result<()> {
-        let pixels = film.read()?.picture().pixels;
+        let pixels = film.read(false)?.picture().pixels;
         self.pictures.push(
             pixels
                 .iter()

@@ -332,7 +332,7 @@ impl Integrator {
 
     /// Waits, and reads the sums. It fails if the driver has left out any of the work.
     pub fn film(&self) -> Result<Film> {
-        let film = self.film.read()?;
+        let film = self.film.read(self.settings.noise.is_some())?;
         if film.samples() < self.due
             || self.film.counted(COUNT_KERNELS)? < self.kernels_due
             || self.film.counted(COUNT_UNFINISHED)? > 0
