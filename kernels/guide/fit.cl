@@ -13,7 +13,7 @@
 #define UNGUIDED_CHOICE 0.3f
 #define UNGUIDED_ENVIRONMENT 0.5f
 // A bin's neighbour counts for this much of it.
-#define BLUR 0.25f
+#define BLUR 0.1f
 
 FN uint cell_of(global const float *splits, uint depth, global const TrainingVertex *vertex) {
     return guide_cell(splits, depth, vertex->point.xyz, vertex->normal.xyz);
