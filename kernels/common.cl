@@ -6,6 +6,19 @@
 #define ROUNDING 0x1p-24f
 #define BELOW_ONE 0x1.fffffep-1f
 
+// Paths keep a stack of the media that they are in.
+#if GLASS || VOLUMES
+#define MEDIA 1
+#else
+#define MEDIA 0
+#endif
+// They pass some surfaces without a bounce.
+#if THIN_GLASS || NULL_SURFACES
+#define PASSES 1
+#else
+#define PASSES 0
+#endif
+
 // Everything is inlined, so that structs passed by pointer stay in registers.
 #define FN static inline __attribute__((always_inline, unused))
 // On a processor a call costs little, and a long function is better compiled once.

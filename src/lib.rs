@@ -22,10 +22,10 @@ pub use glam;
 pub use post::Aov;
 pub use scene::Error as SceneError;
 pub use scene::{
-    Alpha, Bsdf, Camera, CameraId, Color, Environment, EnvironmentSource, Falloff, Id, Instance,
-    InstanceId, Item, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, NamedCamera,
-    Projection, RenderDefaults, Scalar, Scene, Shape, Sky, Table, Texture, TextureId, Textured,
-    Wrap,
+    Alpha, Bsdf, Camera, CameraId, Color, Curves, Environment, EnvironmentSource, Falloff, Grid,
+    Grids, Id, Instance, InstanceId, Item, Light, LightId, LightKind, Material, MaterialId, Mesh,
+    MeshId, Motion, NamedCamera, Profile, Projection, RenderDefaults, Scalar, Scene, Shape, Sky,
+    Table, Texture, TextureId, Textured, Wrap,
 };
 pub use session::Progress;
 

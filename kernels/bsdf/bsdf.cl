@@ -36,9 +36,21 @@ typedef struct {
     float3 coat_normal;
     float sheen_pmf, coat_pmf;
 #endif
+#if SUBSURFACE
+    // The share of the light that goes under the surface.
+    float subsurface, subsurface_pmf;
+#endif
+#if HAIR
+    // A fibre has no other lobe.
+    bool is_hair;
+    Hair hair;
+#endif
 } Bsdf;
 
 FN bool bsdf_transmits(const Bsdf *b) {
+#if HAIR
+    if (b->is_hair) return true;
+#endif
 #if DIFFUSE_TRANSMISSION
     if (b->translucent_pmf > 0.0f) return true;
 #endif
@@ -60,6 +72,9 @@ FN bool bsdf_crosses(const Bsdf *b, float3 direction) {
 
 // Whether any lobe is more than a mirror, so that sampling a light can find something.
 FN bool bsdf_is_non_delta(const Bsdf *b) {
+#if HAIR
+    if (b->is_hair) return true;
+#endif
 #if COATS
     if (b->sheen_pmf > 0.0f || (b->coat_pmf > 0.0f && !is_smooth(b->coat.facets))) return true;
 #endif
@@ -73,6 +88,14 @@ FN bool bsdf_is_non_delta(const Bsdf *b) {
 #endif
 }
 
+// A mirror or clear glass, in which the eye sees something else.
+FN bool bsdf_is_clear(const Bsdf *b) {
+#if SUBSURFACE
+    if (b->subsurface_pmf > 0.0f) return false;
+#endif
+    return !bsdf_is_non_delta(b);
+}
+
 #if THIN_GLASS
 // What goes straight through smooth, thin-walled glass.
 FN float3 bsdf_thin_transmittance(const Bsdf *b) {
@@ -83,6 +106,9 @@ FN float3 bsdf_thin_transmittance(const Bsdf *b) {
 
 // The BSDF times the cosine, and in W the pdf of `bsdf_sample`. They share most of their work.
 FN float4 bsdf_evaluate(const Scene *scene, const Bsdf *b, float3 direction) {
+#if HAIR
+    if (b->is_hair) return hair_evaluate(&b->hair, frame_to_local(b->frame, direction));
+#endif
     float3 up = (float3)(0.0f, 0.0f, dot(direction, b->normal));
     float4 sum = (float4)(diffuse_evaluate(b->diffuse, up), diffuse_pdf(up));
 #if OREN_NAYAR
@@ -99,6 +125,11 @@ FN float4 bsdf_evaluate(const Scene *scene, const Bsdf *b, float3 direction) {
 #endif
 #if DIFFUSE_TRANSMISSION
     sum += (float4)(diffuse_evaluate(b->translucent, -up), b->translucent_pmf * diffuse_pdf(-up));
+#endif
+#if DISPERSION
+    if (b->glass_pmf > 0.0f && disperses(&b->glass))
+        sum += dispersive_evaluate(&b->glass, b->wo, wi) * (float4)(splat(1.0f), b->glass_pmf);
+    else
 #endif
 #if GLASS
     if (b->glass_pmf > 0.0f)
@@ -125,6 +156,9 @@ FN bool falls_in(float *choice, float share) {
 
 // A direction in the world. `choice` picks the lobe.
 FN BsdfSample bsdf_sample(const Bsdf *b, float2 u, float choice) {
+#if HAIR
+    if (b->is_hair) return non_delta_sample(frame_to_world(b->frame, hair_sample(&b->hair, u, choice)));
+#endif
 #if SPECULAR
     Frame frame = b->frame;
     BsdfSample sample = non_delta_sample(splat(0.0f));
@@ -141,7 +175,17 @@ FN BsdfSample bsdf_sample(const Bsdf *b, float2 u, float choice) {
 #endif
 #if GLASS
     } else if (falls_in(&choice, share = b->glass_pmf)) {
-        sample = glass_sample(&b->glass, b->wo, u, remap(choice, 0.0f, share));
+#if DISPERSION
+        if (disperses(&b->glass))
+            sample = dispersive_sample(&b->glass, b->wo, u, remap(choice, 0.0f, share));
+        else
+#endif
+            sample = glass_sample(&b->glass, b->wo, u, remap(choice, 0.0f, share));
+#endif
+#if SUBSURFACE
+    } else if (falls_in(&choice, share = b->subsurface_pmf)) {
+        sample = delta_sample(splat(0.0f), splat(b->subsurface));
+        sample.is_subsurface = true;
 #endif
 #if COATS
     } else if (falls_in(&choice, b->sheen_pmf)) {

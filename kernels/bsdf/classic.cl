@@ -17,7 +17,8 @@ FN bool is_classic_interface(global const Material *m) {
 
 // Whether light along `direction` comes through the true surface.
 FN bool crosses_surface(const Surface *s, const Bsdf *b, float3 direction) {
-    return is_classic_interface(s->material) ? dot(direction, s->geometric_normal) < 0.0f : bsdf_crosses(b, direction);
+    bool is_hair = HAIR && s->material->flags & MATERIAL_HAIR;
+    return is_hair || is_classic_interface(s->material) ? dot(direction, s->geometric_normal) < 0.0f : bsdf_crosses(b, direction);
 }
 
 #if CLASSIC

@@ -14,10 +14,12 @@ typedef struct {
     // A classic dielectric's: a factor on what it reflects, and whether a thin wall has two faces that do.
     float3 reflection_tint;
     bool two_faces;
+    // Where it disperses: each channel's index over `eta`, and how often that channel is the hero.
+    float3 relative_eta, hero_pmf;
 } Glass;
 
 FN Glass clear_glass(Microfacets facets, float eta, bool thin) {
-    Glass lobe = {facets, eta, thin, 1.0f, splat(1.0f), 1.0f, splat(1.0f), splat(1.0f), false};
+    Glass lobe = {facets, eta, thin, 1.0f, splat(1.0f), 1.0f, splat(1.0f), splat(1.0f), false, splat(1.0f), splat(1.0f / 3.0f)};
     return lobe;
 }
 

@@ -11,15 +11,17 @@ typedef struct {
     float3 direction;
     bool is_delta;
     float3 weight;
+    // The path goes under the surface, with that weight and no direction yet.
+    bool is_subsurface;
 } BsdfSample;
 
 FN BsdfSample non_delta_sample(float3 direction) {
-    BsdfSample sample = {direction, false, splat(0.0f)};
+    BsdfSample sample = {direction, false, splat(0.0f), false};
     return sample;
 }
 
 FN BsdfSample delta_sample(float3 direction, float3 weight) {
-    BsdfSample sample = {direction, true, weight};
+    BsdfSample sample = {direction, true, weight, false};
     return sample;
 }
 

@@ -66,6 +66,15 @@ FN void add_diffuse_lobes(const Scene *scene, const Surface *s, Bsdf *b, float3 
     b->translucent = left * share * min(color_at(scene, s->material->diffuse_transmission_color, s->uvs), 1.0f);
     b->translucent_pmf = max_component(b->translucent);
     b->albedo += b->translucent;
+    left *= 1.0f - share;
+#endif
+#if SUBSURFACE
+    // From inside an object, or behind an open one, there is no surface to go under.
+    float under = s->front ? saturate(scalar_at(scene, s->material->subsurface, s->uvs)) : 0.0f;
+    b->subsurface = left * under;
+    b->subsurface_pmf = b->subsurface * max_component(base);
+    b->albedo += b->diffuse * under;
+    b->diffuse *= 1.0f - under;
 #endif
 }
 
@@ -88,7 +97,45 @@ FN void clear_base(Bsdf *b) {
     b->glass = clear_glass(b->gloss.facets, 1.0f, false);
     b->glass_pmf = 0.0f;
 #endif
+#if SUBSURFACE
+    b->subsurface = b->subsurface_pmf = 0.0f;
+#endif
+#if HAIR
+    b->is_hair = false;
+#endif
 }
+
+// Lambert's lobe and no other.
+FN Bsdf white_lambert(float3 view, float3 normal) {
+    Bsdf b = {.view = view, .normal = normal, .frame = frame_from_normal(normal), .wo = (float3)(0.0f, 0.0f, 1.0f)};
+    clear_base(&b);
+    b.albedo = b.diffuse = b.diffuse_pmf = 1.0f;
+    return b;
+}
+
+#if HAIR
+// Melanin's absorption is d'Eon et al.'s (2011). On a mesh or a sphere the fibre runs along U.
+FN Bsdf hair_at(const Scene *scene, const Surface *s, float3 view, float3 color) {
+    global const Material *m = s->material;
+    Bsdf b = white_lambert(view, s->geometric_normal);
+    float3 x = unit_of_any(s->tangent);
+    if (!(dot(x, x) > 0.5f)) x = b.frame.x;
+    float sine = clamp(dot(view, x), -1.0f, 1.0f);
+    float3 z = unit_of_any(view - sine * x);
+    if (!(dot(z, z) > 0.5f && fabs(dot(z, x)) < 1e-2f)) z = frame_from_normal(x).x;
+    b.frame = (Frame){x, cross(z, x), z};
+    float offset = s->offset == NOT_A_CURVE ? dot(s->normal, b.frame.y) : s->offset * s->instance->handedness;
+    float2 roughness = clamp((float2)(scalar_at(scene, m->roughness, s->uvs), m->azimuthal_roughness), SMOOTH_ROUGHNESS, 1.0f);
+    float melanin = scalar_at(scene, m->melanin, s->uvs);
+    float3 absorption = m->melanin.factor > 0.0f ? melanin * mix((float3)(0.419f, 0.697f, 1.37f), (float3)(0.187f, 0.4f, 1.05f), m->melanin_redness)
+                                                 : hair_absorption(color, roughness.y);
+    b.hair = hair_for(sine, clamp(offset, -1.0f, 1.0f), m->ior, absorption, roughness, m->cuticle_tilt);
+    b.is_hair = true;
+    b.albedo = hair_albedo(&b.hair);
+    b.diffuse = b.diffuse_pmf = 0.0f;
+    return b;
+}
+#endif
 
 FN void add_base(const Scene *scene, const Surface *s, Bsdf *b, float3 base, float left, float anisotropy, float eta) {
     clear_base(b);
@@ -113,9 +160,15 @@ FN void normalize_lobe_pmf(Bsdf *b) {
 #if COATS
     sum += b->sheen_pmf + b->coat_pmf;
 #endif
+#if SUBSURFACE
+    sum += b->subsurface_pmf;
+#endif
     float scale = sum > 1e-20f ? reciprocal(sum) : 0.0f;
     b->diffuse_pmf *= scale;
     b->gloss_pmf *= scale;
+#if SUBSURFACE
+    b->subsurface_pmf *= scale;
+#endif
 #if DIFFUSE_TRANSMISSION
     b->translucent_pmf *= scale;
 #endif
@@ -179,6 +232,9 @@ FN float3 base_color_at(const Scene *scene, const Surface *s) {
 
 // `eta` is the index behind the surface of a solid over the index in front.
 FN Bsdf bsdf_at(const Scene *scene, const Surface *s, float3 view, float eta) {
+#if HAIR
+    if (s->material->flags & MATERIAL_HAIR) return hair_at(scene, s, view, base_color_at(scene, s));
+#endif
     Bsdf b;
     b.view = view;
     b.normal = mapped_normal(scene, s, s->material->normal);

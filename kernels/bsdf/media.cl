@@ -1,11 +1,11 @@
-// The solids that a path is inside, so that liquid in a glass refracts by the ratio of their indices.
+// The solids and volumes that a path is inside, so that liquid in a glass refracts by the ratio of their indices.
 //
 // The latest is in the lowest bits, and is the one that light travels through. Each is 1 more than the index of a
 // material. `pack::materials` puts the distinct media first, so the fewer a scene has, the more fit in the stack.
 
 typedef ulong MediumStack;
 
-#if GLASS
+#if MEDIA
 
 // What becomes of a stack that has no room for one more.
 #define MEDIA_TOO_DEEP ULONG_MAX
@@ -13,7 +13,17 @@ typedef ulong MediumStack;
 FN uint top_medium(const Scene *scene, MediumStack media) { return (uint)media & ((1u << scene->medium_bits) - 1); }
 FN global const Material *innermost(const Scene *scene, MediumStack media) { return scene->materials + top_medium(scene, media) - 1; }
 
-FN float media_ior(const Scene *scene, MediumStack media) { return media ? innermost(scene, media)->ior : 1.0f; }
+// Without the volumes at its top, which have the index of what is around them.
+FN MediumStack refracting(const Scene *scene, MediumStack media) {
+    if (VOLUMES)
+        while (media && !(innermost(scene, media)->flags & MATERIAL_BOUNDS_MEDIUM)) media >>= scene->medium_bits;
+    return media;
+}
+
+FN float media_ior(const Scene *scene, MediumStack media) {
+    media = refracting(scene, media);
+    return media ? innermost(scene, media)->ior : 1.0f;
+}
 
 FN MediumStack media_enter(const Scene *scene, MediumStack media, uint medium) {
     return media >> (64 - scene->medium_bits) ? MEDIA_TOO_DEEP : media << scene->medium_bits | medium;
@@ -41,9 +51,18 @@ FN MediumStack media_behind(const Scene *scene, MediumStack media, const Surface
     return other && !side_is_front(partner) ? media_leave(scene, media, other) : media;
 }
 
-// What is left of light after `distance` through the innermost medium.
+// What is left of light after `distance` through the innermost medium, if that only absorbs.
 FN float3 media_transmittance(const Scene *scene, MediumStack media, float distance) {
     return media ? native_exp(-distance * innermost(scene, media)->absorption.xyz) : splat(1.0f);
 }
 
 #endif
+
+// Whether they do more than a tinted solid does, and so need the stage of volumes.
+FN bool participate(const Scene *scene, MediumStack media) {
+#if VOLUMES
+    return media && innermost(scene, media)->flags & MATERIAL_PARTICIPATES;
+#else
+    return false;
+#endif
+}

@@ -14,7 +14,9 @@ FN Hit no_hit(void) {
     return hit;
 }
 
-FN uint kind_of(Primitive p) { return SPHERES && p.c.w > 0.0f ? PRIMITIVE_SPHERE : PRIMITIVE_TRIANGLE; }
+FN uint kind_of(Primitive p) {
+    return SPHERES && p.c.w > 0.0f ? PRIMITIVE_SPHERE : CURVES && p.c.w == CURVE_MARK ? PRIMITIVE_CURVE : PRIMITIVE_TRIANGLE;
+}
 
 // The bound on a hit's distance from where a modeller meant it, as a share of the coordinates that went into it.
 #define HIT_ERROR (8.0f * ROUNDING)

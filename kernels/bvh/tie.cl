@@ -40,6 +40,6 @@ FN void break_tie(const Scene *scene, Nearest *nearest, Hit hit, uint side) {
         nearest->side = side;
     }
     uint partner = nearest->hit.partner;
-    if (STABLE_TIES && GLASS && !wins && partner && precedence_of(scene, partner) > precedence_of(scene, met)) return;
-    if (GLASS) nearest->hit.partner = wins ? held : met;
+    if (STABLE_TIES && MEDIA && !wins && partner && precedence_of(scene, partner) > precedence_of(scene, met)) return;
+    if (MEDIA) nearest->hit.partner = wins ? held : met;
 }

@@ -33,6 +33,8 @@ typedef struct {
     bool cull;
     // Makes the choices at see-through surfaces.
     uint key;
+    // Unless it is 0, only materials with one of these flags count.
+    uint only;
 } RayFlags;
 
 #if CUTOUTS
@@ -77,13 +79,14 @@ FN uint nearest_child(uint children, uint order) { return prefer(prefer(prefer(c
 
 #if INSTANCES
 // Takes the ray into an instance's space. The world's ray waits on the stack, under an entry without children.
-FN void enter_instance(Traversal *traversal, Stack stack, global const Node *instance_node) {
+FN void enter_instance(const Scene *scene, Traversal *traversal, Stack stack, global const Node *instance_node) {
     Ray *ray = &traversal->ray;
     stack[traversal->depth] = as_uint2(ray->origin.xy);
     stack[traversal->depth + 1] = as_uint2(ray->direction.xy);
     stack[traversal->depth + 2] = as_uint2((float2)(ray->origin.z, ray->direction.z));
     stack[traversal->depth + 3] = (NodeGroup)(traversal->order, 0);
     traversal->depth += 4;
+    if (MOVING) *ray = ray_at_rest(scene, scene->instances + instance_node->links.y, *ray);
     global const float4 *rows = (global const float4 *)instance_node->planes;
     ray->origin = transform_vector(rows, ray->origin - instance_node->corner.xyz);
     ray->direction = transform_vector(rows, ray->direction);
@@ -117,7 +120,7 @@ FN global const Node *next_node(const Scene *scene, Traversal *traversal, Stack 
 FN global const Node *enter_node(const Scene *scene, Traversal *traversal, Stack stack, global const Node *node) {
 #if INSTANCES
     if (node->links.w == INSTANCE_NODE) {
-        enter_instance(traversal, stack, node);
+        enter_instance(scene, traversal, stack, node);
         node = node_at(scene, node->links.x);
     }
 #endif
@@ -151,9 +154,21 @@ FN uint next_untested(Traversal *traversal) {
     return primitive_of(traversal, bit);
 }
 
-// Whether the ray's line passes through a triangle. Any sphere may be hit.
+// Whether the ray's line passes through a triangle, or near a curve. Any sphere may be hit, and any triangle that deforms.
 FN bool may_hit(const Traversal *traversal, Primitive p) {
+#if CURVES
+    if (kind_of(p) == PRIMITIVE_CURVE) return passes_near(p, traversal->ray.origin, traversal->x, traversal->y);
+#endif
+    if (DEFORMING && p.c.w == DEFORMING_MARK) return true;
     return kind_of(p) == PRIMITIVE_SPHERE || passes_inside(p, traversal->ray.origin, traversal->x, traversal->y);
+}
+
+// A shadow ray that finds no hit has in its `partner` the side of the one boundary of a medium that it crossed, at `t`; or 0 for
+// none, or NONE for several. The copies of a split triangle are one crossing.
+FN void note_crossing(Hit *noted, uint side, float t, float spread) {
+    bool is_copy = noted->partner == side && fabs(noted->t - t) <= 2.0f * spread;
+    noted->partner = noted->partner == 0 || is_copy ? side : NONE;
+    noted->t = t;
 }
 
 // `error` is negative for a hit on the front. One that ties with the ray's end, as a ceiling does with its light, does not count.
@@ -162,6 +177,12 @@ FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, uint insta
     float spread = fmin(fabs(error), 0.25f * hit.t), from = hit.t - spread, to = hit.t + spread;
     if (!(hit.t > 0.0f && (ray_flags.shadow ? to : from) < traversal->ray.t_max)) return;
     uint side = side_of(instance, error < 0.0f);
+#if NULL_SURFACES || VOLUMES
+    uint flags = scene->materials[scene->instances[instance].material].flags;
+    if (ray_flags.only && !(flags & ray_flags.only)) return;
+    if (VOLUMES && ray_flags.shadow && flags & MATERIAL_BOUNDARY) note_crossing(&nearest->hit, true_side(scene, hit, side), hit.t, spread);
+    if (ray_flags.shadow && flags & MATERIAL_NULL) return;
+#endif
     bool ties = !ray_flags.shadow && to > fabs(nearest->t_min);
     // The BVH holds copies of a triangle that it has split.
     bool is_copy = side == nearest->side && to == traversal->ray.t_max;
@@ -186,6 +207,10 @@ FN void accept_hit(const Scene *scene, Traversal *traversal, Hit hit, uint insta
 // Finds where the ray meets a primitive that it may hit. A shadow ray's `transmittance` loses what tinted thin-walled
 // surfaces take from it.
 FN void intersect_primitive(const Scene *scene, Traversal *traversal, uint index, Primitive p, RayFlags ray_flags, float3 *transmittance) {
+    if (DEFORMING && p.c.w == DEFORMING_MARK) {
+        p = primitive_at_time(scene, p, traversal->instance, traversal->ray.time);
+        if (!may_hit(traversal, p)) return;
+    }
     Hit hit = no_hit();
     hit.primitive = index;
     if (INSTANCES) hit.instance = traversal->instance;
@@ -199,6 +224,11 @@ FN void intersect_primitive(const Scene *scene, Traversal *traversal, uint index
         error = -sphere_error(p.a.xyz, p.c.w, &traversal->ray, t, magnitude);
         // A ray that grazes it meets it once.
         if (t.x > 0.0f && t.y - t.x <= -2.0f * error) t.y = 0.0f;
+#if CURVES
+    } else if (hit.kind == PRIMITIVE_CURVE) {
+        t.x = intersect_curve(p, &traversal->ray);
+        error = -HIT_ERROR * (t.x + ratio(magnitude, max_component(fabs(traversal->ray.direction))));
+#endif
     } else {
         t.x = intersect_plane(p, &traversal->ray, magnitude, &error);
     }
@@ -234,6 +264,7 @@ FN void traverse_primitives(const Scene *scene, Traversal *traversal, uint leavi
 // The hit's distance is the middle of its stretch, so no register need hold it.
 FN Hit traversal_result(const Traversal *traversal) {
     Hit hit = traversal->nearest.hit;
+    if (VOLUMES && hit.primitive == NONE) return hit;
     hit.t = 0.5f * fabs(traversal->nearest.t_min) + 0.5f * traversal->ray.t_max;
     hit.tie = traversal->nearest.t_min < 0.0f ? traversal->ray.t_max - hit.t : 0.0f;
     return hit;

@@ -43,7 +43,7 @@ FN float near_irradiance_on(const Scene *scene, float4 target) {
 }
 
 #if LIGHTS
-FN Photon emit_from_light(const Scene *scene, float4 target, float choice, float2 on_light, float2 u) {
+FN Photon emit_from_light(const Scene *scene, float4 target, float choice, float2 on_light, float2 u, float time) {
     Photon photon = {.flux = splat(0.0f)};
     float pmf = 1.0f;
     uint next = scene->light_params.lights == 1 ? LIGHT_LEAF : 0;
@@ -63,12 +63,19 @@ FN Photon emit_from_light(const Scene *scene, float4 target, float choice, float
         area *= 4.0f * PI * length(transform_transposed(s.instance->to_object, on_sphere));
     }
 #endif
+    if (light_moves(light)) {
+        Affine motion = motion_at(scene, scene->instances + light->instance, time);
+        float3 moved = affine_normal(motion, normal);
+        area *= fabs(ratio(affine_determinant(motion), dot(moved, affine_vector(motion, normal))));
+        point = affine_point(motion, point), normal = moved;
+        error += 64.0f * ROUNDING * total(fabs(point) + fabs(motion.offset));
+    }
     float3 from = (point - target.xyz) * reciprocal(target.w);
     float cap = sphere_cap(from);
     float3 direction = sample_towards_sphere(from, cap, u);
     float cosine = dot(direction, normal);
     if (light->flags & LIGHT_POINT) {
-        photon.flux = light->emission.xyz * spot_falloff(light, cosine);
+        photon.flux = point_intensity(scene, light, direction);
         // As for a shadow ray, a light that lies on a surface is not behind it.
         point += 16.0f * ROUNDING * total(fabs(point)) * direction;
     } else if (cosine > 0.0f || light->flags & LIGHT_DOUBLE_SIDED) {
@@ -85,7 +92,7 @@ FN Photon emit_from_afar(const Scene *scene, float4 target, float choice, float2
     LightSample sample = sample_infinite_lights(scene, u, choice);
     Photon photon = {.flux = splat(0.0f)};
     if (!(sample.pdf > 0.0f)) return photon;
-    float share = sample.is_delta ? 1.0f : photon_share_of_environment(ratio(sample.pdf, scene->light_params.environment_pmf));
+    float share = choice >= scene->light_params.environment_pmf ? 1.0f : photon_share_of_environment(ratio(sample.pdf, scene->light_params.environment_pmf));
     float3 offset = (float3)(target.w * sample_disk(on_disk), scene->photons->scene_size);
     float3 point = target.xyz + frame_to_world(frame_from_normal(sample.direction), offset);
     photon.ray = (Ray){point, -sample.direction, FLT_MAX, 0.0f};
@@ -103,15 +110,17 @@ FN Photon emit_photon(const Scene *scene, SobolPoint point) {
     float near = near_irradiance_on(scene, target), far = INFINITE_LIGHTS ? scene->light_params.infinite_irradiance : 0.0f;
     near = near == 0.0f ? 0.0f : far == 0.0f ? 1.0f : clamp(ratio(near, near + far), 0.1f, 0.9f);
     Photon photon = {.flux = splat(0.0f)};
+    float time = MOTION ? sample_2d(point, 3).y : 0.0f;
     bool is_far = falls_in_second(&choice, near, 1.0f - near);
 #if LIGHTS
-    if (!is_far) photon = emit_from_light(scene, target, choice, sample_2d(point, 1), sample_2d(point, 0));
+    if (!is_far) photon = emit_from_light(scene, target, choice, sample_2d(point, 1), sample_2d(point, 0), time);
 #endif
     if (is_far && far > 0.0f) photon = emit_from_afar(scene, target, choice, sample_2d(point, 1), sample_2d(point, 0));
     photon.flux *= reciprocal(photons->target_pmf[index] * (is_far ? 1.0f - near : near));
     // A ray that is sure to be wasted leaves the scene from outside it.
     if (!(total(photon.flux) > 0.0f) || meets_an_earlier_target(photons, index, photon.ray))
         photon = (Photon){{target.xyz + (float3)(0.0f, photons->scene_size, 0.0f), (float3)(0.0f, 1.0f, 0.0f), FLT_MAX, 0.0f}, splat(0.0f)};
+    photon.ray.time = time;
     return photon;
 }
 

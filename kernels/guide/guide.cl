@@ -47,25 +47,23 @@ FN float rough_pmf(const Bsdf *bsdf) { return bsdf->diffuse_pmf + (has_rough_glo
 FN float rough_pmf(const Bsdf *bsdf) { return 1.0f; }
 #endif
 
-// Whether it looks much the same from all directions.
-FN bool is_rough(const Bsdf *bsdf) { return rough_pmf(bsdf) > 0.5f; }
+// Whether a vertex looks much the same from all directions.
+FN bool is_rough(float rough_pmf) { return rough_pmf > 0.5f; }
 
 // Also tells the path, at its first rough vertex, what a sample of its pixel comes to. Roulette goes by the
 // deviation that a ray would add to that pixel (Rath et al. 2022, "EARS").
-FN Guide guide_at(const Scene *scene, PathState *path, const Surface *s, const Bsdf *bsdf) {
+FN Guide guide_for(const Scene *scene, PathState *path, float3 point, float3 normal, float throughput, float rough_pmf) {
     Guide guide = no_guide(scene);
-    // A shadow is the ratio of two sums, which is quiet only while both take the same samples.
-    if (!GUIDING || scene->guide_depth == 0 || s->material->flags & MATERIAL_SHADOW_CATCHER) return guide;
-    uint index = guide_cell(scene->guide_splits, scene->guide_depth, s->point, s->normal);
+    if (!GUIDING || scene->guide_depth == 0) return guide;
+    uint index = guide_cell(scene->guide_splits, scene->guide_depth, point, normal);
     GuideCell cell = scene->guide_cells[index];
     guide.is_known = cell.mean > 0.0f;
     if (!guide.is_known) return guide;
     guide.quadtrees += index * CELL_NODES;
     guide.share = cell.share;
-    guide.rough_pmf = rough_pmf(bsdf);
-    float throughput = reflected_throughput(path, bsdf);
+    guide.rough_pmf = rough_pmf;
     bool is_first = path->sample_rms == 0.0f;
-    if (is_first && is_rough(bsdf)) path->sample_rms = throughput * hypot(cell.direct_rms, cell.indirect_rms);
+    if (is_first && is_rough(rough_pmf)) path->sample_rms = throughput * hypot(cell.direct_rms, cell.indirect_rms);
     if (path->sample_rms > 0.0f) {
         float scale = ratio(throughput, path->sample_rms);
         guide.survival = fmin(fmax(scale * cell.indirect_rms * (1.0f / WORTH_A_BOUNCE), LEAST_SURVIVAL), 1.0f);
@@ -73,6 +71,31 @@ FN Guide guide_at(const Scene *scene, PathState *path, const Surface *s, const B
         if (is_first) guide.survival = 1.0f;
     }
     return guide;
+}
+
+FN Guide guide_at(const Scene *scene, PathState *path, const Surface *s, const Bsdf *bsdf) {
+    // A shadow is the ratio of two sums, which is quiet only while both take the same samples.
+    if (!GUIDING || s->material->flags & MATERIAL_SHADOW_CATCHER) return no_guide(scene);
+    return guide_for(scene, path, s->point, s->normal, reflected_throughput(path, bsdf), rough_pmf(bsdf));
+}
+
+FN float guide_pdf(const Guide *guide, float3 direction) {
+    float3 point = octahedral_point(direction);
+    return quadtree_pdf(guide->quadtrees + DIRECTION_NODES, DIRECTION_LEVELS, bin_of_point(DIRECTION_LEVELS, point.xy)) * point.z;
+}
+
+// Whether this sample is in the guide's share, and then its direction. If not, `u` is left fit to sample again.
+// The rough lobes are the first in the range of `choice`.
+FN bool follows_guide(const Guide *guide, float choice, float2 *u, float3 *direction) {
+    if (!GUIDING || choice >= guide->rough_pmf) return false;
+    float x = (*u).x, y = (*u).y;
+    if (falls_in_second(&x, guide->share, 1.0f - guide->share)) {
+        *u = (float2)(x, y);
+        return false;
+    }
+    uint bin = quadtree_sample(guide->quadtrees + DIRECTION_NODES, DIRECTION_LEVELS, &x, &y);
+    *direction = unit(octahedral_direction(point_in_bin(DIRECTION_LEVELS, bin, x, y)));
+    return true;
 }
 
 // `bsdf_evaluate`, with the pdf of `guided_sample`.
@@ -86,23 +109,12 @@ FN float4 guided_evaluate(const Scene *scene, const Guide *guide, const Bsdf *bs
     float4 f = bsdf_evaluate(scene, &rest, direction);
     if (!SPECULAR) f.w *= 1.0f - guide->share;
     // Where the BSDF takes no light, the path ends.
-    if (guide->rough_pmf > 0.0f && f.w > 0.0f) {
-        float3 point = octahedral_point(direction);
-        float pdf = quadtree_pdf(guide->quadtrees + DIRECTION_NODES, DIRECTION_LEVELS, bin_of_point(DIRECTION_LEVELS, point.xy));
-        f.w += guide->share * guide->rough_pmf * pdf * point.z;
-    }
+    if (guide->rough_pmf > 0.0f && f.w > 0.0f) f.w += guide->share * guide->rough_pmf * guide_pdf(guide, direction);
     return f;
 }
 
-// `bsdf_sample`, but for the guide's share. The rough lobes are the first in the range of `choice`.
+// `bsdf_sample`, but for the guide's share.
 FN BsdfSample guided_sample(const Guide *guide, const Bsdf *bsdf, float2 u, float choice) {
-    if (GUIDING && choice < guide->rough_pmf) {
-        float x = u.x, y = u.y;
-        if (!falls_in_second(&x, guide->share, 1.0f - guide->share)) {
-            uint bin = quadtree_sample(guide->quadtrees + DIRECTION_NODES, DIRECTION_LEVELS, &x, &y);
-            return non_delta_sample(unit(octahedral_direction(point_in_bin(DIRECTION_LEVELS, bin, x, y))));
-        }
-        u.x = x;
-    }
-    return bsdf_sample(bsdf, u, choice);
+    float3 direction;
+    return follows_guide(guide, choice, &u, &direction) ? non_delta_sample(direction) : bsdf_sample(bsdf, u, choice);
 }

@@ -24,14 +24,6 @@ FN float quadtree_pdf(global const ushort4 *tree, uint levels, uint bin) {
     return (float)count * ((float)quadtree_bins(levels) / QUADTREE_TOTAL);
 }
 
-// Whether `u` falls in the second of two counts. It is left with its place within the one that it fell in.
-FN bool falls_in_second(float *u, float first, float second) {
-    float at = *u * (first + second);
-    bool is_second = at >= first && second > 0.0f;
-    *u = remap(at, is_second ? first : 0.0f, is_second ? second : first);
-    return is_second;
-}
-
 // Draws a bin, and leaves in `x` and `y` a place within it. They may be one number. Points that
 // were spread evenly stay so (Clarberg et al. 2005, "Wavelet importance sampling").
 FN uint quadtree_sample(global const ushort4 *tree, uint levels, float *x, float *y) {

@@ -4,19 +4,21 @@
 #define PENDING_GUIDES 1u
 #define PENDING_DIRECT 2u
 #define PENDING_CATCHER 4u
+// The end of the ray that leaves a shadow catcher.
+#define PENDING_CATCHER_RAY 8u
+// All the rest, once its first hit is added.
+#define PENDING_REST 16u
 
 #if AOVS
 
 // A path as it was before its ray ended.
 typedef struct {
     float3 radiance, throughput, environment;
-    uint vertex, bounces;
 } PathBefore;
 
 FN PathBefore path_before(const Scene *scene, const LaunchParams *params, const PathState *path) {
     bool wants_environment = params->flags & LAUNCH_CATCHERS && path->bounces < 2;
-    PathBefore before = {path->radiance, path->throughput, wants_environment ? environment_contribution(scene, params, path) : splat(0.0f),
-                         path->vertex, path->bounces};
+    PathBefore before = {path->radiance, path->throughput, wants_environment ? environment_contribution(scene, params, path) : splat(0.0f)};
     return before;
 }
 
@@ -33,19 +35,20 @@ FN void aovs_add_first_hit(const LaunchParams *params, global Aovs *aovs, PathSt
     float weight = reciprocal((float)samples);
     bool met = aov->instance != NONE, transparent = params->flags & LAUNCH_TRANSPARENT;
     bool caught = met && aov->catches_shadows;
-    float depth = met ? dot(aov->point - params->views[0].eye.xyz, params->views[0].ahead.xyz) : MISS_DEPTH;
+    float depth = met ? depth_along(params, aov->point - params->views[0].eye.xyz) : MISS_DEPTH;
     if (samples == 1 || depth < aovs->depth) {
         aovs->depth = depth;
         aovs->id = aov->instance + 1;
     }
-    aovs->alpha += weight * ((float)(!transparent || (met && !caught)) - aovs->alpha);
-    if (transparent && !met) path->radiance = 0.0f;
+    // A volume covers what is behind it by all that it has absorbed.
+    float clear = VOLUMES ? min(total(before->throughput) * (1.0f / 3.0f), 1.0f) : 1.0f;
+    aovs->alpha += weight * ((!transparent || (met && !caught) ? 1.0f : 1.0f - clear) - aovs->alpha);
+    if (transparent && !met) path->radiance = before->radiance;
     if (params->flags & LAUNCH_CATCHERS) {
-        float4 behind = !caught ? (float4)(0.0f) : transparent ? (float4)(0.0f, 0.0f, 0.0f, 1.0f) : (float4)(before->environment, 0.0f);
+        float4 behind = !caught ? (float4)(0.0f) : transparent ? (float4)(0.0f, 0.0f, 0.0f, clear) : (float4)(before->environment, 0.0f);
         FOUR(aovs, behind) = mix(FOUR(aovs, behind), behind, weight);
     }
-    path->pending_aovs = PENDING_GUIDES | PENDING_DIRECT | (caught ? PENDING_CATCHER : 0);
-    path->unshadowed = 0.0f;
+    path->pending_aovs = PENDING_REST | PENDING_GUIDES | PENDING_DIRECT | (caught ? PENDING_CATCHER | PENDING_CATCHER_RAY : 0);
 }
 
 FN void aovs_add_direct(global Aovs *aovs, PathState *path) {
@@ -57,7 +60,8 @@ FN void aovs_add_direct(global Aovs *aovs, PathState *path) {
 // After each of a path's rays.
 FN void aovs_add_event(const LaunchParams *params, global Aovs *aovs, PathState *path, const PathBefore *before, const AovSample *aov,
                  const ShadowRay *shadow, bool goes_on) {
-    if (before->vertex == 0) aovs_add_first_hit(params, aovs, path, before, aov);
+    const bool is_first = !(path->pending_aovs & PENDING_REST);
+    if (is_first) aovs_add_first_hit(params, aovs, path, before, aov);
     bool met = aov->instance != NONE;
     // The guides show what the eye sees in a mirror or through glass.
     if (path->pending_aovs & PENDING_GUIDES && !(met && aov->clear && goes_on)) {
@@ -65,8 +69,9 @@ FN void aovs_add_event(const LaunchParams *params, global Aovs *aovs, PathState 
         blend_into(&FOUR(aovs, normal), met ? aov->normal : splat(0.0f), aovs->samples);
         path->pending_aovs &= ~PENDING_GUIDES;
     }
-    if (path->pending_aovs & PENDING_CATCHER && before->vertex == 0) path->unshadowed = luminance(shadow->radiance);
-    if (path->pending_aovs & PENDING_CATCHER && before->vertex == 1) {
+    if (is_first) path->unshadowed = luminance(shadow->radiance);
+    if (!is_first && path->pending_aovs & PENDING_CATCHER_RAY) {
+        path->pending_aovs &= ~PENDING_CATCHER_RAY;
         float gathered = luminance(path->radiance - before->radiance);
         path->unshadowed += gathered > 0.0f ? gathered : luminance(before->environment);
     }

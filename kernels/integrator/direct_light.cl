@@ -1,19 +1,39 @@
 // The light that a vertex emits, and the light sample that it takes. MIS weighs each against the other.
 
-FN void add_emission(const Scene *scene, const LaunchParams *params, PathState *path, const Surface *s) {
+FN void add_emission(const Scene *scene, const LaunchParams *params, PathState *path, const Surface *s, float3 direction) {
     uint flags = s->material->flags;
     if (!(flags & MATERIAL_EMITS && (s->front || flags & MATERIAL_DOUBLE_SIDED))) return;
-    float weight = 1.0f;
-    if (path->pdf > 0.0f) weight = mis_weight(path->pdf, lights_pdf(scene, last_context(path), path->direction, s));
+    // The camera does not see a light that has no surface.
+    if (NULL_SURFACES && flags & MATERIAL_NULL && path->bounces == 0) return;
+    float weight = spread_factor(s->material, dot(s->geometric_normal, direction));
+    if (path->pdf > 0.0f) weight *= mis_weight(path->pdf, lights_pdf(scene, last_context(path), direction, s));
 #if COATS
     if (s->material->clearcoat.factor > 0.0f) {
         // A light sample knows only the true normal, and both ways of finding a light must agree.
         float3 normal = path->pdf > 0.0f ? s->geometric_normal : mapped_normal(scene, s, s->material->clearcoat_normal);
-        weight *= coat_transmittance(scene, s->material, s->uvs, dot(normal, path->direction));
+        weight *= coat_transmittance(scene, s->material, s->uvs, dot(normal, direction));
     }
 #endif
     float3 share = share_without_photons(scene, params, path, light_of(scene, s) != NONE);
     path->radiance += weight * share * path->throughput * color_at(scene, s->material->emission, s->uvs);
+}
+
+// All of a shadow ray but its radiance, which loses here what a tinted solid takes.
+FN void aim_shadow_ray(const Scene *scene, ShadowRay *shadow, const PathState *path, MediumStack media, float3 origin, const LightSample *sample) {
+    shadow->origin = origin;
+    shadow->direction = sample->direction;
+    shadow->t_max = FLT_MAX;
+    shadow->time = path->time;
+    shadow->key = key_for_rays(path);
+    shadow->media = media;
+    if (LIGHTS && sample->finite) {
+        float3 to = sample->end - origin;
+        shadow->t_max = safe_sqrt(dot(to, to));
+        shadow->direction = to * reciprocal(shadow->t_max);
+#if GLASS && !VOLUMES
+        shadow->radiance *= media_transmittance(scene, media, shadow->t_max);
+#endif
+    }
 }
 
 // Fills in the shadow ray. `behind` is the media on the surface's far side.
@@ -32,17 +52,5 @@ FN void sample_direct_light(const Scene *scene, const LaunchParams *params, Pixe
     float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, pdf_for_mis(resamples(params, work, path), f.w));
     shadow->radiance = path->throughput * f.xyz * sample.radiance * ratio(weight, sample.pdf * numbers.pdf);
     bool through = crosses_surface(s, bsdf, sample.direction);
-    shadow->origin = offset_ray_origin(s, bsdf->view, sample.direction, through);
-    shadow->direction = sample.direction;
-    shadow->t_max = FLT_MAX;
-    shadow->time = path->time;
-    shadow->key = key_for_rays(path);
-    if (LIGHTS && sample.finite) {
-        float3 to = sample.end - shadow->origin;
-        shadow->t_max = safe_sqrt(dot(to, to));
-        shadow->direction = to * reciprocal(shadow->t_max);
-#if GLASS
-        shadow->radiance *= media_transmittance(scene, through ? behind : path->media, shadow->t_max);
-#endif
-    }
+    aim_shadow_ray(scene, shadow, path, through ? behind : path->media, offset_ray_origin(s, bsdf->view, sample.direction, through), &sample);
 }

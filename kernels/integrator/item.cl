@@ -15,21 +15,23 @@ FN bool next_item(const LaunchParams *params, global uint *items_taken, global c
 }
 
 // A ray cannot meet the triangle that it leaves, except in another instance, or where a shading normal bends it back.
+// With volumes or walks under the surface, the next ray may begin elsewhere.
 FN uint primitive_left(Hit hit) {
-    bool is_flat = !(SMOOTH || TEXTURES) && hit.kind == PRIMITIVE_TRIANGLE;
+    bool is_flat = !(SMOOTH | TEXTURES | VOLUMES | SUBSURFACE) && hit.kind == PRIMITIVE_TRIANGLE;
     return is_flat && hit.instance == NONE ? hit.primitive : NONE;
 }
 
 // Runs each shading stage that a hit calls for, and says whether the path goes on.
 FN bool shade_in_turn(const Scene *scene, const LaunchParams *params, global Aovs *aovs, global uint *counters, PixelSample work,
                       PathState *path, Hit hit, ShadowRay *shadow) {
-    uint stage = stage_after(scene, hit);
+    uint stage = stage_after(scene, hit, path->media);
 #define IN_TURN(name, number) if (stage == number) stage = shade(number, scene, params, aovs, counters, work, path, hit, shadow);
     SHADING_STAGES(IN_TURN)
     return stage != STAGE_DONE;
 }
 
-FN void add_direct_light(const Scene *scene, const LaunchParams *params, PathState *path, const ShadowRay *shadow, float3 radiance) {
+FN void add_direct_light(const Scene *scene, const LaunchParams *params, PathState *path, ShadowRay *shadow, Hit passed) {
+    float3 radiance = arriving_light(scene, shadow, passed);
     if (!record_direct_light(scene, params, shadow, radiance)) path->radiance += radiance;
 }
 

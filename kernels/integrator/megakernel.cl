@@ -26,8 +26,8 @@ VOTING_GROUPS kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKE
         rays += 1 + is_lit(&shadow);
         if (is_lit(&shadow)) {
             ray = shadow_ray(&shadow, &ray_flags);
-            if (intersect(&scene, ray, leaving, ray_flags, &shadow.radiance).primitive == NONE)
-                add_direct_light(&scene, &params, &path, &shadow, shadow.radiance);
+            hit = intersect(&scene, ray, leaving, ray_flags, &shadow.radiance);
+            if (hit.primitive == NONE) add_direct_light(&scene, &params, &path, &shadow, hit);
         }
         if (!alive) finish_sample(screen, &params, sums, aovs, counters, &work, &path);
     }

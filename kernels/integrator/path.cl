@@ -9,11 +9,13 @@ typedef struct {
     // A mirror or clear glass, in which the eye sees something else.
     bool clear;
     bool catches_shadows;
+    // A surface that nobody sees.
+    bool is_null;
 } AovSample;
 
 // A shading stage takes the path on from where its ray ended, and gives the next stage: STAGE_INTERSECT
-// for a new ray, a later shading stage, or STAGE_DONE. Unless it gives a later stage, it may fill in
-// a shadow ray, what the AOVs see, and in training its vertex's record.
+// for a new ray, a later shading stage, or STAGE_DONE. It may fill in a shadow ray, what the AOVs see,
+// and in training its vertex's record.
 #define SHADE(name)                                                                                                      \
     FN uint shade_##name(const Scene *scene, const LaunchParams *params, global uint *counters, PixelSample work, PathState *path, \
                          Hit hit, ShadowRay *shadow, AovSample *aov, global TrainingVertex *record)
@@ -24,11 +26,17 @@ FN uint cut_short(global uint *counter) {
     return STAGE_DONE;
 }
 
+// Passes are not bounces, so this bounds the time that a path takes.
+FN bool has_passed_too_many(const PathState *path) { return path->vertex - path->bounces > MOST_THIN_PASSES + SUBSURFACE * path->bounces; }
+
 // The stage that takes a path on from the end of its ray.
-FN uint stage_after(const Scene *scene, Hit hit) {
+FN uint stage_at_end(const Scene *scene, Hit hit) {
     if (hit.primitive != NONE) return STAGE_SURFACE;
-    return AOVS || total(scene->light_params.environment_color.xyz) > 0.0f ? STAGE_MISS : STAGE_DONE;
+    return (AOVS | SUNS) || total(scene->light_params.environment_color.xyz) > 0.0f ? STAGE_MISS : STAGE_DONE;
 }
+
+// The first stage after a ray through these media.
+FN uint stage_after(const Scene *scene, Hit hit, MediumStack media) { return participate(scene, media) ? STAGE_VOLUME : stage_at_end(scene, hit); }
 
 FN PathState path_from(Ray ray, Sampler sampler, MediumStack media) {
     PathState path = {.origin = ray.origin, .direction = ray.direction, .time = ray.time, .throughput = splat(1.0f), .media = media,
@@ -42,21 +50,21 @@ FN Sampler sampler_of(const PathState *path, uint sample_index) {
 }
 
 FN LightSampleContext last_context(const PathState *path) {
-    LightSampleContext last = {THIN_GLASS ? path->last_point : path->origin, path->last_normal};
+    LightSampleContext last = {PASSES ? path->last_point : path->origin, path->last_normal, path->time};
     return last;
 }
 
 FN uint key_for_rays(const PathState *path) { return path->ray_key + 2 * path->vertex; }
 
 FN Ray path_ray(const LaunchParams *params, const PathState *path, RayFlags *ray_flags) {
-    RayFlags flags = {false, path->bounces == 0 && params->flags & LAUNCH_CULL, key_for_rays(path)};
+    RayFlags flags = {false, path->bounces == 0 && params->flags & LAUNCH_CULL, key_for_rays(path), 0};
     Ray ray = {path->origin, path->direction, FLT_MAX, path->time};
     *ray_flags = flags;
     return ray;
 }
 
 FN Ray shadow_ray(const ShadowRay *shadow, RayFlags *ray_flags) {
-    RayFlags flags = {true, false, shadow->key + 1};
+    RayFlags flags = {true, false, shadow->key + 1, 0};
     Ray ray = {shadow->origin, shadow->direction, shadow->t_max, shadow->time};
     *ray_flags = flags;
     return ray;

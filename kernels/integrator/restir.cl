@@ -25,10 +25,10 @@ FN float pdf_for_mis(bool is_resampled, float pdf) { return is_resampled ? pdf *
 #define LONGEST_HISTORY 24.0f
 
 // `light` is an index; or, with LIGHT_LEAF, the choice among the infinite lights in 24 bits. The pdf leaves out the choice of an index.
-FN LightSample sample_of_candidate(const Scene *scene, float3 from, uint light, uint pair) {
+FN LightSample sample_of_candidate(const Scene *scene, float3 from, float time, uint light, uint pair) {
     float2 u = (convert_float2((uint2)(pair & 0xffffu, pair >> 16)) + 0.5f) * 0x1p-16f;
     if (light & LIGHT_LEAF) return sample_infinite_lights(scene, u, to_unit_interval(light << 8));
-    return light_sample(scene, scene->lights + light, from, u);
+    return light_sample(scene, scene->lights + light, from, time, u);
 }
 
 FN Reservoir new_reservoir(const Surface *s, float count) {
@@ -63,7 +63,7 @@ FN float source_share(const Scene *scene, const Surface *s, uint key, const Rese
     for (uint i = 0; i <= REUSED_CANDIDATES; i++) {
         Reservoir pixel = i < REUSED_CANDIDATES ? last_reservoir(scene, s, key, i) : new_reservoir(s, NEW_CANDIDATES);
         if (!(pixel.count > 0.0f)) continue;
-        LightSample sample = sample_of_candidate(scene, reservoir_point(&pixel), chosen->light, chosen->pair);
+        LightSample sample = sample_of_candidate(scene, reservoir_point(&pixel), 0.0f, chosen->light, chosen->pair);
         float cosine = fmax(fabs(dot(sample.direction, reservoir_normal(&pixel))), 0.01f);
         float value = sample.pdf > 0.0f ? ratio(total(sample.radiance) * cosine, sample.pdf) : 0.0f;
         all += value * pixel.count;
@@ -93,7 +93,7 @@ FN LightSample resample_lights(const Scene *scene, const LaunchParams *params, P
         }
         count += candidate.count;
         if (!(candidate.count > 0.0f && candidate.weight > 0.0f)) continue;
-        LightSample sample = sample_of_candidate(scene, here.point, candidate.light, candidate.pair);
+        LightSample sample = sample_of_candidate(scene, here.point, here.time, candidate.light, candidate.pair);
         if (!(sample.pdf > 0.0f)) continue;
         float4 f = bsdf_evaluate(scene, bsdf, sample.direction);
         // What MIS will leave of it, but for the choice within the tree.

@@ -12,8 +12,11 @@ FN PathState begin_sample(const Scene *scene, const LaunchParams *params, global
         return path;
     }
 #endif
-    MediumStack media = GLASS ? upsample(params->camera_media[1], params->camera_media[0]) : 0;
-    return path_from(camera_ray(params, filter, pixel, sobol_point(scene, sampler, 0)), sampler, media);
+    MediumStack media = MEDIA ? upsample(params->camera_media[1], params->camera_media[0]) : 0;
+    Ray ray = camera_ray(params, filter, pixel, sobol_point(scene, sampler, 0));
+    PathState path = path_from(ray, sampler, media);
+    if (LENSES && ray.t_max == 0.0f) path.throughput = 0.0f;
+    return path;
 }
 
 // Runs one shading stage, and gives the next.
@@ -21,8 +24,13 @@ FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global
               PathState *path, Hit hit, ShadowRay *shadow) {
     AovSample aov = {.instance = NONE};
     uint next = STAGE_DONE;
-    if (CLIPPING && path->vertex == 0 && hit.t * dot(path->direction, params->views[0].ahead.xyz) > params->far_clip - params->near_clip)
-        stage = STAGE_MISS;
+    bool is_clipped = CLIPPING && path->vertex == 0 && depth_along(params, hit.t * path->direction) > params->far_clip - params->near_clip;
+    if (is_clipped || (LENSES && path->vertex == 0 && total(path->throughput) == 0.0f)) {
+        hit.primitive = NONE;
+        if (stage != STAGE_VOLUME) stage = STAGE_MISS;
+    }
+    const ShadowRay earlier = *shadow;
+    if (VOLUMES | SUBSURFACE) shadow->radiance = 0.0f;
 #if AOVS
     PathBefore before = path_before(scene, params, path);
 #endif
@@ -37,10 +45,11 @@ FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global
     SHADING_STAGES(RUN)
     if (is_training(params)) record->emitted = total(path->radiance);
 #if AOVS
-    // A stage that hands the path to a later one has seen nothing yet.
-    if (next >= STAGE_INTERSECT)
+    // A volume that hands the path on has shown nothing, and a null surface never does.
+    if (!aov.is_null && (next >= STAGE_INTERSECT || stage != STAGE_VOLUME))
         aovs_add_event(params, aovs + slot_of(params, work), path, &before, &aov, shadow, next != STAGE_DONE);
 #endif
+    if (VOLUMES | SUBSURFACE) keep_one_shadow(shadow, &earlier, key_for_rays(path) + 0x632be5abu * (stage + 1));
     return next;
 }
 

@@ -1,5 +1,16 @@
 // The stage of a ray that leaves the scene.
 
+FN float3 suns_contribution(const Scene *scene, const LaunchParams *params, const PathState *path) {
+    float3 sum = 0.0f;
+    for (uint i = 0; i < scene->light_params.distant_lights; i++) {
+        global const Light *light = scene->lights + scene->light_params.lights + i;
+        if (!is_in_sun(light, path->direction) || (path->bounces == 0 && !(light->flags & LIGHT_VISIBLE))) continue;
+        float pmf = (1.0f - light_tree_pmf(scene, last_context(path))) * (1.0f - scene->light_params.environment_pmf);
+        sum += sun_radiance(light) * (path->pdf > 0.0f ? mis_weight(path->pdf, pmf * sun_pdf(light)) : 1.0f);
+    }
+    return path->throughput * sum * share_without_photons(scene, params, path, 1.0f);
+}
+
 // What the path would gather if its ray escaped.
 FN float3 environment_contribution(const Scene *scene, const LaunchParams *params, const PathState *path) {
     float4 environment = environment_evaluate(scene, path->direction);
@@ -7,7 +18,8 @@ FN float3 environment_contribution(const Scene *scene, const LaunchParams *param
 #if CAUSTICS
     light *= share_without_photons(scene, params, path, photon_share_of_environment(environment.w));
 #endif
-    return light * (ENVIRONMENT_MAP && path->pdf > 0.0f ? mis_weight(path->pdf, environment.w * environment_pmf(scene, last_context(path))) : 1.0f);
+    if (ENVIRONMENT_MAP && path->pdf > 0.0f) light *= mis_weight(path->pdf, environment.w * environment_pmf(scene, last_context(path)));
+    return SUNS ? light + suns_contribution(scene, params, path) : light;
 }
 
 SHADE(miss) {

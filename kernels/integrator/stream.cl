@@ -43,7 +43,10 @@ kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKERNEL_PARAMETER
         }
         RaySet arrived = 0;
         FOR_EACH_IN(lit, i) arrived |= (RaySet)(rays[i].traversal.nearest.hit.primitive == NONE) << i;
-        FOR_EACH_IN(arrived, i) add_direct_light(&scene, &params, paths + i, shadows + i, shadows[i].radiance * rays[i].transmittance);
+        FOR_EACH_IN(arrived, i) {
+            shadows[i].radiance *= rays[i].transmittance;
+            add_direct_light(&scene, &params, paths + i, shadows + i, rays[i].traversal.nearest.hit);
+        }
         FOR_EACH_IN(ended, i) finish_sample(screen, &params, sums, aovs, counters, work + i, paths + i);
     }
     add_to_long(counters + COUNT_RAYS, traced);

@@ -8,10 +8,11 @@ FN uint training_index(const LaunchParams *params, PixelSample work, uint vertex
            work.pixel.x;
 }
 
-FN void record_surface(global TrainingVertex *record, const PathState *path, const Surface *s, const Bsdf *bsdf) {
-    record->point = (float4)(s->point, reflected_throughput(path, bsdf));
-    record->normal = (float4)(s->normal, 0.0f);
-    record->found |= VERTEX_SCATTERS | (is_rough(bsdf) ? VERTEX_IS_ROUGH : 0);
+// `throughput` is what the path would bring to its pixel of an even, white light.
+FN void record_vertex(global TrainingVertex *record, float3 point, float3 normal, float throughput, bool is_rough) {
+    record->point = (float4)(point, throughput);
+    record->normal = (float4)(normal, 0.0f);
+    record->found |= VERTEX_SCATTERS | (is_rough ? VERTEX_IS_ROUGH : 0);
 }
 
 FN void record_light_numbers(global TrainingVertex *record, const Scene *scene, LightSampleContext context, LightNumbers numbers) {

@@ -17,6 +17,7 @@ typedef struct {
 // A point to be lit. Light counts from above `normal`, or from everywhere if that is zero.
 typedef struct {
     float3 point, normal;
+    float time;
 } LightSampleContext;
 
 FN LightSample no_light_sample(void) {

@@ -1,20 +1,21 @@
-// Sampling one light: a triangle, a parallelogram, a sphere, a point, a spot or a distant light.
+// Sampling one light: a triangle, a parallelogram, a sphere, a point or a spot.
 
 #if LIGHTS
 
 // An emitter's radiance towards a light sample, which unlike a ray is not thinned out by the opacity.
 FN float3 light_radiance(const Scene *scene, global const Light *light, float2 at, float3 on_sphere, float cosine) {
+    float spread = SPREAD ? spread_factor(scene->materials + scene->instances[light->instance].material, cosine) : 1.0f;
 #if TEXTURES || CUTOUTS || COATS
     if (light->flags & LIGHT_PATTERNED) {
         global const Instance *instance = scene->instances + light->instance;
         global const Material *material = scene->materials + instance->material;
         Barycentrics barycentrics = barycentrics_at(scene, instance, light->triangle, at);
         float4 uvs = SPHERES && light->flags & LIGHT_SPHERE ? globe_uvs(on_sphere) : interpolate_uvs(scene, instance, barycentrics);
-        return color_at(scene, material->emission, uvs) * coat_transmittance(scene, material, uvs, cosine) *
+        return spread * color_at(scene, material->emission, uvs) * coat_transmittance(scene, material, uvs, cosine) *
                opacity_at(scene, material, uvs, interpolate_color(scene, instance, barycentrics).w);
     }
 #endif
-    return light->emission.xyz;
+    return spread * light->emission.xyz;
 }
 
 // A flat light's pdf at a point that lies `to` away; its area is in `origin.w`.
@@ -89,45 +90,64 @@ FN LightSample sphere_sample(const Scene *scene, global const Light *light, floa
 }
 #endif
 
-// A spot's cone is in `u`, as glTF's scale and offset on the cosine, or on the negated angle. A point's makes every direction full.
-FN float spot_falloff(global const Light *light, float cosine) {
-    uint flags = SPOT_FALLOFFS ? light->flags : 0;
-    float t = saturate(light->u.y + light->u.x * (flags & LIGHT_LINEAR ? -acos(clamp(cosine, -1.0f, 1.0f)) : cosine));
-    return flags & LIGHT_LINEAR ? t : t * t * (flags & LIGHT_QUARTIC ? t * t : flags & LIGHT_SMOOTHSTEP ? 3.0f - 2.0f * t : 1.0f);
-}
-
-FN LightSample point_sample(global const Light *light, float3 from) {
+FN LightSample point_sample(const Scene *scene, global const Light *light, float3 from) {
     float3 to = light->origin.xyz - from, direction = unit(to);
-    float cone = spot_falloff(light, -dot(direction, light->normal.xyz));
     // A light that lies on a surface is not behind it.
     float clearance = 16.0f * ROUNDING * total(fabs(to) + fabs(light->origin.xyz));
     LightSample sample = {direction, light->origin.xyz - clearance * direction, true,
-                          light->emission.xyz * ratio(cone, dot(to, to)), 1.0f, true};
+                          point_intensity(scene, light, -direction) * reciprocal(dot(to, to)), 1.0f, true};
     return sample;
 }
 
-FN LightSample light_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
+FN LightSample resting_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
 #if SPHERES
     if (light->flags & LIGHT_SPHERE) return sphere_sample(scene, light, from, u);
 #endif
-    if (light->flags & LIGHT_POINT) return point_sample(light, from);
+    if (light->flags & LIGHT_POINT) return point_sample(scene, light, from);
     return flat_sample(scene, light, from, u);
 }
 
-// The pdf with which `light_sample` finds the point where a ray met the light.
-FN float light_pdf(const Scene *scene, global const Light *light, float3 from, float3 direction, float3 point) {
-#if SPHERES
-    if (light->flags & LIGHT_SPHERE) return sphere_pdf(scene, light, from, direction);
-#endif
-    return flat_pdf(light, flat_view(scene, light, from).solid_angle, point - from, dot(direction, light->normal.xyz));
-}
+FN bool light_moves(global const Light *light) { return MOVING && light->flags & LIGHT_MOVES; }
 
-#endif
+// The factor that a motion puts on the pdf of a unit direction, which it takes to `moved`.
+FN float solid_angle_factor(Affine motion, float3 moved) { return ratio(dot(moved, moved) * fast_length(moved), fabs(affine_determinant(motion))); }
 
-// One of the distant lights, which follow the others in the table. `u.x` and `u.y` bound each one's share of [0, 1).
-FN LightSample distant_sample(const Scene *scene, float choice) {
-    global const Light *light = scene->lights + scene->light_params.lights;
-    for (uint i = 1; i < scene->light_params.distant_lights && choice >= light->u.y; i++) light++;
-    LightSample sample = {-light->normal.xyz, splat(0.0f), false, light->emission.xyz, light->u.y - light->u.x, true};
+// A light that moves is sampled where it rests.
+FN LightSample light_sample(const Scene *scene, global const Light *light, float3 from, float time, float2 u) {
+    Affine motion;
+    if (light_moves(light)) from = inverse_point(motion = motion_at(scene, scene->instances + light->instance, time), from);
+    LightSample sample = resting_sample(scene, light, from, u);
+    if (light_moves(light) && sample.pdf > 0.0f) {
+        float3 direction = affine_vector(motion, sample.direction);
+        sample.pdf *= solid_angle_factor(motion, direction);
+        sample.direction = unit(direction);
+        sample.end = affine_point(motion, sample.end);
+        sample.end -= 64.0f * ROUNDING * total(fabs(sample.end) + fabs(motion.offset)) * sample.direction;
+    }
     return sample;
 }
+
+// The pdf with which `light_sample` finds the point where a ray met the light.
+FN float light_pdf(const Scene *scene, global const Light *light, float3 from, float time, float3 direction, float3 point) {
+    float factor = 1.0f;
+    if (light_moves(light)) {
+        Affine motion = motion_at(scene, scene->instances + light->instance, time);
+        from = inverse_point(motion, from), point = inverse_point(motion, point), direction = unit(inverse_vector(motion, direction));
+        factor = solid_angle_factor(motion, affine_vector(motion, direction));
+    }
+#if SPHERES
+    if (light->flags & LIGHT_SPHERE) return factor * sphere_pdf(scene, light, from, direction);
+#endif
+    return factor * flat_pdf(light, flat_view(scene, light, from).solid_angle, point - from, dot(direction, light->normal.xyz));
+}
+
+// Roughly, its centre and its radius.
+FN float4 light_ball(const Scene *scene, global const Light *light) {
+    if (light->flags & LIGHT_POINT) return (float4)(light->origin.xyz, 0.0f);
+    global const float4 *rows = scene->instances[light->instance].to_world;
+    if (light->flags & LIGHT_SPHERE) return (float4)(translation(rows), fast_length(rows[0].xyz));
+    float3 middle = (light->u.xyz + light->v.xyz) * (light->flags & LIGHT_PARALLELOGRAM ? 0.5f : 1.0f / 3.0f);
+    return (float4)(light->origin.xyz + middle, fast_length(middle));
+}
+
+#endif

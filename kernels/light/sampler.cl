@@ -20,7 +20,7 @@ FN LightSample sample_infinite_lights(const Scene *scene, float2 u, float choice
     if (choice < environment) sample = environment_sample(scene, u);
 #endif
     if (INFINITE_LIGHTS && choice >= environment && scene->light_params.distant_lights > 0)
-        sample = distant_sample(scene, remap(choice, environment, 1.0f - environment));
+        sample = distant_sample(scene, u, remap(choice, environment, 1.0f - environment));
     sample.pdf *= choice < environment ? environment : 1.0f - environment;
     return sample;
 }
@@ -31,7 +31,7 @@ FN LightSample sample_lights(const Scene *scene, LightSampleContext context, flo
 #if LIGHTS
     if (choice < near) {
         uint light = light_tree_sample(scene, context, INFINITE_LIGHTS ? remap(choice, 0.0f, near) : choice, &pmf);
-        if (light != NONE) sample = light_sample(scene, scene->lights + light, context.point, u);
+        if (light != NONE) sample = light_sample(scene, scene->lights + light, context.point, context.time, u);
     }
 #endif
     if (INFINITE_LIGHTS && choice >= near) {
@@ -65,7 +65,7 @@ FN float lights_pdf(const Scene *scene, LightSampleContext context, float3 direc
     if (index != NONE) {
         global const Light *light = scene->lights + index;
         float pmf = light_tree_pmf(scene, context) * light_tree_leaf_pmf(scene, context, light);
-        if (pmf > 0.0f) return pmf * light_pdf(scene, light, context.point, direction, s->point);
+        if (pmf > 0.0f) return pmf * light_pdf(scene, light, context.point, context.time, direction, s->point);
     }
 #endif
     return 0.0f;

@@ -16,6 +16,14 @@ FN float2 on_circle(float turns) {
 
 FN float2 sample_disk(float2 u) { return safe_sqrt(u.x) * on_circle(u.y); }
 
+// Within the polygon of this many corners on the unit circle. The first is `rotation` turns from +X.
+FN float2 sample_polygon(float2 u, float corners, float rotation) {
+    float at = u.y * corners, side = floor(at);
+    float2 turns = rotation + (float2)(side, side + 1.0f) * reciprocal(corners);
+    turns -= floor(turns);
+    return safe_sqrt(u.x) * mix(on_circle(turns.x), on_circle(turns.y), at - side);
+}
+
 // About +Z, with pdf z / pi.
 FN float3 sample_cosine_hemisphere(float2 u) { return (float3)(sample_disk(u), safe_sqrt(1.0f - u.x)); }
 
@@ -56,4 +64,18 @@ FN float3 octahedral_point(float3 direction) {
     float2 p = direction.xz * scale;
     if (direction.y < 0.0f) p = copysign(1.0f - fabs(p.yx), p);
     return (float3)(0.5f * p + 0.5f, 0.25f * scale * scale * scale);
+}
+
+// Whether `u` falls in the second of two counts. It is left with its place within the one that it fell in.
+FN bool falls_in_second(float *u, float first, float second) {
+    float at = *u * (first + second);
+    bool is_second = at >= first && second > 0.0f;
+    *u = remap(at, is_second ? first : 0.0f, is_second ? second : first);
+    return is_second;
+}
+
+// Two 16-bit coordinates on an octahedron. Not of unit length.
+FN float3 octahedral_decode(uint packed) {
+    float2 p = (float2)((float)(packed & 0xffffu), (float)(packed >> 16)) * (1.0f / 32766.0f) - 1.0f;
+    return octahedral_fold(p);
 }

@@ -12,12 +12,6 @@ FN Barycentrics barycentrics_at(const Scene *scene, global const Instance *insta
     return barycentrics;
 }
 
-// Two 16-bit coordinates on an octahedron. Not of unit length.
-FN float3 octahedral_decode(uint packed) {
-    float2 p = (float2)((float)(packed & 0xffffu), (float)(packed >> 16)) * (1.0f / 32766.0f) - 1.0f;
-    return octahedral_fold(p);
-}
-
 FN float2 vertex_uv(const Scene *scene, uint table, uint vertex) {
     return table == NONE ? (float2)(0.0f) : as_float2(vload2(vertex, scene->attributes + table));
 }

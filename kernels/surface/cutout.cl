@@ -4,14 +4,18 @@
 
 // 1 for each channel of a ray that passes, and 0 for each that does not.
 // The choice depends on the ray and the primitive alone, since a split triangle can be tested twice.
-LONG_FN float3 passes(const Scene *scene, Hit hit, float3 origin, float3 direction, uint key, bool culled, bool thin) {
+LONG_FN float3 passes(const Scene *scene, Hit hit, float3 origin, float3 direction, float time, uint key, bool culled, bool thin) {
     uint index = instance_of(scene, hit);
     global const Instance *instance = scene->instances + index;
     if (INSTANCES && hit.instance != NONE) {
         origin = point_to_world(instance, origin);
         direction = transform_vector(instance->to_world, direction);
     }
-    Surface surface = surface_at(scene, hit, origin, direction);
+    if (moves(instance)) {
+        Affine motion = motion_at(scene, instance, time);
+        origin = affine_point(motion, origin), direction = affine_vector(motion, direction);
+    }
+    Surface surface = surface_at(scene, hit, origin, direction, time);
     if (culled && !surface.front) return splat(1.0f);
     key = hash(hash(key + index) + 2 * surface.triangle + surface.front);
     if (to_unit_interval(key) >= opacity_at(scene, surface.material, surface.uvs, surface.color.w)) return splat(1.0f);
@@ -27,9 +31,9 @@ LONG_FN float3 passes(const Scene *scene, Hit hit, float3 origin, float3 directi
 FN bool any_hit(const Scene *scene, Hit hit, const Ray *ray, RayFlags ray_flags, float3 *transmittance) {
     uint flags = scene->materials[scene->instances[instance_of(scene, hit)].material].flags;
     bool thin = THIN_GLASS && ray_flags.shadow && flags & MATERIAL_THIN;
-    bool culled = ray_flags.cull && !(flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_BOUNDS_MEDIUM));
+    bool culled = ray_flags.cull && !(flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_BOUNDS_MEDIUM | MATERIAL_BOUNDARY));
     if (!(thin || culled || flags & (MATERIAL_MASK | MATERIAL_BLEND))) return true;
-    float3 passing = passes(scene, hit, ray->origin, ray->direction, ray_flags.key, culled, thin);
+    float3 passing = passes(scene, hit, ray->origin, ray->direction, ray->time, ray_flags.key, culled, thin);
     if (!thin) return passing.x == 0.0f;
     *transmittance *= passing;
     return max_component(*transmittance) == 0.0f;

@@ -1,4 +1,4 @@
-// From a hit to the geometry around it, and from there to the origin of the next ray.
+// The geometry around a hit on a triangle or a sphere.
 
 typedef struct {
     global const Instance *instance;
@@ -20,7 +20,11 @@ typedef struct {
     float3 tangent, bitangent;
     // How the coordinates of a height map change with the point.
     float3 u_gradient, v_gradient;
+    // Where the ray met a curve, from -1 to 1 across it.
+    float offset;
 } Surface;
+
+#define NOT_A_CURVE 2.0f
 
 // Bounds, for each world axis, what an instance's two transforms round away from a point within `extent` of its origin.
 FN float3 transform_error(global const Instance *instance, float3 extent) {
@@ -33,7 +37,7 @@ FN void sphere_surface(Surface *s, float3 near_point) {
     s->point = point_to_world(s->instance, p);
     s->normal = s->geometric_normal = unit_of_any(transform_transposed(s->instance->to_object, p));
     s->error = dot(fabs(s->geometric_normal), 4.0f * ROUNDING * fabs(s->point) + 3.0f * transform_error(s->instance, splat(1.0f)));
-#if TEXTURES || COATS
+#if TEXTURES || COATS || HAIR
     s->uvs = globe_uvs(p);
     float3 east = (float3)(p.z, 0.0f, -p.x);
     s->tangent = transform_vector(s->instance->to_world, east);
@@ -69,7 +73,7 @@ FN void interpolate_normal(const Scene *scene, Surface *s, Barycentrics barycent
 }
 #endif
 
-#if TEXTURES || COATS
+#if TEXTURES || COATS || HAIR
 FN float3 vertex_tangent(uint packed) { return unit(octahedral_decode(packed & ~1u)); }
 
 FN void find_tangents(const Scene *scene, Surface *s, Barycentrics barycentrics, float3 ab, float3 ac) {
@@ -156,64 +160,16 @@ FN void triangle_surface(const Scene *scene, Surface *s, Primitive p, Hit hit, f
     s->error = dot(fabs(s->geometric_normal), error + 3.0f * ROUNDING * fabs(s->point));
     s->normal = s->geometric_normal;
 
-#if SMOOTH || TEXTURES || COATS
+#if SMOOTH || TEXTURES || COATS || HAIR
     Barycentrics barycentrics = barycentrics_at(scene, s->instance, s->triangle, uv);
 #endif
 #if SMOOTH
     if (s->instance->normals != NONE) interpolate_normal(scene, s, barycentrics, ab, ac);
     s->color = interpolate_color(scene, s->instance, barycentrics);
 #endif
-#if TEXTURES || COATS
+#if TEXTURES || COATS || HAIR
     s->uvs = interpolate_uvs(scene, s->instance, barycentrics);
-    if ((ALL_TEXTURES || COATS) && s->material->flags & MATERIAL_TANGENTS) find_tangents(scene, s, barycentrics, ab, ac);
+    if ((ALL_TEXTURES | COATS | HAIR) && s->material->flags & MATERIAL_TANGENTS) find_tangents(scene, s, barycentrics, ab, ac);
     if (HEIGHT_MAPS && s->material->flags & MATERIAL_BUMPED) find_gradients(scene, s, barycentrics, ab, ac);
 #endif
-}
-
-// `origin` and `direction` are the ray's, in the world.
-FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 direction) {
-    Primitive p = *primitive_at(scene, hit.primitive);
-    Surface s;
-    s.instance = scene->instances + instance_of(scene, hit);
-    s.material = scene->materials + s.instance->material;
-    s.triangle = as_uint(p.b.w);
-    s.bulge = 0.0f;
-    s.uvs = 0.0f;
-    s.color = 1.0f;
-    s.tangent = s.bitangent = s.u_gradient = s.v_gradient = 0.0f;
-    if (hit.kind == PRIMITIVE_SPHERE)
-        sphere_surface(&s, origin + hit.t * direction);
-    else
-        triangle_surface(scene, &s, p, hit, origin, direction);
-    s.distance = hit.t;
-    s.tie = hit.tie;
-    if (hit.tie > 0.0f) {
-        // It may be in a corner, where only the way along the ray is known to be clear.
-        s.point = origin + hit.t * direction;
-        s.tie += fmin(ratio(s.error, fabs(dot(s.geometric_normal, direction))), 0.25f * hit.t);
-        s.error = 0.0f;
-    }
-    s.front = dot(s.geometric_normal, direction) < 0.0f;
-    float side = s.front ? 1.0f : -1.0f;
-    s.geometric_normal *= side;
-    s.normal *= side;
-    s.bulge *= side;
-    return s;
-}
-
-// Where a ray starts that leaves along `direction`, on the side of the `view` or `through` the surface.
-// Rays that graze a smooth mesh start from the height of the curved surface, so that its facets cast no shadows.
-// They get there along the ray that came, which is known to be clear, and so never jump through anything.
-FN float3 offset_ray_origin(const Surface *s, float3 view, float3 direction, bool through) {
-    float back = s->tie;
-#if SMOOTH
-    if (!through && s->bulge > 0.0f) {
-        // The steeper the ray against the normals' own tilt, the less it needs the lift.
-        float tilt = safe_sqrt(1.0f - square(dot(s->normal, s->geometric_normal)));
-        float lift = s->bulge * saturate(2.0f - ratio(dot(direction, s->normal), min(tilt, 0.25f) + 0.05f));
-        back = max(back, min(ratio(lift, max(dot(view, s->geometric_normal), 0.25f)), 0.5f * s->distance));
-    }
-#endif
-    float3 offset = s->error * s->geometric_normal + back * view;
-    return through ? s->point - offset : s->point + offset;
 }

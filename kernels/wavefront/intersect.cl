@@ -29,15 +29,24 @@ FN Ray fetch_ray(const Wavefront *w, const LaunchParams *params, uint index, uin
     return shadow_ray(&shadow, ray_flags);
 }
 
-// A shadow ray that nothing stopped adds its light.
+FN void add_shadow_light(const Scene *scene, const LaunchParams *params, const Wavefront *w, const ShadowRay *shadow, float3 radiance) {
+    if (!record_direct_light(scene, params, shadow, radiance)) add_radiance(w, shadow->id, radiance);
+}
+
+// A shadow ray that nothing stopped adds its light. With volumes that waits for `attenuate_shadows`.
 FN void finish_ray(const Scene *scene, const LaunchParams *params, const Wavefront *w, uint index, uint paths, Hit hit, float3 transmittance) {
     if (index < paths) {
         store_hit(w, index, &hit);
+    } else if (VOLUMES) {
+        ShadowRay shadow;
+        load_shadow_radiance(w, index - paths, &shadow);
+        shadow.radiance *= hit.primitive == NONE ? transmittance : splat(0.0f);
+        shadow.crossing = hit.partner, shadow.crossing_t = hit.t;
+        store_shadow_radiance(w, index - paths, &shadow);
     } else if (hit.primitive == NONE) {
         ShadowRay shadow;
         load_shadow_radiance(w, index - paths, &shadow);
-        float3 radiance = shadow.radiance * transmittance;
-        if (!record_direct_light(scene, params, &shadow, radiance)) add_radiance(w, shadow.id, radiance);
+        add_shadow_light(scene, params, w, &shadow, shadow.radiance * transmittance);
     }
 }
 
@@ -58,7 +67,7 @@ VOTING_GROUPS WAVEFRONT_KERNEL(intersect_rays) {
     NodeGroup stack[STACK_SIZE];
     Traversal traversal;
     traversal.untested = 0;
-    RayFlags ray_flags = {false, false, 0};
+    RayFlags ray_flags = {false, false, 0, 0};
     // The share of each channel that thin-walled glass lets through.
     float3 transmittance = 1.0f;
     bool traversing = false;
@@ -80,3 +89,19 @@ VOTING_GROUPS WAVEFRONT_KERNEL(intersect_rays) {
         } while (WARP_SIZE > 1 ? warp_count(traversing) > few : traversing && ++steps < STEPS_AT_ONCE);
     }
 }
+
+#if VOLUMES
+WAVEFRONT_KERNEL(attenuate_shadows) {
+    const Scene scene = {SCENE_VALUES};
+    const Wavefront w = {QUEUE_VALUES, STATE_VALUES};
+    count_kernel(counters);
+    for (uint i = get_global_id(0), end = queue_length(&w, STAGE_SHADOW); i < end; i += get_global_size(0)) {
+        ShadowRay shadow;
+        load_shadow_radiance(&w, i, &shadow);
+        if (!is_lit(&shadow)) continue;
+        load_shadow_ray(&w, i, &shadow);
+        shadow.radiance *= shadow_transmittance(&scene, &shadow);
+        if (is_lit(&shadow)) add_shadow_light(&scene, &params, &w, &shadow, shadow.radiance);
+    }
+}
+#endif

@@ -1,8 +1,12 @@
 // A kernel for each shading stage, named `shade_NAME_queue`.
 
-// `position` is that of the path's ray.
+// In a queue's entry: an earlier stage has left a shadow ray at this position.
+#define HOLDS_SHADOW 0x80000000u
+
+// `entry` is the position of the path's ray.
 FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params, const Wavefront *w, global Aovs *aovs,
-                     global uint *counters, global const uint *blocks, uint position) {
+                     global uint *counters, global const uint *blocks, uint entry) {
+    uint position = VOLUMES | SUBSURFACE ? entry & ~HOLDS_SHADOW : entry;
     Hit hit;
     PathState path;
     load_hit(w, position, &hit);
@@ -14,6 +18,7 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
     if (AOVS) load_radiance(w, path.id, &path);
 
     ShadowRay shadow = {.id = path.id};
+    if (position != entry) load_held_shadow(w, position, &shadow);
     uint next = shade(stage, scene, params, aovs, counters, pixel_sample_at(params, blocks, path.id), &path, hit, &shadow);
 
     if (next == STAGE_INTERSECT) {
@@ -23,7 +28,9 @@ FN void shade_queued(uint stage, const Scene *scene, const LaunchParams *params,
     } else if (next < STAGE_INTERSECT) {
         store_ray(w, position, &path);
         store_scattering(w, position, &path);
-        queue_of(w, next)[append(w, next)] = position;
+        if (is_lit(&shadow)) store_held_shadow(w, position, &shadow);
+        queue_of(w, next)[append(w, next)] = position | (is_lit(&shadow) ? HOLDS_SHADOW : 0);
+        shadow.radiance = 0.0f;
     }
     store_aov_state(w, path.id, &path);
     if (AOVS) store_radiance(w, path.id, &path);

@@ -6,8 +6,8 @@
 #define BINS (STAGE_INTERSECT + MATERIAL_BINS)
 
 // NONE for a path that is over.
-FN uint bin_of(const Scene *scene, Hit hit) {
-    uint stage = stage_after(scene, hit);
+FN uint bin_of(const Scene *scene, Hit hit, MediumStack media) {
+    uint stage = stage_after(scene, hit, media);
     if (stage != STAGE_SURFACE) return stage == STAGE_DONE ? NONE : stage;
     return STAGE_INTERSECT + (MATERIAL_BINS > 1 ? scene->instances[instance_of(scene, hit)].material % MATERIAL_BINS : 0);
 }
@@ -25,8 +25,10 @@ LARGE_GROUPS WAVEFRONT_KERNEL(sort_by_stage) {
 #pragma unroll
     for (uint i = 0; i < SORTED_A_LANE; i++) {
         Hit traced;
+        PathState path = {.media = 0};
         load_hit(&w, first + i * lanes < end ? first + i * lanes : 0, &traced);
-        bins[i] = first + i * lanes < end ? bin_of(&scene, traced) : NONE;
+        if (VOLUMES) load_scattering(&w, first + i * lanes < end ? first + i * lanes : 0, &path);
+        bins[i] = first + i * lanes < end ? bin_of(&scene, traced, path.media) : NONE;
     }
     for (uint bin = get_local_id(0); bin < BINS; bin += lanes) in_bin[bin] = 0;
     group_clear(counts);

@@ -52,7 +52,7 @@ pub fn zoom(camera: &mut Camera, factor: f32, radius: f32) {
     let scaled = |length: f32| (length / factor).clamp(least.min(length), length.max(1e3 * radius));
     match &mut camera.projection {
         Projection::Orthographic { height } => *height = scaled(*height),
-        Projection::Perspective { .. } => {
+        _ => {
             let distance = scaled(camera.eye.distance(camera.target));
             camera.eye = camera.target - distance * camera.axes()[2];
         }
@@ -68,7 +68,7 @@ pub fn depth(camera: &Camera, point: Vec3) -> f32 {
 pub fn view_height(camera: &Camera, at: Vec3) -> f32 {
     match camera.projection {
         Projection::Orthographic { height } => height,
-        Projection::Perspective { fov } => 2.0 * depth(camera, at) * (0.5 * fov.to_radians()).tan(),
+        other => 2.0 * depth(camera, at) * other.slope(),
     }
 }
 

@@ -42,6 +42,10 @@ pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
         merged.edit(place, |new| rebase_material(was, &mine[id], new))?;
     }
 
+    if mine.fog() != base.fog() {
+        merged.set_fog(mine.fog().and_then(|it| materials.get(&it).copied()))?;
+    }
+
     let (before, after, mut kept) = (by_name(base), by_name(mine), Vec::new());
     for (new, &id) in theirs.instances().iter().zip(theirs.instances().ids()) {
         let [was, edited] = [&before, &after].map(|all| all.get(new.name.as_str()));

@@ -72,15 +72,25 @@ fn facts(loaded: &Loaded) -> Vec<(&'static str, Value)> {
         .instances()
         .iter()
         .filter(|it| scene[it.material].emits());
+    let instances = || scene.instances().iter();
+    let segments: usize = instances()
+        .filter_map(|it| Some(scene.mesh_of(it)?.curves.segments.len()))
+        .sum();
+    let volumes = instances().filter(|it| scene[it.material].has_volume());
     let fov = match camera.projection {
-        Projection::Perspective { fov } => Some(short(fov)),
-        Projection::Orthographic { .. } => None,
+        Projection::Perspective { fov } | Projection::Fisheye { fov } => Some(short(fov)),
+        Projection::Orthographic { .. } | Projection::Panorama => None,
     };
     vec![
         ("triangles", json!(scene.triangles())),
         ("distinct_triangles", json!(meshes.iter().sum::<u64>())),
         ("meshes", json!(meshes.len())),
         ("spheres", json!(spheres.count())),
+        ("curve_segments", json!(segments)),
+        (
+            "volumes",
+            json!(volumes.count() + scene.fog().iter().count()),
+        ),
         ("instances", json!(scene.instances().len())),
         ("materials", json!(scene.materials().len())),
         ("emitters", json!(glowing.count())),

@@ -60,8 +60,8 @@ pub fn frame_motion(animation: &Animation, aspect: f32) -> Option<(Camera, Bound
         ..camera.framing(&bounds, aspect)
     };
     let widened = match camera.projection {
-        Projection::Perspective { .. } => roomy.around(reach, camera.target, boxed),
         Projection::Orthographic { .. } => boxed,
+        _ => roomy.around(reach, camera.target, boxed),
     };
     (!fits && crate::scene::validate::camera(&widened).is_ok()).then_some((widened, bounds))
 }
@@ -81,10 +81,8 @@ impl View {
     fn new(camera: &Camera, aspect: f32, margin: f32) -> Self {
         let axes @ [right, up, ahead] = camera.axes();
         let (tall, half_height, right) = match camera.projection {
-            Projection::Perspective { fov } => {
-                ((0.5 * fov.to_radians()).tan() / margin, 0.0, right)
-            }
             Projection::Orthographic { height } => (0.0, 0.5 * height, right / aspect),
+            other => (other.slope() / margin, 0.0, right),
         };
         let wide = tall * aspect;
         let sides = [
@@ -135,6 +133,12 @@ fn support(scene: &Scene, instance: &Instance, center: Vec3, directions: [Vec3; 
     offset
         + match scene.mesh_of(instance) {
             None => Vec4::from(local.map(Vec3::length)),
+            Some(mesh) if mesh.has_curves() => {
+                let along = |point: Vec3| Vec4::from(local.map(|d| d.dot(point)));
+                mesh.used_positions()
+                    .map(along)
+                    .fold(Vec4::NEG_INFINITY, Vec4::max)
+            }
             Some(mesh) => {
                 let along = |&i: &u32| Vec4::from(local.map(|d| d.dot(mesh.positions[i as usize])));
                 let some = |indices: &[u32]| {

@@ -99,7 +99,9 @@ fn patches(
     const TRIES: usize = 16_384;
     let instances: Vec<_> = instances
         .iter()
-        .filter(|i| weight_of(i.material) > 0.0)
+        .filter(|i| {
+            weight_of(i.material) > 0.0 && !scene.mesh_of(i).is_some_and(|it| it.has_curves())
+        })
         .collect();
     let stride = instances.len().div_ceil(TRIES).max(1);
     let each = (TRIES / instances.len().max(1)).clamp(1, 512);

@@ -4,10 +4,12 @@
 
 pub mod common;
 mod description;
+pub mod ies;
 pub mod images;
 pub mod ron;
 
 pub use common::up::Up;
+pub use description::spectrum::channel_responses;
 
 use crate::scene::error::{Error, Result, bail, unknown};
 use common::context::ReadContext;
@@ -28,6 +30,7 @@ macro_rules! readers {
 readers! {
     fbx: "fbx";
     gltf: "gltf", "glb", "vrm";
+    grids: "vdb", "nvdb", "vol";
     mitsuba: "xml";
     obj: "obj";
     pbrt: "pbrt", "pbrt.gz";

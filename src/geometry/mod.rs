@@ -6,6 +6,7 @@ mod loop_subdivision;
 mod normals;
 mod polygons;
 mod renumber;
+pub mod splines;
 mod subdivide;
 mod tangents;
 mod triangulate;

@@ -168,8 +168,9 @@ fn finish(
         assembly.scene.edit(id, |it| it.fit(aspect))?;
     }
     let track = view::choose(&assembly, subjects, options, aspect)?;
-    let lights_itself =
-        assembly.environment.is_some() || defaults::lights_itself(subjects, &assembly.scene);
+    let lights_itself = assembly.environment.is_some()
+        || assembly.scene.fog().is_some()
+        || defaults::lights_itself(subjects, &assembly.scene);
     if options.floor && floors.is_empty() && !subjects.is_empty() {
         assembly.add_floor(defaults::floor(&assembly.scene, subjects))?;
     }

@@ -6,9 +6,14 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 pub fn of(scene: &Scene) -> impl Iterator<Item = String> {
-    [without_uvs, lights_behind_glass, too_small]
-        .into_iter()
-        .filter_map(|check| check(scene))
+    [
+        without_uvs,
+        lights_behind_glass,
+        lights_beyond_fog,
+        too_small,
+    ]
+    .into_iter()
+    .filter_map(|check| check(scene))
 }
 
 /// The first instance that passes a test, by name, and how many more do.
@@ -48,12 +53,22 @@ fn lights_behind_glass(scene: &Scene) -> Option<String> {
     scene
         .lights()
         .iter()
-        .find(|it| it.intensity != Vec3::ZERO)?;
+        .find(|it| it.intensity != Vec3::ZERO && it.kind.area() == 0.0 && it.angle == 0.0)?;
     let those = those(scene, |it| scene[it.material].bounds_medium())?;
     Some(format!(
         "point, spot and directional lights do not shine through the solid glass of {those} \
          without --caustics. Or make it thin-walled, or use a light that has a size"
     ))
+}
+
+fn lights_beyond_fog(scene: &Scene) -> Option<String> {
+    let fog = &scene[scene.fog()?];
+    let has_sun = scene.lights().iter().any(|it| it.kind.position().is_none());
+    ((has_sun || scene.environment().color != Vec3::ZERO) && fog.density != Vec3::ZERO).then(|| {
+        "no light from the environment or a directional light gets through fog that fills all space. \
+         For that, give the fog's material to a Box around the scene"
+            .into()
+    })
 }
 
 /// Floats are spaced by a share of their size, and rays leave a surface by some tens of those steps.

@@ -4,7 +4,7 @@ use super::layout::inverse;
 use super::records::{self, NONE};
 use super::rows;
 use crate::scene::{Instance, Mesh, SharedMesh};
-use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use half::f16;
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -18,6 +18,7 @@ pub fn has_any(mesh: &Mesh) -> bool {
         + mesh.uvs[0].len()
         + mesh.uvs[1].len()
         + mesh.colors.len()
+        + mesh.end_positions.len()
         > 0
 }
 
@@ -50,8 +51,17 @@ pub fn pack(meshes: &[SharedMesh]) -> (Vec<u32>, Places) {
             .map(|pair| halves(*pair))
             .map(|[low, high]| low | high << 16)
             .collect();
+        let segments = mesh.curves.segments.iter();
+        let segments: Vec<u32> = segments.flat_map(|&it| [it, it + 1, it + 1]).collect();
+        let ends = mesh.positions.iter().zip(&mesh.end_positions);
+        let travels: Vec<Vec3> = ends.flat_map(|(from, to)| [*from, to - from]).collect();
         records::Instance {
-            indices: add(mesh.triangles.as_flattened()),
+            indices: add(if mesh.has_curves() {
+                &segments
+            } else {
+                mesh.triangles.as_flattened()
+            }),
+            positions: add(bytemuck::cast_slice(&travels)),
             normals: add(&normals),
             tangents: add(&tangents),
             uvs: [0, 1].map(|set| add(bytemuck::cast_slice(&mesh.uvs[set]))),
@@ -67,7 +77,7 @@ pub fn pack(meshes: &[SharedMesh]) -> (Vec<u32>, Places) {
 }
 
 /// A direction as two 16-bit coordinates on an octahedron. Zero and both ends are exact and even.
-fn octahedral_encode(direction: Vec3) -> u32 {
+pub fn octahedral_encode(direction: Vec3) -> u32 {
     let on_octahedron = direction / direction.abs().element_sum();
     let p = if on_octahedron.is_finite() {
         on_octahedron
@@ -95,6 +105,7 @@ pub fn instance(
         tangents: NONE,
         uvs: [NONE; 2],
         colors: NONE,
+        positions: NONE,
         ..Default::default()
     };
     let matrix = instance.transform.matrix3;
@@ -109,6 +120,25 @@ pub fn instance(
         ),
         ..places.copied().unwrap_or(bare)
     }
+}
+
+/// Adds the keys that take an instance from where it rests, and gives the place of the first; or `NONE`.
+pub fn add_motion(instance: &Instance, motions: &mut Vec<Vec4>) -> u32 {
+    let Some(motion) = instance
+        .motion
+        .as_ref()
+        .filter(|_| inverse(instance.transform.matrix3).is_some())
+    else {
+        return NONE;
+    };
+    let (first, rest) = (motions.len(), instance.transform.as_daffine3());
+    for key in motion.keys() {
+        let columns = (rest * key.as_daffine3() * rest.inverse())
+            .as_affine3a()
+            .to_cols_array_2d();
+        motions.extend(columns.map(|it| Vec3::from(it).extend(motion.steps() as f32)));
+    }
+    first as u32
 }
 
 pub fn handedness(matrix: Mat3A) -> f32 {

@@ -18,8 +18,23 @@ pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Featur
             mesh.is_some_and(|it| it.normals.len() + it.colors.len() > 0),
         );
     }
+    let timed = Features::MOTION | Features::INSTANCES;
+    for instance in scene.instances().iter() {
+        let mesh = scene.mesh_of(instance);
+        add(Features::CURVES, mesh.is_some_and(|it| it.has_curves()));
+        add(Features::MOVING | timed, instance.motion.is_some());
+        add(
+            Features::DEFORMING | timed,
+            mesh.is_some_and(|it| !it.end_positions.is_empty()),
+        );
+    }
+    add(Features::VOLUMES, scene.fog().is_some());
     for light in scene.lights().iter() {
+        add(Features::PROFILES, light.profile.is_some());
         match light.kind {
+            LightKind::Directional { .. } if light.angle > 0.0 => {
+                add(Features::INFINITE_LIGHTS | Features::SUNS, true)
+            }
             LightKind::Directional { .. } => add(Features::INFINITE_LIGHTS, true),
             _ => add(Features::LIGHTS, true),
         }
@@ -35,6 +50,7 @@ pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Featur
             Features::CLIPPING,
             camera.near_clip > 0.0 || camera.far_clip.is_finite(),
         );
+        add(Features::LENSES, camera.has_special_lens());
     }
     let environment = scene.environment();
     add(
@@ -72,5 +88,10 @@ pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Featur
             super::materials::is_thin(material),
         );
     }
+    // Photons know nothing of the media that their lights are in.
+    all.set(
+        Features::CAUSTICS,
+        all & (Features::CAUSTICS | Features::VOLUMES) == Features::CAUSTICS,
+    );
     all
 }

@@ -5,10 +5,11 @@
 use super::bvh::{Bvh, StagedBvh, build_top};
 use super::by_address::distinct;
 use super::layout::{GeometryKey, InstanceLayout, Placed, Space, inverse};
-use super::records::{INSTANCE_NODE, Node, Primitive};
+use super::primitives::{self, RUN};
+use super::records::{CURVE_MARK, INSTANCE_NODE, Node, Primitive};
 use super::{Error, rows};
-use crate::scene::{Bounds, Instance, Scene, SharedMesh};
-use glam::{Affine3A, UVec4, Vec3, Vec3A, Vec4};
+use crate::scene::{Bounds, Instance, Scene};
+use glam::{Affine3A, UVec4, Vec3, Vec3A};
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -18,8 +19,6 @@ use std::sync::Arc;
 pub const FARTHEST: f32 = 1e15;
 /// The entries that the world's ray takes on the stack while it is in an instance.
 const INSTANCE_ENTRIES: u32 = 4;
-/// Fewer primitives than this are left to one core.
-const RUN: usize = 1 << 14;
 
 /// Clones share their trees.
 #[derive(Clone, Default)]
@@ -80,7 +79,7 @@ impl Geometry {
             let tree = |(key, old): (GeometryKey, Option<StagedBvh>)| {
                 let build = || {
                     let shape = shapes[&key];
-                    let all = primitives(scene.mesh_of(shape), &Affine3A::IDENTITY, 0);
+                    let all = primitives::of(scene.mesh_of(shape), &Affine3A::IDENTITY, 0);
                     checked_tree(&all, |_| shape, quick)
                 };
                 Ok((key, old.map_or_else(build, Ok)?))
@@ -176,7 +175,11 @@ impl Geometry {
         let by_key: HashMap<GeometryKey, _> = keys.zip(self.trees().skip(1)).collect();
         let leaf = |(index, placed): (usize, &Placed)| {
             let (tree, [root, _]) = by_key[&placed.key];
-            let bounds = placed_bounds(tree, &placed.transform);
+            let keys = placed.motion.iter().flat_map(|it| &it.keys()[1..]);
+            let later = keys.map(|key| moved_bounds(tree, &placed.transform, key));
+            let bounds = later.fold(placed_bounds(tree, &placed.transform), |all, it| {
+                all.union(&it)
+            });
             (bounds, instance_node(&placed.transform, root, index as u32))
         };
         let placed = layout.placed.par_iter().enumerate();
@@ -206,41 +209,6 @@ impl Geometry {
     }
 }
 
-fn primitives(mesh: Option<&SharedMesh>, transform: &Affine3A, instance: u32) -> Vec<Primitive> {
-    let tagged = |point: Vec3, tag: u32| {
-        transform
-            .transform_point3(point)
-            .extend(f32::from_bits(tag))
-    };
-    let Some(mesh) = mesh else {
-        let c = Vec4::W * transform.matrix3.x_axis.length();
-        return vec![Primitive {
-            a: tagged(Vec3::ZERO, instance),
-            b: Vec4::ZERO,
-            c,
-        }];
-    };
-    let triangle = |index: usize| {
-        let [a, b, c] = mesh.corners(index);
-        Primitive {
-            a: tagged(a, instance),
-            b: tagged(b, index as u32),
-            c: tagged(c, 0),
-        }
-    };
-    let has_area = |p: &Primitive| {
-        let [a, b, c] = [p.a, p.b, p.c].map(|corner| corner.truncate().as_dvec3());
-        (b - a).cross(c - a) != glam::DVec3::ZERO
-    };
-    // A filter here would leave one core to join what the others made.
-    let indices = (0..mesh.triangles.len()).into_par_iter();
-    let mut all: Vec<_> = indices.with_min_len(RUN).map(triangle).collect();
-    if !all.par_iter().with_min_len(RUN).all(has_area) {
-        all.retain(has_area);
-    }
-    all
-}
-
 fn build_world(scene: &Scene, in_world: &[bool], quick: bool) -> Result<StagedBvh, Error> {
     let instances = &scene.instances()[..];
     let members = instances
@@ -248,7 +216,7 @@ fn build_world(scene: &Scene, in_world: &[bool], quick: bool) -> Result<StagedBv
         .enumerate()
         .filter(|(index, _)| in_world[*index]);
     let each: Vec<_> = members
-        .map(|(index, i)| primitives(scene.mesh_of(i), &i.transform, index as u32))
+        .map(|(index, i)| primitives::of(scene.mesh_of(i), &i.transform, index as u32))
         .collect();
     let mut all = Vec::with_capacity(each.iter().map(Vec::len).sum());
     for own in each {
@@ -263,13 +231,10 @@ fn checked_tree<'a>(
     owner: impl Fn(&Primitive) -> &'a Instance + Sync,
     quick: bool,
 ) -> Result<StagedBvh, Error> {
-    let corners = |p: &Primitive| {
-        [
-            p.a.truncate(),
-            p.b.truncate(),
-            p.c.truncate(),
-            Vec3::splat(p.c.w),
-        ]
+    let corners = |p: &Primitive| match p.c.w {
+        CURVE_MARK => [p.a.truncate(), p.b.truncate(), p.c.truncate().with_z(0.0)],
+        0.0 => [p.a, p.b, p.c].map(|it| it.truncate()),
+        radius => [p.a.truncate(), p.b.truncate(), Vec3::splat(radius)],
     };
     primitives
         .par_iter()
@@ -316,6 +281,13 @@ fn placed_bounds(tree: &Bvh, transform: &Affine3A) -> Aabb {
         Vec3A::from(around.min) - error,
         Vec3A::from(around.max) + error,
     )
+}
+
+/// The same at a key of its motion, with room for what undoing that rounds away.
+fn moved_bounds(tree: &Bvh, transform: &Affine3A, key: &Affine3A) -> Aabb {
+    let Aabb { min, max } = placed_bounds(tree, &(*transform * *key));
+    let error = 1e-5 * (min.abs().max(max.abs()) + transform.translation.abs()).max_element();
+    Aabb::new(min - error, max + error)
 }
 
 fn instance_node(transform: &Affine3A, root: u32, instance: u32) -> Node {

@@ -3,7 +3,7 @@
 //! One tree is faster to traverse. An instance node saves memory, and lets its instance move cheaply.
 
 use super::by_address::distinct;
-use crate::scene::{Instance, Mesh, Scene, SharedMesh};
+use crate::scene::{Instance, Mesh, Motion, Scene, SharedMesh};
 use glam::{Affine3A, Mat3A};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -16,7 +16,12 @@ const MOST_COPIED: usize = 500_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum GeometryKey {
     Sphere,
-    Mesh { triangles: usize, hash: [u8; 32] },
+    Mesh {
+        primitives: usize,
+        has_curves: bool,
+        deforms: bool,
+        hash: [u8; 32],
+    },
 }
 
 impl GeometryKey {
@@ -24,8 +29,14 @@ impl GeometryKey {
         let mut hasher = blake3::Hasher::new();
         hasher.update(bytemuck::cast_slice(&mesh.positions));
         hasher.update(bytemuck::cast_slice(&mesh.triangles));
+        hasher.update(bytemuck::cast_slice(&mesh.end_positions));
+        hasher.update(bytemuck::cast_slice(&mesh.curves.segments));
+        hasher.update(bytemuck::cast_slice(&mesh.curves.radii));
+        hasher.update(&[u8::from(mesh.curves.flat)]);
         Self::Mesh {
-            triangles: mesh.triangles.len(),
+            primitives: mesh.primitives(),
+            has_curves: mesh.has_curves(),
+            deforms: !mesh.end_positions.is_empty(),
             hash: hasher.finalize().into(),
         }
     }
@@ -33,7 +44,7 @@ impl GeometryKey {
     pub fn primitives(self) -> usize {
         match self {
             Self::Sphere => 1,
-            Self::Mesh { triangles, .. } => triangles,
+            Self::Mesh { primitives, .. } => primitives,
         }
     }
 }
@@ -46,10 +57,11 @@ pub enum Space {
     Nowhere,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Placed {
     pub key: GeometryKey,
     pub transform: Affine3A,
+    pub motion: Option<Motion>,
     pub place: Space,
 }
 
@@ -84,12 +96,13 @@ impl InstanceLayout {
         let each = instances.iter().map(|i| Placed {
             key: key(i),
             transform: i.transform,
+            motion: i.motion.clone(),
             place: Space::World,
         });
         let mut placed: Vec<Placed> = each.collect();
 
         let stays = |(now, before): (&Placed, &Placed)| {
-            (now.key, now.transform) == (before.key, before.transform)
+            (now.key, now.transform, &now.motion) == (before.key, before.transform, &before.motion)
         };
         let related = placed
             .iter()
@@ -145,7 +158,7 @@ fn place_afresh(placed: &mut [Placed]) {
         .for_each(|placed| *uses.entry(placed.key).or_default() += 1);
     let added = |(key, uses): (GeometryKey, usize)| match key {
         GeometryKey::Sphere => (0, key),
-        GeometryKey::Mesh { triangles, .. } => (triangles.saturating_mul(uses - 1), key),
+        GeometryKey::Mesh { primitives, .. } => (primitives.saturating_mul(uses - 1), key),
     };
     let mut cheapest_first: Vec<_> = uses.into_iter().map(added).collect();
     cheapest_first.sort();
@@ -168,15 +181,23 @@ fn place_afresh(placed: &mut [Placed]) {
 }
 
 impl Placed {
-    /// A flattened mesh has no inside for a ray to enter, and the world's spheres are round.
+    /// A flattened mesh has no inside for a ray to enter. The world's spheres and curves are round, and nothing in it moves.
     fn nearest_to(&self, wanted: Space) -> Space {
         let matrix = self.transform.matrix3;
-        match (self.key, inverse(matrix).is_some()) {
-            (GeometryKey::Mesh { triangles: 0, .. }, _) | (GeometryKey::Sphere, false) => {
-                Space::Nowhere
-            }
-            (GeometryKey::Mesh { .. }, false) => Space::World,
-            (GeometryKey::Sphere, true) if !is_round(matrix) => Space::Instanced,
+        let (is_round_shape, deforms) = match self.key {
+            GeometryKey::Sphere => (true, false),
+            GeometryKey::Mesh {
+                has_curves,
+                deforms,
+                ..
+            } => (has_curves, deforms),
+        };
+        match inverse(matrix) {
+            _ if self.key.primitives() == 0 => Space::Nowhere,
+            None if is_round_shape || deforms => Space::Nowhere,
+            None => Space::World,
+            _ if deforms || self.motion.is_some() => Space::Instanced,
+            _ if is_round_shape && !is_round(matrix) => Space::Instanced,
             _ => wanted,
         }
     }

@@ -12,7 +12,7 @@ const DEEPEST: u32 = 24;
 /// One light or many.
 #[derive(Clone, Copy)]
 pub struct LightBounds {
-    bounds: Bounds,
+    pub bounds: Bounds,
     /// A box around the lights' normals. Those that shine all ways count as the whole cube.
     normals: Bounds,
     /// Luminous intensity, head on.

@@ -3,11 +3,12 @@
 use super::attributes::handedness;
 use super::by_address::ByAddress;
 use super::flags;
+use super::layout::inverse;
 use super::light_tree::{self, LightBounds};
 use super::records::{self, *};
 use crate::scene::color::luminance;
 use crate::scene::{
-    Alpha, Bounds, Falloff, Instance, LightKind, Material, Mesh, Scene, SharedMesh,
+    Alpha, Bounds, Falloff, Instance, LightKind, Material, Mesh, Motion, Profile, Scene, SharedMesh,
 };
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -21,6 +22,8 @@ pub struct Lights {
     pub records: Vec<Light>,
     pub nodes: Vec<LightNode>,
     pub of_primitive: Vec<u32>,
+    /// As `kernels/light/profile.cl` reads them.
+    pub profiles: Vec<f32>,
     /// For each instance, where its primitives begin in `of_primitive`.
     pub starts: Vec<u32>,
     pub distant: u32,
@@ -39,6 +42,7 @@ pub struct LightInputs {
 struct Emitter {
     mesh: Option<SharedMesh>,
     transform: Affine3A,
+    motion: Option<Motion>,
     radiance: Vec3,
     flags: u32,
     pattern: Option<(ByAddress<crate::scene::Image>, glam::Affine2, u8)>,
@@ -53,6 +57,7 @@ impl LightInputs {
                 Box::new(Emitter {
                     mesh: scene.mesh_of(instance).cloned(),
                     transform: instance.transform,
+                    motion: instance.motion.clone(),
                     radiance: material.emission.factor,
                     flags: flags_of(material),
                     pattern: texture.map(|t| (ByAddress::to(&t.image), t.transform, t.uv_set)),
@@ -86,14 +91,22 @@ pub fn pack(scene: &Scene) -> Lights {
         let count = scene
             .mesh_of(instance)
             .map_or(1, |mesh| mesh.triangles.len());
-        if !material.emits() || all.of_primitive.len() + count > MOST_SAMPLED {
+        // Paths alone find curves that glow, and meshes that deform.
+        let is_elusive = scene
+            .mesh_of(instance)
+            .is_some_and(|it| it.has_curves() || !it.end_positions.is_empty());
+        if !material.emits() || is_elusive || all.of_primitive.len() + count > MOST_SAMPLED {
             all.starts.push(NONE);
             continue;
         }
         all.starts.push(all.of_primitive.len() as u32);
+        let motion = instance
+            .motion
+            .as_ref()
+            .filter(|_| inverse(instance.transform.matrix3).is_some());
         let light = Light {
             emission: material.emission.factor.extend(0.0),
-            flags: flags_of(material),
+            flags: flags_of(material) | flags(&[(motion.is_some(), LIGHT_MOVES)]),
             instance: index,
             ..Light::default()
         };
@@ -101,7 +114,10 @@ pub fn pack(scene: &Scene) -> Lights {
             Some(mesh) => flat_lights(scene, light, mesh, &instance.transform, material),
             None => vec![sphere_light(scene, light, instance)],
         };
-        for (light, cluster, covered) in found {
+        for (light, mut cluster, covered) in found {
+            if let Some(motion) = motion {
+                cluster = swept(&cluster, &instance.transform, motion);
+            }
             let shines = cluster.power > 0.0 && cluster.power.is_finite();
             all.of_primitive.extend(std::iter::repeat_n(
                 if shines { clusters.len() as u32 } else { NONE },
@@ -117,33 +133,43 @@ pub fn pack(scene: &Scene) -> Lights {
             .iter()
             .filter(|light| luminance(light.intensity) > 0.0)
     };
-    for (light, cluster) in lit().filter_map(point_light) {
+    for (light, cluster) in lit().filter_map(|it| point_light(it, &mut all.profiles)) {
         all.records.push(light);
         clusters.push(cluster);
     }
     all.nodes = light_tree::build(&clusters, &mut all.records);
 
-    let distant = lit().filter_map(|light| match light.kind {
-        LightKind::Directional { direction } => {
-            Some((direction.normalize_or(Vec3::NEG_Y), light.intensity))
-        }
-        _ => None,
-    });
-    let distant: Vec<(Vec3, Vec3)> = distant.collect();
+    let distant: Vec<_> = lit().filter(|it| it.kind.position().is_none()).collect();
     all.distant = distant.len() as u32;
-    all.distant_light = distant.iter().map(|light| luminance(light.1)).sum();
+    all.distant_light = distant.iter().map(|light| luminance(light.intensity)).sum();
     let mut below = 0.0;
-    for (direction, emission) in distant {
+    for light in distant {
+        let ([direction, _], emission) = (light.kind.axes(), light.intensity);
+        // Floats cannot tell directions apart within a smaller one.
+        let cap = 2.0 * (0.25 * light.angle.max(0.01).to_radians()).sin().powi(2);
         let share = Vec4::new(below, below + luminance(emission), 0.0, 0.0);
         below = share.y;
         all.records.push(Light {
             u: share / all.distant_light,
+            v: Vec4::X * if light.angle > 0.0 { cap } else { 0.0 },
             normal: direction.extend(0.0),
             emission: emission.extend(0.0),
+            flags: flags(&[(light.visible, LIGHT_VISIBLE)]),
             ..Light::default()
         });
     }
     all
+}
+
+/// Around all the places that a light passes, facing every way.
+fn swept(resting: &LightBounds, transform: &Affine3A, motion: &Motion) -> LightBounds {
+    let own = resting
+        .bounds
+        .corners()
+        .map(|it| transform.inverse().transform_point3(it));
+    let keys = motion.keys().iter();
+    let points = keys.flat_map(|key| own.map(|it| (*transform * *key).transform_point3(it)));
+    LightBounds::of_one(Bounds::around(points), None, resting.power)
 }
 
 fn flat_lights(
@@ -253,10 +279,45 @@ fn sphere_light(scene: &Scene, light: Light, instance: &Instance) -> Found {
     )
 }
 
-fn point_light(light: &crate::scene::Light) -> Option<(Light, LightBounds)> {
+fn photometric_light(
+    light: &crate::scene::Light,
+    profile: &Profile,
+    table: &mut Vec<f32>,
+) -> Option<(Light, LightBounds)> {
+    let (position, [axis, across]) = (light.kind.position()?, light.kind.axes());
+    let record = Light {
+        origin: position.extend(0.0),
+        v: across.extend(0.0),
+        normal: axis.extend(0.0),
+        emission: light.intensity.extend(0.0),
+        flags: LIGHT_POINT | LIGHT_PROFILE,
+        triangle: table.len() as u32,
+        ..Light::default()
+    };
+    table.extend([profile.polar.len() as f32, profile.planes.len() as f32]);
+    table.extend([&profile.polar[..], &profile.planes, &profile.candelas].concat());
+    let aim = profile.shines_ahead().then_some(axis);
+    let power =
+        luminance(light.intensity) * profile.lumens() / if aim.is_some() { PI } else { 4.0 * PI };
+    (power > 0.0).then(|| {
+        (
+            record,
+            LightBounds::of_one(Bounds::around([position]), aim, power),
+        )
+    })
+}
+
+fn point_light(
+    light: &crate::scene::Light,
+    profiles: &mut Vec<f32>,
+) -> Option<(Light, LightBounds)> {
+    if let (LightKind::Photometric { .. }, Some(profile)) = (light.kind, &light.profile) {
+        return photometric_light(light, profile, profiles);
+    }
     let (position, direction, cone, aim) = match light.kind {
-        LightKind::Directional { .. } => return None,
-        LightKind::Point { position } => (position, Vec3::ZERO, Vec2::Y, None),
+        LightKind::Point { position } | LightKind::Photometric { position, .. } => {
+            (position, Vec3::ZERO, Vec2::Y, None)
+        }
         LightKind::Spot {
             position,
             direction,
@@ -277,6 +338,7 @@ fn point_light(light: &crate::scene::Light) -> Option<(Light, LightBounds)> {
                 (outer.to_radians().cos() >= 0.0).then_some(direction),
             )
         }
+        _ => return None,
     };
     let record = Light {
         origin: position.extend(0.0),

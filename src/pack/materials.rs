@@ -16,65 +16,152 @@ const HUGE_IOR: f32 = 1e4;
 
 pub struct Materials {
     pub words: Vec<u32>,
-    /// The record of the scene's first material. The rest follow in order.
-    pub first: u32,
-    /// For each of them that is a solid, one more than the index of the first record with the same inside.
-    pub media: Vec<Option<u32>>,
+    /// The records that stand for media. A medium's number is one more than its record's index.
+    pub media: u32,
+    /// For each instance: its material's record, and its medium or 0.
+    pub of_instance: Vec<[u32; 2]>,
+    /// The medium that fills all space, or 0.
+    pub fog: u32,
+    /// The instances that have grids, in the order of those.
+    pub with_grids: Vec<usize>,
     pub textures: Textures,
 }
 
-/// Solids with distinct insides come first, so that each has a small index. Second materials come last.
+/// All that tells two homogeneous media apart.
+fn inside(it: &Material) -> Vec<u32> {
+    let mut numbers = absorption(it).to_array().to_vec();
+    numbers.push(f32::from(u8::from(it.solid)));
+    if it.bounds_medium() {
+        numbers.extend([it.ior, it.abbe]);
+    }
+    if it.has_volume() {
+        numbers.extend(
+            [it.density, it.albedo, it.medium_emission]
+                .iter()
+                .flat_map(Vec3::to_array),
+        );
+        numbers.push(it.phase_anisotropy);
+    }
+    numbers.into_iter().map(f32::to_bits).collect()
+}
+
+/// Distinct media come first, so that each has a small index. Each instance with grids has one of its own, which
+/// is its material too. Then come the scene's materials, and last the second ones.
 pub fn pack(scene: &Scene) -> Result<Materials, Error> {
-    let inside = |it: &Material| absorption(it).extend(it.ior).to_array().map(f32::to_bits);
-    let (mut media, mut solids) = (HashMap::new(), Vec::new());
-    for material in scene
+    let fog = scene.fog().map(|id| Material {
+        bsdf: Bsdf::Null,
+        solid: false,
+        second: None,
+        ..scene[id].clone()
+    });
+    let all = scene
         .materials()
         .iter()
         .flat_map(Material::chain)
-        .filter(|it| it.bounds_medium())
-    {
-        media.entry(inside(material)).or_insert_with(|| {
-            solids.push(material);
-            solids.len() as u32
+        .chain(&fog);
+    let (mut numbers, mut records) = (HashMap::new(), Vec::new());
+    // The AOVs of a medium without an object have the number after the last object's.
+    let unowned = Links {
+        instance: scene.instances().len() as u32,
+        ..Links::default()
+    };
+    for material in all.filter(|it| it.holds_medium()) {
+        numbers.entry(inside(material)).or_insert_with(|| {
+            let medium = records.len() as u32 + 1;
+            records.push((material, Links { medium, ..unowned }));
+            medium
         });
     }
-    if solids.len() > MOST_MEDIA {
-        return Err(Error::TooManyMedia(solids.len()));
+    let medium = |it: &Material| {
+        if it.holds_medium() {
+            numbers[&inside(it)]
+        } else {
+            0
+        }
+    };
+    let own_media: Vec<_> = scene.materials().iter().map(medium).collect();
+    let (mut with_grids, mut of_instance) = (Vec::new(), Vec::new());
+    for (index, instance) in scene.instances().iter().enumerate() {
+        let place = scene
+            .materials()
+            .position(instance.material)
+            .unwrap_or_default();
+        let (material, mut medium) = (&scene.materials()[place], own_media[place]);
+        if medium > 0 && material.has_volume() && !material.grids.is_empty() {
+            medium = records.len() as u32 + 1;
+            let grids = 3 * with_grids.len() as u32;
+            records.push((
+                material,
+                Links {
+                    medium,
+                    grids,
+                    ..unowned
+                },
+            ));
+            with_grids.push(index);
+        }
+        if let Some(record) = medium.checked_sub(1) {
+            let owner = &mut records[record as usize].1.instance;
+            *owner = (*owner).min(index as u32);
+        }
+        of_instance.push([place as u32, medium]);
     }
-    let medium = |it: &Material| it.bounds_medium().then(|| media[&inside(it)]);
-    let (mut textures, mut words) = (Textures::default(), Vec::new());
-    let mut records: Vec<_> = solids.iter().map(|&it| (it, false)).collect();
-    records.extend(scene.materials().iter().map(|it| (it, false)));
-    let mut index = 0;
-    while let Some(&(material, is_second)) = records.get(index) {
-        let second = material.second.as_deref().filter(|_| index >= solids.len());
-        let links = Links {
-            medium: medium(material).unwrap_or(0),
-            second: second.map_or(NONE, |_| records.len() as u32),
-            is_second,
-        };
-        records.extend(second.map(|it| (it, true)));
-        words.extend(
-            members(scene, material, links, &mut textures)
-                .into_iter()
-                .flat_map(|it| it.words),
-        );
+    if records.len() > MOST_MEDIA {
+        return Err(Error::TooManyMedia(records.len()));
+    }
+    let media = records.len() as u32;
+    of_instance.iter_mut().for_each(|it| it[0] += media);
+    with_grids
+        .iter()
+        .for_each(|&it| of_instance[it][0] = of_instance[it][1] - 1);
+    let links = |it, is_second| Links {
+        medium: medium(it),
+        is_second,
+        ..unowned
+    };
+    records.extend(scene.materials().iter().map(|it| (it, links(it, false))));
+    let (mut textures, mut words, mut index) = (Textures::default(), Vec::new(), 0);
+    while let Some(&(material, mut own)) = records.get(index) {
+        let is_shaded = index >= media as usize || own.grids != NONE;
+        if let Some(second) = material.second.as_deref().filter(|_| is_shaded) {
+            own.second = records.len() as u32;
+            records.push((second, links(second, true)));
+        }
+        let members = members(scene, material, own, &mut textures);
+        words.extend(members.into_iter().flat_map(|it| it.words));
         index += 1;
     }
     Ok(Materials {
         words,
-        first: solids.len() as u32,
-        media: scene.materials().iter().map(medium).collect(),
+        media,
+        of_instance,
+        fog: fog.as_ref().map_or(0, medium),
+        with_grids,
         textures,
     })
 }
 
 /// A record's place among the others.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Links {
     medium: u32,
     second: u32,
     is_second: bool,
+    /// A medium's first instance, and its first grid.
+    instance: u32,
+    grids: u32,
+}
+
+impl Default for Links {
+    fn default() -> Self {
+        Self {
+            medium: 0,
+            second: NONE,
+            is_second: false,
+            instance: NONE,
+            grids: NONE,
+        }
+    }
 }
 
 /// `Material` and its flags, in OpenCL C.
@@ -151,6 +238,7 @@ fn members(
         Vec2::from_angle(material.anisotropy_rotation).as_ref(),
         &[],
     );
+    add("float2", "slats", slats(material.spread).as_ref(), &[]);
     let bits = flags(scene, material, links.is_second)
         .into_iter()
         .enumerate();
@@ -164,6 +252,8 @@ fn members(
     );
     add("uint", "medium", &[], &[links.medium]);
     add("uint", "second", &[], &[links.second]);
+    add("uint", "instance", &[], &[links.instance]);
+    add("uint", "grids", &[], &[links.grids]);
     all.sort_by_key(|member| std::cmp::Reverse(member.words.len()));
     // A compiler pads the struct's end in the same way.
     let length: usize = all.iter().map(|member| member.words.len()).sum();
@@ -189,6 +279,19 @@ fn flags(scene: &Scene, m: &Material, is_second: bool) -> Vec<(&'static str, boo
         ("conductor", m.bsdf == Bsdf::Conductor),
         ("dielectric", m.bsdf == Bsdf::Dielectric),
         ("coated_diffuse", m.bsdf == Bsdf::CoatedDiffuse),
+        ("hair", m.bsdf == Bsdf::Hair),
+        ("null", m.bsdf == Bsdf::Null),
+        ("participates", m.has_volume()),
+        // Shadow rays pass it into a medium.
+        (
+            "boundary",
+            m.holds_medium() && (m.bsdf == Bsdf::Null || is_thin(m)),
+        ),
+        (
+            "subsurface",
+            m.chain()
+                .any(|it| it.bsdf == Bsdf::Principled && it.subsurface.factor > 0.0),
+        ),
         ("bumped", m.chain().any(|it| it.height.texture.is_some())),
         ("tangents", m.normal_map().is_some() || m.is_anisotropic()),
         (
@@ -203,6 +306,15 @@ fn flags(scene: &Scene, m: &Material, is_second: bool) -> Vec<(&'static str, boo
 pub fn absorption(m: &Material) -> Vec3 {
     let remaining = m.attenuation_color.clamp(Vec3::splat(1e-30), Vec3::ONE);
     (-remaining.ln() / m.attenuation_distance.max(1e-30)).abs()
+}
+
+/// The cotangent of half a light's spread, and the gain that keeps its flux.
+fn slats(spread: f32) -> Vec2 {
+    let half = 0.5 * f64::from(spread).to_radians();
+    match spread < 180.0 {
+        true => glam::DVec2::new(half.tan().recip(), (1.0 - half / half.tan()).recip()).as_vec2(),
+        false => Vec2::Y,
+    }
 }
 
 /// The share that a layer of this optical depth lets back to the base, of what its underside reflects.

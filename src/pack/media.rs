@@ -10,6 +10,8 @@ pub struct Solids {
     solids: Vec<Solid>,
     /// The bits that a medium takes in a path's stack.
     pub medium_bits: u32,
+    /// The medium around all the others, or 0.
+    pub fog: u32,
 }
 
 struct Solid {
@@ -31,20 +33,25 @@ struct Crossing<'a> {
 
 impl Solids {
     pub fn of(scene: &Scene, materials: &Materials) -> Self {
-        let instances = scene.instances().iter().filter(|_| materials.first > 0);
-        let solids = instances.filter_map(|instance| {
-            let medium = materials.media[scene.materials().position(instance.material)?]?;
-            Some(Solid {
-                medium,
-                absorbs: absorption(&scene[instance.material]) != Vec3::ZERO,
-                bounds: scene.extent_of(instance),
-                mesh: scene.mesh_of(instance).cloned(),
-                transform: instance.transform,
-            })
-        });
+        let instances = scene.instances().iter().zip(&materials.of_instance);
+        let solids =
+            instances
+                .filter(|(_, [_, medium])| *medium > 0)
+                .map(|(instance, &[_, medium])| {
+                    let material = &scene[instance.material];
+                    Solid {
+                        medium,
+                        absorbs: absorption(material) != Vec3::ZERO
+                            || material.has_volume() && material.bounds_medium(),
+                        bounds: scene.extent_of(instance),
+                        mesh: scene.mesh_of(instance).cloned(),
+                        transform: instance.transform,
+                    }
+                });
         Self {
             solids: solids.collect(),
-            medium_bits: materials.first.max(1).ilog2() + 1,
+            medium_bits: materials.media.max(1).ilog2() + 1,
+            fog: materials.fog,
         }
     }
 
@@ -95,7 +102,7 @@ impl Solids {
         };
         media
             .iter()
-            .try_fold(0, push)
+            .try_fold(self.fog.into(), push)
             .filter(|stack| *stack != u64::MAX)
     }
 }

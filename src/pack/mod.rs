@@ -1,5 +1,6 @@
 //! A scene becomes the flat tables that kernels read. This is plain CPU code.
 
+mod area_lights;
 mod attributes;
 mod bvh;
 mod by_address;
@@ -8,16 +9,19 @@ mod environment;
 mod features;
 mod filter;
 mod geometry;
+mod grids;
 mod layout;
 mod light_tree;
 mod lights;
 mod materials;
 mod media;
 mod precedence;
+mod primitives;
 pub mod records;
 pub mod sequence;
 pub mod targets;
 pub mod textures;
+pub mod wavelengths;
 
 pub use bvh::Bvh;
 pub use geometry::Geometry;
@@ -25,11 +29,13 @@ pub use materials::declarations as material_declarations;
 pub use media::Solids;
 
 use crate::geometry::Tangents;
+use crate::scene::grid::Voxels;
 use crate::scene::{self, Features, Image, Scene, SharedMesh, color::luminance};
 use by_address::{ByAddress, distinct};
 use glam::{Mat3A, Vec3A, Vec4};
 use records::LightParams;
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -37,7 +43,7 @@ pub enum Error {
     Scene(#[from] scene::Error),
     #[error("the object `{0}` reaches past {limit:e} units from the origin, or is not finite. Scale or move it", limit = geometry::FARTHEST)]
     TooFar(String),
-    #[error("the scene has {0} solids of different glass, and the limit is {limit}", limit = materials::MOST_MEDIA)]
+    #[error("the scene has {0} different solids and volumes, and the limit is {limit}", limit = materials::MOST_MEDIA)]
     TooManyMedia(usize),
     #[error("the scene's {0} take more than the limit of 16 GiB")]
     TooLong(&'static str),
@@ -57,6 +63,8 @@ pub struct Packer {
     meshes: Option<Vec<SharedMesh>>,
     places: attributes::Places,
     images: Option<Vec<textures::Stored>>,
+    voxels: Option<Vec<ByAddress<Voxels>>>,
+    grid_roots: Vec<u32>,
     light_inputs: Option<lights::LightInputs>,
     light_starts: Vec<u32>,
     environment_map: Option<Option<ByAddress<Image>>>,
@@ -81,7 +89,10 @@ pub struct Tables<'a> {
     pub trees_changed: bool,
     pub attributes: Option<Vec<u32>>,
     pub instances: Vec<records::Instance>,
+    pub motions: Vec<Vec4>,
     pub materials: Vec<u32>,
+    pub grids: Vec<records::Grid>,
+    pub voxels: Option<Vec<u32>>,
     pub textures: textures::Textures,
     pub images_changed: bool,
     pub lights: Option<lights::Lights>,
@@ -96,7 +107,10 @@ impl Tables<'_> {
         let mut sizes = vec![
             size_of_val(self.attributes.as_deref().unwrap_or_default()),
             size_of_val(&*self.instances),
+            size_of_val(&*self.motions),
             size_of_val(&*self.materials),
+            size_of_val(&*self.grids),
+            size_of_val(self.voxels.as_deref().unwrap_or_default()),
             size_of_val(&*self.textures.records),
         ];
         if let Some(it) = &self.lights {
@@ -104,6 +118,7 @@ impl Tables<'_> {
                 size_of_val(&*it.records),
                 size_of_val(&*it.nodes),
                 size_of_val(&*it.of_primitive),
+                size_of_val(&*it.profiles),
             ]);
         }
         if let Some(environment) = &self.environment {
@@ -123,7 +138,7 @@ impl Packer {
         scene: &'a Scene,
         most_awaited: usize,
     ) -> Result<Analysis<'a>, Error> {
-        let scene = self.tangents.supply(scene)?;
+        let scene = area_lights::with_surfaces(self.tangents.supply(scene)?)?;
         let layout = self.layout.next(&scene);
         let materials = materials::pack(&scene)?;
         fits(materials.textures.words, "textures")?;
@@ -190,13 +205,16 @@ impl Packer {
                 environment.luminance
             });
         self.light_from_afar(scene);
-        let instances = scene.instances().iter().zip(&self.light_starts);
-        let instances = instances.map(|(i, &lights)| {
+        let (grids, voxels) = self.pack_grids(scene, &materials.with_grids)?;
+        let mut motions = Vec::new();
+        let links = self.light_starts.iter().zip(&materials.of_instance);
+        let instances = scene.instances().iter().zip(links);
+        let instances = instances.map(|(i, (&lights, &[material, _]))| {
             let places = scene.mesh_of(i).and_then(|mesh| self.places.get(mesh));
-            let material = scene.materials().position(i.material).unwrap_or_default();
             records::Instance {
                 precedence: precedence::of(scene, i),
-                ..attributes::instance(i, places, materials.first + material as u32, lights)
+                motion: attributes::add_motion(i, &mut motions),
+                ..attributes::instance(i, places, material, lights)
             }
         });
         Ok(Tables {
@@ -204,6 +222,9 @@ impl Packer {
             trees_changed: trees_changed?,
             attributes,
             instances: instances.collect(),
+            motions,
+            grids,
+            voxels,
             solids: Solids::of(scene, &materials),
             images_changed: renewed(&mut self.images, materials.textures.images.clone()).is_some(),
             materials: materials.words,
@@ -212,6 +233,31 @@ impl Packer {
             environment,
             light_params: self.light_params,
         })
+    }
+
+    /// Three records for each of these instances, and the voxels if they are not the last ones.
+    fn pack_grids(
+        &mut self,
+        scene: &Scene,
+        instances: &[usize],
+    ) -> Result<(Vec<records::Grid>, Option<Vec<u32>>), Error> {
+        let instances = instances.iter().map(|it| &scene.instances()[*it]);
+        let placed =
+            instances.flat_map(|it| scene[it.material].grids.each().map(|grid| (grid, it)));
+        let all = placed.clone().flat_map(|it| it.0);
+        let all = distinct(all.map(|it| ByAddress::to(&it.voxels)));
+        let words = renewed(&mut self.voxels, all.clone()).map(|all| {
+            let words;
+            (words, self.grid_roots) = grids::pack(all);
+            words
+        });
+        fits(words.as_ref().map_or(0, Vec::len), "grids")?;
+        let roots: HashMap<_, _> = all.into_iter().zip(&self.grid_roots).collect();
+        let records = placed.map(|(grid, instance)| match grid {
+            Some(it) => grids::record(it, &instance.transform, *roots[&ByAddress::to(&it.voxels)]),
+            None => records::Grid::default(),
+        });
+        Ok((records.collect(), words))
     }
 
     pub fn begin_good_trees(&mut self) -> Result<(), Error> {

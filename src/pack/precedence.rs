@@ -1,16 +1,17 @@
 //! Which of two surfaces that touch is seen. `kernels/bvh/tie.cl` applies it.
 //!
 //! An opaque surface beats a solid, so that glass does not hide the floor that it stands on, and a solid
-//! beats a thin wall. Then a front beats a back, a light beats what is not one, and the smaller object
+//! beats a thin wall or a null surface. Then a front beats a back, a light beats what is not one, and the smaller object
 //! beats the larger, as a rug lies on a floor.
 
 use super::records::PRECEDENCE_FRONT;
-use crate::scene::{Instance, Scene};
+use crate::scene::{Bsdf, Instance, Scene};
 use glam::Vec3A;
 
 pub fn of(scene: &Scene, instance: &Instance) -> u32 {
     let material = &scene[instance.material];
     let kind = match (material.transmits(), material.solid) {
+        _ if material.bsdf == Bsdf::Null => 0,
         (false, _) => 2,
         (true, solid) => u32::from(solid),
     };

@@ -11,6 +11,13 @@ shared_constants! {
 
     PRIMITIVE_TRIANGLE: u32 = 0;
     PRIMITIVE_SPHERE: u32 = 1;
+    PRIMITIVE_CURVE: u32 = 2;
+    /// The `c.w` of a curve's segment, and of the box that a deforming triangle sweeps.
+    CURVE_MARK: f32 = -1.0;
+    DEFORMING_MARK: f32 = -2.0;
+    /// In the word of a segment.
+    CURVE_FLAT: u32 = 1;
+    CURVE_LAST: u32 = 1 << 16;
     /// The bit of an instance's precedence that a hit on its front sets.
     PRECEDENCE_FRONT: u32 = 1 << 29;
 
@@ -37,6 +44,11 @@ shared_constants! {
     LIGHT_QUARTIC: u32 = 1 << 5;
     LIGHT_SMOOTHSTEP: u32 = 1 << 6;
     LIGHT_LINEAR: u32 = 1 << 7;
+    LIGHT_PROFILE: u32 = 1 << 8;
+    /// Its instance has a motion.
+    LIGHT_MOVES: u32 = 1 << 9;
+    /// A sun that the camera sees.
+    LIGHT_VISIBLE: u32 = 1 << 10;
     /// Marks a child in the light tree as a light.
     LIGHT_LEAF: u32 = 1 << 31;
     /// The share of a cluster's squared radius that is added to its squared distance.
@@ -57,6 +69,14 @@ shared_constants! {
     ALBEDO_SLICES: u32 = ALBEDO_BECKMANN_LAYER + ALBEDO_INDICES + 1;
 
     FILTER_STEPS: u32 = 256;
+
+    /// The cells along the side of a grid's brick, and the bricks along that of a block.
+    BRICK: u32 = 8;
+    VOXEL_STEPS: f32 = 65535.0;
+    /// The order of a medium's grids.
+    DENSITY_GRID: u32 = 0;
+    ALBEDO_GRID: u32 = 1;
+    EMISSION_GRID: u32 = 2;
 }
 
 shared_structs! {
@@ -73,15 +93,15 @@ shared_structs! {
         planes: [UVec4; 3],
     }
 
-    /// A triangle, or a sphere about `a` whose radius is `c.w`. The bits of `a.w` are its instance,
-    /// unless it is behind an instance node, and those of `b.w` are its number in its mesh.
+    /// A triangle, or a sphere about `a` whose radius is `c.w`; or by its mark, a segment or a box from `a` to `b`.
+    /// The bits of `a.w` are its instance, unless it is behind an instance node, and those of `b.w` are its number in its mesh.
     struct Primitive {
         a: Vec4,
         b: Vec4,
         c: Vec4,
     }
 
-    /// From `indices` to `colors` are places among the attributes, or `NONE`.
+    /// From `indices` to `positions` are places among the attributes, or `NONE`.
     struct Instance {
         material: u32,
         /// -1 where it mirrors, and otherwise 1.
@@ -93,9 +113,12 @@ shared_structs! {
         tangents: u32,
         uvs: [u32; 2],
         colors: u32,
+        /// Of a mesh that deforms.
+        positions: u32,
+        /// Its first key among the motions, or `NONE`.
+        motion: u32,
         /// Decides which of two surfaces that touch is seen.
         precedence: u32,
-        padding: [u32; 2],
         /// Rows, with the translation in W.
         to_world: [Vec4; 3],
         to_object: [Vec4; 3],
@@ -114,6 +137,20 @@ shared_structs! {
         wrap: [u32; 2],
         channel: u32,
         padding: u32,
+    }
+
+    /// `pack/grids.rs` describes its words.
+    struct Grid {
+        /// Rows, with the place of its first block's corner in W.
+        to_grid: [Vec4; 3],
+        /// Its box, in voxels from there.
+        low: Vec4,
+        high: Vec4,
+        blocks: [u32; 3],
+        root: u32,
+        /// 0 where the medium has no such grid.
+        channels: u32,
+        padding: [u32; 3],
     }
 
     /// `kernels/light/local.cl` says what each kind keeps where.

@@ -22,7 +22,7 @@ pub fn is_smooth(material: &Material) -> bool {
         let is_clear = it.transmits() && it.roughness.texture.is_some();
         let has_coat =
             it.clearcoat.factor > 0.0 && it.clearcoat_roughness.factor < SMOOTH_ROUGHNESS;
-        it.features().contains(Features::SPECULAR)
+        it.features() & (Features::SPECULAR | Features::HAIR) == Features::SPECULAR
             && (has_smooth_factor(it) || is_clear || has_coat)
     })
 }

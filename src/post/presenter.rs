@@ -77,7 +77,11 @@ impl Presenter {
         (params.past_view, params.past_size) = self.past.taken.unwrap_or_default();
         params.flags |= POST_SCREEN
             | flags(&[
-                (self.past.taken.is_some(), POST_PAST),
+                // It finds a point in the last frame as in a plane picture.
+                (
+                    self.past.taken.is_some() && !camera.projection.is_angular(),
+                    POST_PAST,
+                ),
                 (is_orthographic(camera), POST_ORTHOGRAPHIC),
             ]);
 

@@ -3,31 +3,42 @@
 use super::records::DeviceCamera;
 use crate::scene::{Camera, Projection};
 use glam::{Vec2, Vec3};
+use std::f32::consts::TAU;
 
 impl DeviceCamera {
     pub fn of(camera: &Camera, [width, height]: [u32; 2]) -> Self {
         let [right, up, ahead] = camera.axes();
-        let half_height = match camera.projection {
-            Projection::Perspective { fov } => (0.5 * fov.to_radians()).tan(),
-            Projection::Orthographic { height } => 0.5 * height,
+        let shape = Vec2::new(width as f32 / height as f32, 1.0);
+        let half = match camera.projection {
+            Projection::Perspective { .. } => camera.projection.slope() * shape,
+            Projection::Orthographic { height } => 0.5 * height * shape,
+            Projection::Panorama => Vec2::new(0.5, 0.25),
+            Projection::Fisheye { fov } => fov / 720.0 * shape / shape.min_element(),
         };
         Self {
             eye: camera.eye.extend(camera.aperture),
-            right: right.extend(half_height * width as f32 / height as f32),
-            up: up.extend(half_height),
+            right: right.extend(half.x),
+            up: up.extend(half.y),
             ahead: ahead.extend(camera.focus_distance()),
         }
     }
 
     /// The point at a depth behind a place on the picture, which runs from 0 to 1 from its top left.
-    pub fn point(&self, at: Vec2, depth: f32, orthographic: bool) -> Vec3 {
-        let at = (at - 0.5)
-            * Vec2::new(2.0 * self.right.w, -2.0 * self.up.w)
-            * if orthographic { 1.0 } else { depth };
-        self.eye.truncate()
-            + at.x * self.right.truncate()
-            + at.y * self.up.truncate()
-            + depth * self.ahead.truncate()
+    pub fn point(&self, at: Vec2, depth: f32, projection: Projection) -> Vec3 {
+        let at = (at - 0.5) * Vec2::new(2.0 * self.right.w, -2.0 * self.up.w);
+        let own = match projection {
+            Projection::Perspective { .. } => depth * at.extend(1.0),
+            Projection::Orthographic { .. } => at.extend(depth),
+            Projection::Panorama => {
+                let [around, up] = [at.x, at.y].map(|it| Vec2::from_angle(TAU * it));
+                depth * Vec3::new(up.x * around.y, up.y, up.x * around.x)
+            }
+            Projection::Fisheye { .. } => {
+                let tilt = Vec2::from_angle(TAU * at.length());
+                depth * (tilt.y * at.normalize_or_zero()).extend(tilt.x)
+            }
+        };
+        (self.eye + own.x * self.right + own.y * self.up + own.z * self.ahead).truncate()
     }
 }
 

@@ -28,10 +28,16 @@ kernel_arguments! {
         light_of_primitive: Arc<Buffer<u32>> = "global const uint *restrict",
         environment_texels: Arc<Buffer<Vec4>> = "global const float4 *restrict",
         environment_cdf: Arc<Buffer<CdfEntry>> = "global const CdfEntry *restrict",
+        profiles: Arc<Buffer<f32>> = "global const float *restrict",
+        motions: Arc<Buffer<Vec4>> = "global const float4 *restrict",
+        grids: Arc<Buffer<Grid>> = "global const Grid *restrict",
+        voxels: Arc<Buffer<u32>> = "global const uint *restrict",
         albedos: Arc<Buffer<[f32; 2]>> = "global const float2 *restrict",
         sequence: Arc<Buffer<[u16; 8]>> = "global const uint4 *restrict",
         light_params: Value<LightParams> = "LightParams",
         medium_bits: Value<u32> = "uint",
+        /// The medium that fills all space, or 0.
+        fog: Value<u32> = "uint",
     }
 }
 
@@ -130,10 +136,15 @@ impl DeviceScene {
             light_of_primitive: upload(device, &[])?,
             environment_texels: upload(device, &[])?,
             environment_cdf: upload(device, &[])?,
+            profiles: upload(device, &[])?,
+            motions: upload(device, &[])?,
+            grids: upload(device, &[])?,
+            voxels: upload(device, &[])?,
             albedos: Arc::new(device.zeroed((ALBEDO_SLICES * ALBEDO_SIDE * ALBEDO_SIDE) as usize)?),
             sequence: upload(device, &pack::sequence::table())?,
             light_params: Value(LightParams::default()),
             medium_bits: Value(1),
+            fog: Value(0),
         };
         Ok(Self {
             nodes: Banks::zeroed(device, 0)?,
@@ -161,6 +172,11 @@ impl DeviceScene {
             next.plain.attributes = upload(device, attributes)?;
         }
         next.plain.instances = upload(device, &tables.instances)?;
+        next.plain.motions = upload(device, &tables.motions)?;
+        next.plain.grids = upload(device, &tables.grids)?;
+        if let Some(voxels) = &tables.voxels {
+            next.plain.voxels = upload(device, voxels)?;
+        }
         next.plain.materials = upload(device, &tables.materials)?;
         next.plain.textures = upload(device, &tables.textures.records)?;
         if tables.images_changed {
@@ -171,6 +187,7 @@ impl DeviceScene {
         }
         if let Some(lights) = &tables.lights {
             next.plain.lights = upload(device, &lights.records)?;
+            next.plain.profiles = upload(device, &lights.profiles)?;
             next.plain.light_nodes = upload(device, &lights.nodes)?;
             next.plain.light_of_primitive = upload(device, &lights.of_primitive)?;
         }
@@ -181,6 +198,7 @@ impl DeviceScene {
         next.plain.light_params = Value(tables.light_params);
         next.nodes.write(0, &tables.geometry.top)?;
         next.plain.medium_bits = Value(tables.solids.medium_bits);
+        next.plain.fog = Value(tables.solids.fog);
         next.reservoirs = Reservoirs::none(device)?;
         *self = next;
         Ok(())

@@ -25,6 +25,8 @@ shared_constants! {
     LAUNCH_GATHERS_PHOTONS: u32 = 1 << 8;
     /// The first samples reuse the last frame's light samples.
     LAUNCH_RESAMPLES: u32 = 1 << 9;
+    LAUNCH_PANORAMA: u32 = 1 << 10;
+    LAUNCH_FISHEYE: u32 = 1 << 11;
 
     /// Places of two-word counters.
     COUNT_RAYS: u32 = 0;
@@ -36,9 +38,11 @@ shared_constants! {
     COUNT_UNFINISHED: u32 = 8;
     /// The wavefront's kernels that have run.
     COUNT_KERNELS: u32 = 10;
-    COUNTER_WORDS: u32 = 12;
+    /// Paths that took too many steps through grids.
+    COUNT_TOO_DENSE: u32 = 12;
+    COUNTER_WORDS: u32 = 14;
 
-    /// Passes through clear thin walls are not bounces, so this bounds the time that a path takes.
+    /// Passes through clear thin walls and null surfaces are not bounces, so this bounds the time that a path takes.
     MOST_THIN_PASSES: u32 = 4096;
 
     /// Each counter of the wavefront has a cache line of this many words.
@@ -54,6 +58,7 @@ shared_constants! {
 
 shared_structs! {
     /// A camera. The four Ws are the lens's radius, half the picture's width and height, and the focus.
+    /// A picture of angles has those in turns.
     struct DeviceCamera {
         eye: Vec4,
         right: Vec4,
@@ -91,7 +96,10 @@ shared_structs! {
         far_clip: f32,
         /// The samples of each pixel that the training's records have room for.
         training_samples: u32,
-        padding: [u32; 3],
+        /// The aperture's corners, or 0; and the turns from the right to the first.
+        blades: f32,
+        blade_rotation: f32,
+        padding: u32,
     }
 
     /// One set of photons.

@@ -38,17 +38,23 @@ pub fn library() -> String {
         + &path_state::typedefs()
         + &guide::records::defines()
         + &device_scene::macros()
+        + &pack::wavelengths::table()
         + kernel_files!(
             "tables",
             "sample/sobol",
             "sample/mapping",
             "bvh/primitive",
+            "bvh/curve",
+            "motion",
             "bvh/node",
             "bvh/tie",
             "bvh/traverse",
             "surface/attributes",
             "surface/texture",
             "surface/surface",
+            "surface/curve",
+            "surface/hit",
+            "volume/distance",
             "bsdf/lobe",
             "bsdf/diffuse",
             "bsdf/ggx",
@@ -58,6 +64,8 @@ pub fn library() -> String {
             "bsdf/thin_film",
             "bsdf/gloss",
             "bsdf/glass",
+            "bsdf/dispersion",
+            "bsdf/hair",
             "bsdf/sheen",
             "bsdf/albedo",
             "bsdf/layer",
@@ -68,10 +76,16 @@ pub fn library() -> String {
             "bsdf/material",
             "bsdf/media",
             "surface/cutout",
+            "volume/phase",
+            "volume/grid",
+            "volume/medium",
+            "volume/tracking",
             "light/light",
             "light/environment",
             "light/solid_angle",
+            "light/profile",
             "light/local",
+            "light/distant",
             "light/tree",
             "light/sampler",
         )
@@ -99,8 +113,13 @@ pub fn integrator(features: Features) -> String {
             "integrator/caustics",
             "integrator/restir",
             "integrator/direct_light",
+            "integrator/shadow",
+            "integrator/scatter",
+            "integrator/volume_light",
+            "integrator/shade_volume",
             "integrator/shade_miss",
             "integrator/shade_surface",
+            "integrator/shade_subsurface",
             "integrator/aovs",
             "integrator/sample"
         )

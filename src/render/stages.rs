@@ -4,7 +4,12 @@ use crate::scene::Features;
 
 /// Each stage, with the features that it needs, in the order of launching. `shade_NAME` in
 /// `kernels/integrator` is its function, and `STAGE_NAME` its number.
-const SHADING: &[(&str, Features)] = &[("miss", Features::empty()), ("surface", Features::empty())];
+const SHADING: &[(&str, Features)] = &[
+    ("volume", Features::VOLUMES),
+    ("miss", Features::empty()),
+    ("surface", Features::empty()),
+    ("subsurface", Features::SUBSURFACE),
+];
 
 /// In the wavefront each has a queue.
 pub const QUEUES: usize = SHADING.len();

@@ -103,7 +103,11 @@ impl Variant {
             .guiding
             .unwrap_or(features.contains(Features::CAUSTICS));
         features.extend(always_guides.then_some(Features::GUIDING));
-        let mut plain = Features::LIGHTS | Features::ONE_SIDED | Features::AOVS | Features::MOTION;
+        let mut plain = Features::LIGHTS
+            | Features::ONE_SIDED
+            | Features::AOVS
+            | Features::MOTION
+            | Features::LENSES;
         // Guided paths are faster in waves, unless AOVs keep those small.
         plain.set(Features::GUIDING, features.contains(Features::AOVS));
         let is_plain = primitives <= FEW_PRIMITIVES && plain.contains(features);
@@ -126,10 +130,14 @@ impl Variant {
         }
     }
 
-    /// One that can run any edit of the scene on a GPU.
+    /// One that can run any edit of the scene on a GPU, short of a first use of a costly feature.
     pub fn general(self) -> Self {
         let features = self.features
-            | !(Features::AOVS | Features::MOTION | Features::BANKS | Features::CAUSTICS);
+            | !(Features::AOVS
+                | Features::MOTION
+                | Features::BANKS
+                | Features::CAUSTICS
+                | Features::COSTLY);
         let design = if self.dialect == Dialect::Cpu {
             self.design
         } else {

@@ -3,7 +3,7 @@
 
 use super::device_scene::DeviceScene;
 use super::launch::{LaunchArguments, LaunchTimer, SizedKernel};
-use super::path_state::ARRAYS;
+use super::path_state::{ARRAYS, PASSES};
 use super::records::{MOST_THIN_PASSES, SORTED_A_LANE};
 use super::source::kernel_files;
 use super::stages::{self, QUEUES};
@@ -72,6 +72,7 @@ pub struct Wavefront {
     features: Features,
     generate: SizedKernel,
     intersect: SizedKernel,
+    attenuate: Option<SizedKernel>,
     sort: SizedKernel,
     shading: Vec<SizedKernel>,
     accumulate: SizedKernel,
@@ -95,6 +96,10 @@ impl Wavefront {
             features,
             generate: kernel("generate_rays")?,
             intersect: kernel("intersect_rays")?,
+            attenuate: (features
+                .contains(Features::VOLUMES)
+                .then(|| kernel("attenuate_shadows")))
+            .transpose()?,
             sort: kernel("sort_by_stage")?,
             shading: shading.collect::<Result<_>>()?,
             accumulate: kernel("accumulate")?,
@@ -181,8 +186,7 @@ impl Wavefront {
             ]
             .concat()
         });
-        let thin_passes =
-            u32::from(self.features.contains(Features::THIN_GLASS)) * MOST_THIN_PASSES;
+        let thin_passes = u32::from(self.features.intersects(PASSES)) * MOST_THIN_PASSES;
         let (samples, more_rays) = (samples_of(&params), params.max_bounces + thin_passes);
         let paths = samples.min(self.capacity.paths);
 
@@ -197,6 +201,10 @@ impl Wavefront {
             }
             self.intersect.sharing(&arguments[now], 2 * paths, 1)?;
             kernels += 1;
+            if let Some(attenuate) = &mut self.attenuate {
+                attenuate.sharing(&arguments[now], paths, SHADING_FILLS)?;
+                kernels += 1;
+            }
             if bounces.is_question_due(bounce) && bounces.end_at(bounce, &self.lengths[now].read()?)
             {
                 break;

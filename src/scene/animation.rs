@@ -1,8 +1,12 @@
 //! A scene at any moment.
 
 use super::placement::{place_camera, place_light, resolve_singular};
-use super::{Camera, CameraTrack, Light, MeshHandles, Result, Scene, Shape, SharedMesh, validate};
+use super::{
+    Camera, CameraTrack, Light, Mesh, MeshHandles, Motion, Result, Scene, Shape, SharedMesh,
+    validate,
+};
 use glam::Affine3A;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -81,6 +85,49 @@ impl Animation {
             .unwrap_or(self.track.still)
     }
 
+    /// The scene as the shutter opens, with the motion of its objects until that closes.
+    pub fn scene_during(&self, open: f32, close: f32) -> Scene {
+        /// Between these many poses, objects turn the short way.
+        const SPANS: usize = 4;
+        let mut scene = self.scene_at(open);
+        if open == close || self.rigs.is_empty() {
+            return scene;
+        }
+        let later = |span: usize| self.scene_at(open + (close - open) * span as f32 / SPANS as f32);
+        let (later, mut meshes): (Vec<_>, _) =
+            ((1..=SPANS).map(later).collect(), MeshHandles::default());
+        let mut deformed = HashMap::new();
+        for id in scene.instances().ids().to_vec() {
+            let Ok(places) = [&scene]
+                .into_iter()
+                .chain(&later)
+                .map(|it| it.get(id))
+                .collect::<Result<Vec<_>>>()
+            else {
+                continue;
+            };
+            let motion = Motion::through(
+                &places
+                    .iter()
+                    .map(|it| it.transform.as_daffine3())
+                    .collect::<Vec<_>>(),
+            );
+            let ends = scene
+                .mesh_of(places[0])
+                .cloned()
+                .zip(later[SPANS - 1].mesh_of(places[SPANS]).cloned());
+            let mesh =
+                ends.and_then(|ends| deformed.entry(ends).or_insert_with_key(deforming).clone());
+            let shape = mesh.map(|it| meshes.shape(&mut scene, &it));
+            if motion.is_some() || shape.is_some() {
+                let _ = scene.edit(id, |it| {
+                    (it.shape, it.motion) = (shape.unwrap_or(it.shape), motion.or(it.motion.take()))
+                });
+            }
+        }
+        scene
+    }
+
     /// The scene at a moment. Whatever the keyframes throw beyond the range of numbers is refused
     /// by the builder, and so stays at rest.
     pub fn scene_at(&self, seconds: f32) -> Scene {
@@ -105,4 +152,17 @@ impl Animation {
         let _ = resolve_singular(&mut scene);
         scene
     }
+}
+
+/// The first mesh on its way to the second, if they differ only in their shape.
+fn deforming((open, close): &(SharedMesh, SharedMesh)) -> Option<SharedMesh> {
+    let moves = open != close && open.positions != close.positions;
+    let is_alike =
+        || open.positions.len() == close.positions.len() && open.triangles == close.triangles;
+    (moves && is_alike() && !open.has_curves()).then(|| {
+        SharedMesh::derived(Mesh {
+            end_positions: close.positions.clone(),
+            ..Mesh::clone(open)
+        })
+    })
 }

@@ -72,8 +72,11 @@ items! {
         |it, _, _| validate::texture(&it).map(|()| it),
         |scene, id| scene.materials.iter().flat_map(Material::textures).any(|it| *it == id);
     Material as Material in materials, "material",
-        |it, scene, _| validate::material(it, scene),
-        |scene, id| scene.instances.iter().any(|it| it.material == id);
+        |it, scene, id| match id.is_some() && id == scene.fog {
+            true => validate::fog(&it).and_then(|()| validate::material(it, scene)),
+            false => validate::material(it, scene),
+        },
+        |scene, id| scene.fog == Some(id) || scene.instances.iter().any(|it| it.material == id);
     Instance as Instance in instances, "instance",
         |it, scene, _| validate::instance(&it, scene).map(|()| it),
         |_, _| false;
@@ -151,6 +154,13 @@ impl Scene {
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         validate::environment(&environment)?;
         self.environment = environment;
+        Ok(())
+    }
+
+    /// Fills all space with a material's medium, which no light from the environment gets through.
+    pub fn set_fog(&mut self, fog: Option<MaterialId>) -> Result<()> {
+        fog.map_or(Ok(()), |id| validate::fog(self.get(id)?))?;
+        self.fog = fog;
         Ok(())
     }
 

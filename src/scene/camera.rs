@@ -14,6 +14,9 @@ pub struct Camera {
     pub projection: Projection,
     /// The radius of the lens, in scene units; 0 is a pinhole.
     pub aperture: f32,
+    /// The corners of the aperture, whose first is `blade_rotation` degrees anticlockwise from straight up. With 0 it is round.
+    pub blades: u32,
+    pub blade_rotation: f32,
     /// The distance of the sharp plane. `None` focuses on the target.
     pub focus: Option<f32>,
     /// The depths between which it sees.
@@ -30,6 +33,26 @@ pub enum Projection {
     Perspective { fov: f32 },
     /// The height of the view, in scene units.
     Orthographic { height: f32 },
+    /// All directions, by longitude and latitude, with the target in the middle.
+    Panorama,
+    /// An equidistant fisheye, whose circle spans these degrees and touches the picture's nearer edges.
+    Fisheye { fov: f32 },
+}
+
+impl Projection {
+    /// Whether its picture is of angles, and not of a plane.
+    pub(crate) fn is_angular(self) -> bool {
+        matches!(self, Self::Panorama | Self::Fisheye { .. })
+    }
+
+    /// Half the height of a plane picture at a distance of 1, which for an angular one is that of a right angle.
+    pub(crate) fn slope(self) -> f32 {
+        match self {
+            Self::Perspective { fov } => (0.5 * fov.to_radians()).tan(),
+            Self::Orthographic { .. } => 0.0,
+            Self::Panorama | Self::Fisheye { .. } => 1.0,
+        }
+    }
 }
 
 /// A camera that a scene keeps under a handle.
@@ -79,6 +102,7 @@ impl NamedCamera {
                         .atan()
                         .to_degrees()
             }
+            Projection::Panorama | Projection::Fisheye { .. } => {}
         }
     }
 }
@@ -91,6 +115,8 @@ impl Default for Camera {
             up: Vec3::Y,
             projection: Projection::Perspective { fov: 40.0 },
             aperture: 0.0,
+            blades: 0,
+            blade_rotation: 0.0,
             focus: None,
             near_clip: 0.0,
             far_clip: f32::INFINITY,
@@ -120,6 +146,11 @@ impl Camera {
         [self.handedness() * right, right.cross(ahead), ahead]
     }
 
+    /// Whether it needs [`Features::LENSES`](super::Features).
+    pub fn has_special_lens(&self) -> bool {
+        self.projection.is_angular() || self.blades > 0
+    }
+
     pub fn handedness(&self) -> f32 {
         if self.mirrored { -1.0 } else { 1.0 }
     }
@@ -140,14 +171,11 @@ impl Camera {
         let reach = |c: Vec3| MARGIN * c.dot(up).abs().max(c.dot(right).abs() / aspect);
         let most = |of: &dyn Fn(Vec3) -> f32| corners.into_iter().map(of).fold(0.0, f32::max);
         let (distance, projection) = match self.projection {
-            Projection::Perspective { fov } => {
-                let slope = (0.5 * fov.to_radians()).tan();
-                (most(&|c| reach(c) / slope - c.dot(ahead)), self.projection)
-            }
             Projection::Orthographic { .. } => {
                 let height = 2.0 * most(&reach);
                 (2.0 * bounds.radius(), Projection::Orthographic { height })
             }
+            other => (most(&|c| reach(c) / other.slope() - c.dot(ahead)), other),
         };
         Self {
             eye: target - distance * ahead,
@@ -169,6 +197,8 @@ pub struct CameraSettings {
     pub up: Option<Vec3>,
     pub projection: Option<Projection>,
     pub aperture: Option<f32>,
+    pub blades: Option<u32>,
+    pub blade_rotation: Option<f32>,
     pub focus: Option<f32>,
     pub near_clip: Option<f32>,
     pub far_clip: Option<f32>,
@@ -187,6 +217,8 @@ impl CameraSettings {
             up: self.up.or(other.up),
             projection: self.projection.or(other.projection),
             aperture: self.aperture.or(other.aperture),
+            blades: self.blades.or(other.blades),
+            blade_rotation: self.blade_rotation.or(other.blade_rotation),
             focus: self.focus.or(other.focus),
             near_clip: self.near_clip.or(other.near_clip),
             far_clip: self.far_clip.or(other.far_clip),
@@ -201,6 +233,8 @@ impl CameraSettings {
             up: self.up.unwrap_or(camera.up),
             projection: self.projection.unwrap_or(camera.projection),
             aperture: self.aperture.unwrap_or(camera.aperture),
+            blades: self.blades.unwrap_or(camera.blades),
+            blade_rotation: self.blade_rotation.unwrap_or(camera.blade_rotation),
             focus: self.focus.or(camera.focus),
             near_clip: self.near_clip.unwrap_or(camera.near_clip),
             far_clip: self.far_clip.unwrap_or(camera.far_clip),

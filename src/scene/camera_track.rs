@@ -75,8 +75,11 @@ fn between(keys: &[(f32, Camera)], seconds: f32) -> Camera {
     };
     // The lens changes evenly, since a curve could overshoot its range.
     let lens = |c: &Camera| {
-        let (Projection::Perspective { fov: size } | Projection::Orthographic { height: size }) =
-            c.projection;
+        let size = match c.projection {
+            Projection::Perspective { fov } | Projection::Fisheye { fov } => fov,
+            Projection::Orthographic { height } => height,
+            Projection::Panorama => 0.0,
+        };
         Vec4::new(size, c.aperture, c.focus_distance(), 0.0)
     };
     let lens = lens(&camera).lerp(lens(&other), t);
@@ -90,6 +93,9 @@ fn between(keys: &[(f32, Camera)], seconds: f32) -> Camera {
             }
             (Projection::Orthographic { .. }, Projection::Orthographic { .. }) => {
                 Projection::Orthographic { height: lens.x }
+            }
+            (Projection::Fisheye { .. }, Projection::Fisheye { .. }) => {
+                Projection::Fisheye { fov: lens.x }
             }
             _ => camera.projection,
         },

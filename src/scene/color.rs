@@ -43,6 +43,12 @@ pub fn black_body(kelvin: f32) -> Vec3 {
     xyz_to_rec_709() * xyz
 }
 
+/// The same within the gamut, with a luminance of 1.
+pub fn black_body_tint(kelvin: f32) -> Vec3 {
+    let color = black_body(kelvin).max(Vec3::ZERO);
+    color / luminance(color)
+}
+
 /// From CIE XYZ.
 pub fn xyz_to_rec_709() -> Mat3 {
     to_xyz(REC_709).inverse()

@@ -59,5 +59,37 @@ bitflags::bitflags! {
         const CAUSTICS = 1 << 31;
         /// So many lights that a moving camera reuses their samples.
         const RESTIR = 1 << 32;
+        /// Surfaces that all rays pass: the boundaries of volumes, and lights that the camera does not see.
+        const NULL_SURFACES = 1 << 33;
+        /// Media that scatter or glow, and those among them that have grids.
+        const VOLUMES = 1 << 34;
+        const GRIDS = 1 << 35;
+        const SUBSURFACE = 1 << 36;
+        const DISPERSION = 1 << 37;
+        const CURVES = 1 << 38;
+        const HAIR = 1 << 39;
+        /// Instances that move while the shutter is open, and meshes whose vertices do.
+        const MOVING = 1 << 40;
+        const DEFORMING = 1 << 41;
+        /// Surfaces whose light keeps near their normal.
+        const SPREAD = 1 << 42;
+        /// Lights with a measured profile.
+        const PROFILES = 1 << 43;
+        /// Directional lights that have a size.
+        const SUNS = 1 << 44;
+        /// A panorama, a fisheye or an aperture with blades.
+        const LENSES = 1 << 45;
     }
+}
+
+impl Features {
+    /// Those that are long to compile, or slow the paths that do not meet them.
+    pub const COSTLY: Self = Self::VOLUMES
+        .union(Self::GRIDS)
+        .union(Self::SUBSURFACE)
+        .union(Self::DISPERSION)
+        .union(Self::CURVES)
+        .union(Self::HAIR)
+        .union(Self::MOVING)
+        .union(Self::DEFORMING);
 }

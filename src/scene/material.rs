@@ -3,10 +3,12 @@
 //! A row gives a field of [`Material`] with its default and range, its keys in a scene file, its
 //! control in the panel, its member of the kernels' `Material`, and the features that it switches on.
 
-use super::parameter::Bsdf::{CoatedDiffuse, Conductor, Dielectric, Principled};
-use super::parameter::Group::{Base, Blend, Diffuse, Inside, Layers, Transmission, Visibility};
+use super::parameter::Bsdf::{CoatedDiffuse, Conductor, Dielectric, Hair, Null, Principled};
+use super::parameter::Group::{
+    Base, Blend, Diffuse, Inside, Layers, Medium, Subsurface, Transmission, Visibility,
+};
 use super::parameter::{Alpha, Bsdf, Color, Field, Parameter, Range, Scalar, Usage, Value};
-use super::{Features, Texture, TextureId};
+use super::{Features, Grids, Texture, TextureId};
 use glam::Vec3;
 
 macro_rules! parameters {
@@ -20,11 +22,13 @@ macro_rules! parameters {
             $($(#[$doc])* pub $name: $type,)*
             /// Scatters the share `blend` of the light in its place. Emission and opacity stay this one's.
             pub second: Option<Box<Self>>,
+            /// How the medium inside it varies.
+            pub grids: Grids,
         }
 
         impl<T> Default for Material<T> {
             fn default() -> Self {
-                Self { name: String::new(), $($name: $default.into(),)* second: None }
+                Self { name: String::new(), $($name: $default.into(),)* second: None, grids: Grids::default() }
             }
         }
 
@@ -47,13 +51,16 @@ macro_rules! parameters {
 }
 
 const CLASSIC: &[Bsdf] = &[Conductor, Dielectric, CoatedDiffuse];
+const SURFACES: &[Bsdf] = &[Principled, Conductor, Dielectric, CoatedDiffuse, Hair];
+const COATED: &[Bsdf] = &[Principled, Conductor, Dielectric, CoatedDiffuse];
+const HOLLOW: &[Bsdf] = &[Principled, Dielectric, Null];
 
 parameters! {
     /// Multiplied by the mesh's vertex colours.
-    base_color: Color<T> = Vec3::splat(0.73), Unit, keys(["color", "color_map"]), usage(Usage::Color), control(Base, "Colour");
+    base_color: Color<T> = Vec3::splat(0.73), Unit, keys(["color", "color_map"]), usage(Usage::Color), control(Base, "Colour"), only(SURFACES);
     bsdf: Bsdf = Principled, Any, control(Base, "Kind");
     metallic: Scalar<T> = 0.0, Unit, control(Base, "Metallic"), lobe(Features::PRINCIPLED), only(&[Principled]);
-    roughness: Scalar<T> = 1.0, Unit, control(Base, "Roughness");
+    roughness: Scalar<T> = 1.0, Unit, control(Base, "Roughness"), only(SURFACES);
     /// Whether `roughness` holds glossiness, which is one less the roughness, and `specular_color`
     /// the reflectance head on, as in the specular-glossiness model.
     glossiness: bool = false, Any;
@@ -66,6 +73,8 @@ parameters! {
     height: Scalar<T> = 0.0, Any;
     /// Radiance, in nits.
     emission: Color<T> = Vec3::ZERO, Amount, usage(Usage::Color), control(Base, "Emission");
+    /// The degrees of the cone that its light keeps within. Its flux stays the same.
+    spread: f32 = 180f32, Spread, control(Visibility, "Light's spread"), slider(1.0, 180.0);
     /// Whether the back emits too, and is never culled.
     double_sided: bool = false, Any, control(Base, "Both sides");
     /// Shows the base colour as it is, and scatters nothing.
@@ -94,29 +103,55 @@ parameters! {
     diffuse_transmission: Scalar<T> = 0.0, Unit, control(Diffuse, "Translucency"), lobe(Features::DIFFUSE_TRANSMISSION), only(&[Principled]);
     diffuse_transmission_color: Color<T> = Vec3::ONE, Unit, usage(Usage::Color), control(Diffuse, "Its colour"), only(&[Principled]);
 
+    /// The share of the diffuse light that goes under the surface, and comes out further on in the base colour.
+    subsurface: Scalar<T> = 0.0, Unit, control(Subsurface, "Share"), lobe(Features::SUBSURFACE), only(&[Principled]);
+    /// How far each channel goes there between collisions, in the scene's units.
+    subsurface_radius: Vec3 = Vec3::splat(0.01), Amount, control(Subsurface, "Radius"), only(&[Principled]);
+    /// Multiplies that.
+    subsurface_scale: f32 = 1f32, Amount;
+
+    /// The concentration of a hair's pigment: 0.3 is blond, 1.3 brown and 8 black. At 0 the base colour counts.
+    melanin: Scalar<T> = 0.0, Amount, control(Base, "Melanin"), slider(0.0, 8.0), only(&[Hair]);
+    /// The share of it that is red.
+    melanin_redness: f32 = 0f32, Unit, control(Base, "Redness"), only(&[Hair]);
+    /// Around the fibre; `roughness` is along it.
+    azimuthal_roughness: f32 = 0.3f32, Unit, control(Base, "Rough. around"), only(&[Hair]);
+    /// The radians by which its scales lean.
+    cuticle_tilt: f32 = 2f32.to_radians(), Angle;
+
     transmission: Scalar<T> = 0.0, Unit, control(Transmission, "Transmission"), lobe(Features::GLASS.union(Features::PRINCIPLED)), only(&[Principled]);
     /// The index of refraction: at least 1, or 0 for an infinite one.
     ior: f32 = 1.5f32, IorOrZero, control(Transmission, "Index"), slider(1.0, 3.0);
+    /// A solid's Abbe number: the lower, the more its index varies with the wavelength. At 0 it does not.
+    abbe: f32 = 0f32, Abbe, control(Inside, "Abbe number"), slider(0.0, 100.0), only(&[Principled, Dielectric]);
     /// The index in front of a solid dielectric; 0 takes that of whatever is there.
     outer_ior: f32 = 0f32, IorOrZero;
-    /// Whether the surface bounds a volume that refracts, or is thin-walled.
+    /// Whether the surface bounds a volume that refracts, or is thin-walled. A solid displaces the media around it.
     solid: bool = false, Any, control(Transmission, "Solid");
     /// What is left of white light after `attenuation_distance` inside a solid.
     attenuation_color: Vec3 = Vec3::ONE, Unit, control(Inside, "Inside");
     attenuation_distance: f32 = f32::INFINITY, Distance, control(Inside, "After");
+    /// The collisions that light has inside it, for each unit of length.
+    density: Vec3 = Vec3::ZERO, Amount, control(Medium, "Density"), only(HOLLOW);
+    /// The share of the light that a collision scatters.
+    albedo: Vec3 = Vec3::splat(0.8), Unit, control(Medium, "Albedo"), only(HOLLOW);
+    /// Henyey and Greenstein's g: above 0 light scatters forwards.
+    phase_anisotropy: f32 = 0f32, MeanCosine, control(Medium, "Forwards"), slider(-0.95, 0.95), only(HOLLOW);
+    /// The radiance that each unit of length inside it adds.
+    medium_emission: Vec3 = Vec3::ZERO, Amount, control(Medium, "Glow"), only(HOLLOW);
     /// Multiplied by the alpha of the mesh's vertex colours. It counts unless `alpha` is opaque.
     opacity: Scalar<T> = 1.0, Unit, usage(Usage::Opacity), control(Visibility, "Opacity");
     alpha: Alpha = Alpha::Opaque, Amount;
     /// Shows the camera what lies behind it, darkened by the shadows that fall on it.
     shadow_catcher: bool = false, Any, control(Visibility, "Shadows only");
 
-    clearcoat: Scalar<T> = 0.0, Unit, control(Layers, "Coat"), lobe(Features::COATS);
-    clearcoat_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Coat rough.");
+    clearcoat: Scalar<T> = 0.0, Unit, control(Layers, "Coat"), lobe(Features::COATS), only(COATED);
+    clearcoat_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Coat rough."), only(COATED);
     clearcoat_normal: Scalar<T> = 1.0, Any, usage(Usage::Normal);
-    sheen_color: Color<T> = Vec3::ZERO, Unit, usage(Usage::Color), control(Layers, "Sheen"), lobe(Features::COATS);
-    sheen_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Sheen rough.");
+    sheen_color: Color<T> = Vec3::ZERO, Unit, usage(Usage::Color), control(Layers, "Sheen"), lobe(Features::COATS), only(COATED);
+    sheen_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Sheen rough."), only(COATED);
     /// The texture's red and green are a direction, and its blue the strength.
-    anisotropy: Scalar<T> = 0.0, Unit, usage(Usage::Anisotropy), control(Layers, "Anisotropy"), lobe(Features::COATS);
+    anisotropy: Scalar<T> = 0.0, Unit, usage(Usage::Anisotropy), control(Layers, "Anisotropy"), lobe(Features::COATS), only(COATED);
     /// Radians from the tangent, anticlockwise.
     anisotropy_rotation: f32 = 0f32, Angle;
     iridescence: Scalar<T> = 0.0, Unit, control(Layers, "Iridescence"), lobe(Features::COATS.union(Features::PRINCIPLED)), only(&[Principled]);
@@ -178,6 +213,36 @@ impl<T> Material<T> {
         }
     }
 
+    /// Fog or smoke, with no surface.
+    pub fn volume(density: f32, albedo: Vec3) -> Self {
+        Self {
+            bsdf: Null,
+            density: Vec3::splat(density),
+            albedo,
+            ..Self::default()
+        }
+    }
+
+    /// A glossy surface that light goes under. It looks this colour, and each channel goes about `radius` between collisions.
+    pub fn subsurface(color: Vec3, radius: Vec3) -> Self {
+        Self {
+            subsurface: 1.0.into(),
+            subsurface_radius: radius,
+            ior: 1.4,
+            ..Self::plastic(color, 0.3)
+        }
+    }
+
+    /// Hair of this colour.
+    pub fn hair(color: Vec3) -> Self {
+        Self {
+            bsdf: Hair,
+            roughness: 0.3.into(),
+            ior: 1.55,
+            ..Self::diffuse(color)
+        }
+    }
+
     /// A black surface whose front emits this radiance.
     pub fn emissive(radiance: Vec3) -> Self {
         Self {
@@ -199,7 +264,24 @@ impl<T> Material<T> {
         (is_glass || self.bsdf == Dielectric) && !self.unlit
     }
 
-    /// Whether paths go into it.
+    /// Whether its inside does more to light than a tinted solid's.
+    pub fn has_volume(&self) -> bool {
+        let is_tinted =
+            self.attenuation_color != Vec3::ONE && self.attenuation_distance.is_finite();
+        let is_translucent = self.bsdf == Principled && self.diffuse_transmission.factor > 0.0;
+        let is_filled = self.density != Vec3::ZERO || self.medium_emission != Vec3::ZERO;
+        match self.bsdf {
+            Null => is_filled || is_tinted,
+            _ => is_filled && (self.transmits() || is_translucent),
+        }
+    }
+
+    /// Whether paths remember that they are inside it.
+    pub fn holds_medium(&self) -> bool {
+        self.bounds_medium() || self.has_volume() || self.bsdf == Null && self.solid
+    }
+
+    /// Whether paths are refracted into it.
     pub fn bounds_medium(&self) -> bool {
         self.transmits() && self.solid
     }
@@ -219,7 +301,14 @@ impl<T> Material<T> {
             Conductor => Features::SPECULAR | Features::CONDUCTORS,
             Dielectric => Features::SPECULAR | Features::GLASS | Features::DIELECTRICS,
             CoatedDiffuse => Features::SPECULAR | Features::COATED_DIFFUSE,
+            Hair => Features::SPECULAR | Features::HAIR,
+            Null => Features::NULL_SURFACES,
         };
+        let has_volume = self.has_volume() || self.holds_medium() && !self.bounds_medium();
+        all.extend(has_volume.then_some(Features::VOLUMES));
+        all.extend((self.has_volume() && !self.grids.is_empty()).then_some(Features::GRIDS));
+        all.extend((self.bounds_medium() && self.abbe > 0.0).then_some(Features::DISPERSION));
+        all.extend((self.emits() && self.spread < 180.0).then_some(Features::SPREAD));
         all.extend(on.map(|(parameter, _)| parameter.features));
         let count = |all: &mut dyn Iterator<Item = &Option<T>>| all.flatten().count();
         let textures = count(&mut self.fields().filter_map(|(_, field)| field.texture()));
@@ -240,7 +329,8 @@ impl<T> Material<T> {
     }
 
     pub fn is_anisotropic(&self) -> bool {
-        self.chain().any(|it| it.anisotropy.factor > 0.0)
+        self.chain()
+            .any(|it| it.anisotropy.factor > 0.0 || it.bsdf == Hair)
     }
 
     /// The normal map whose UV set its tangents follow.
@@ -264,6 +354,7 @@ impl<T> Material<T> {
     ) -> Result<Material<U>, E> {
         let mut mapped = Material {
             name: self.name.clone(),
+            grids: self.grids.clone(),
             ..Material::default()
         };
         for ((_, to), (_, from)) in mapped.fields_mut().zip(self.fields()) {

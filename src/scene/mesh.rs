@@ -1,6 +1,6 @@
-//! Triangle meshes.
+//! Meshes of triangles, or of curves.
 
-use super::{Bounds, Result, validate};
+use super::{Bounds, Curves, Result, validate};
 use glam::{Vec2, Vec3, Vec4};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -21,6 +21,9 @@ pub struct Mesh {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear RGB and alpha.
     pub colors: Vec<Vec4>,
+    /// Where the corners of its triangles are as the shutter closes. Its normals stay as they are.
+    pub end_positions: Vec<Vec3>,
+    pub curves: Curves,
 }
 
 /// A mesh that has been validated. Clones share it, and it equals only its clones.
@@ -125,13 +128,17 @@ impl Mesh {
             tangents: pick(&self.tangents, vertices),
             uvs: self.uvs.each_ref().map(|uvs| pick(uvs, vertices)),
             colors: pick(&self.colors, vertices),
+            end_positions: pick(&self.end_positions, vertices),
+            curves: Curves::default(),
         }
     }
 
-    /// The position of each corner of each triangle.
-    pub(super) fn used_positions(&self) -> impl Iterator<Item = Vec3> {
+    /// The position of each corner of each triangle; or two corners of a cube around each point of its curves.
+    pub(crate) fn used_positions(&self) -> impl Iterator<Item = Vec3> {
         let used = self.triangles.as_flattened().iter();
+        let points = self.positions.iter().zip(&self.curves.radii);
         used.map(|&i| self.positions[i as usize])
+            .chain(points.flat_map(|(point, radius)| [point - radius, point + radius]))
     }
 
     /// The positions of a triangle's corners.

@@ -9,16 +9,20 @@ mod builder;
 mod camera;
 mod camera_track;
 pub mod color;
+mod curves;
 mod environment;
 pub mod error;
 mod extents;
 mod features;
+pub mod grid;
 mod light;
 pub mod limits;
 mod material;
 mod mesh;
+pub mod motion;
 pub mod parameter;
 pub mod placement;
+mod profile;
 #[cfg(test)]
 pub(crate) mod random;
 mod render_defaults;
@@ -31,13 +35,17 @@ pub use bounds::Bounds;
 pub use builder::{Item, MeshHandles, make_unique};
 pub use camera::{Camera, CameraSettings, FovAxis, NamedCamera, Projection};
 pub use camera_track::{CameraTrack, aimed, hermite};
+pub use curves::Curves;
 pub use environment::{Environment, EnvironmentSource, Sky};
 pub use error::{Error, Result};
 pub use features::Features;
+pub use grid::{Grid, Grids};
 pub use light::{Falloff, Light, LightKind};
 pub use material::{InlineMaterial, Material};
 pub use mesh::{Mesh, SharedMesh};
+pub use motion::Motion;
 pub use parameter::{Alpha, Bsdf, Color, Scalar, Textured};
+pub use profile::Profile;
 pub use render_defaults::{Filter, RenderDefaults};
 pub use table::{Id, Table};
 pub use texture::{Image, Texels, Texture, Wrap};
@@ -64,6 +72,7 @@ pub struct Scene {
     active_camera: Option<CameraId>,
     camera: Camera,
     environment: Environment,
+    fog: Option<MaterialId>,
     exposure: Option<f32>,
     pub(crate) render_defaults: RenderDefaults,
     pub(crate) offset: DVec3,
@@ -89,6 +98,8 @@ pub struct Instance {
     pub material: MaterialId,
     /// From the shape's space to the world's. It may mirror; the front stays outside.
     pub transform: Affine3A,
+    /// It blurs the picture.
+    pub motion: Option<Motion>,
 }
 
 impl Instance {
@@ -99,6 +110,7 @@ impl Instance {
             shape,
             material,
             transform,
+            motion: None,
         }
     }
 }
@@ -111,6 +123,11 @@ impl Scene {
 
     pub fn environment(&self) -> &Environment {
         &self.environment
+    }
+
+    /// The material whose medium fills all space.
+    pub fn fog(&self) -> Option<MaterialId> {
+        self.fog
     }
 
     /// The stops of exposure that the scene asks for. `None` takes them from the picture.

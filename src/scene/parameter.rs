@@ -39,7 +39,7 @@ pub enum Alpha {
     Blend,
 }
 
-/// What lies under a material's coats. The last three are Mitsuba's and pbrt's: their Fresnel terms
+/// What lies under a material's coats. The three after the first are Mitsuba's and pbrt's: their Fresnel terms
 /// are exact, and light that one facet sends to another is lost.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
@@ -52,6 +52,10 @@ pub enum Bsdf {
     Dielectric,
     /// The base colour under a clear layer, whose underside reflects light back to it.
     CoatedDiffuse,
+    /// A fibre, coloured by its melanin or else by the base colour. It takes no coat.
+    Hair,
+    /// No surface at all: the boundary of a volume, or a light that the camera does not see.
+    Null,
 }
 
 /// A parameter without its texture.
@@ -127,6 +131,12 @@ pub enum Range {
     Ior,
     /// An index of refraction, or 0 for an infinite one.
     IorOrZero,
+    /// A phase function's mean cosine.
+    MeanCosine,
+    /// Degrees, up to a half turn.
+    Spread,
+    /// An Abbe number, or 0.
+    Abbe,
 }
 
 impl Range {
@@ -140,7 +150,10 @@ impl Range {
             Self::Distance if x > MAGNITUDE || x <= 0.0 => f32::INFINITY,
             Self::Distance => x,
             Self::IorOrZero if x == 0.0 => x,
-            Self::Ior | Self::IorOrZero => x.clamp(1.0, MAGNITUDE),
+            Self::Abbe if x <= 0.0 => 0.0,
+            Self::Ior | Self::IorOrZero | Self::Abbe => x.clamp(1.0, MAGNITUDE),
+            Self::MeanCosine => x.clamp(-0.99, 0.99),
+            Self::Spread => x.clamp(1.0, 180.0),
         }
     }
 
@@ -152,6 +165,9 @@ impl Range {
             Self::Any | Self::Angle => ("a finite number within ±1e12", false),
             Self::Distance => ("a number above 0, or inf", x > 0.0),
             Self::Ior | Self::IorOrZero => ("an index of refraction of at least 1", x == 0.0),
+            Self::MeanCosine => ("a number from -0.99 to 0.99", false),
+            Self::Spread => ("degrees from 1 to 180", false),
+            Self::Abbe => ("an Abbe number of at least 1, or 0 for none", false),
         };
         (self.clamp(x) != x && !is_excused).then_some(expected)
     }
@@ -179,6 +195,9 @@ pub enum Group {
     Visibility,
     Layers,
     Diffuse,
+    Subsurface,
+    /// Shown only where light gets in.
+    Medium,
     /// Shown only for a material with a second one.
     Blend,
 }

@@ -24,7 +24,11 @@ pub fn is_hidden(scene: &Scene, instance: &Instance) -> bool {
     let [x, y, z] = axes(&instance.transform);
     let has_area = [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3];
     match scene.mesh_of(instance) {
-        Some(mesh) => mesh.triangles.is_empty() || !has_area,
+        Some(mesh) => {
+            mesh.primitives() == 0
+                || !has_area
+                || mesh.has_curves() && is_singular(&instance.transform)
+        }
         None => is_singular(&instance.transform),
     }
 }
@@ -43,6 +47,7 @@ pub fn resolve_singular(scene: &mut Scene) -> Result<()> {
                 .collect(),
             normals: Vec::new(),
             tangents: Vec::new(),
+            end_positions: Vec::new(),
             ..Mesh::clone(mesh)
         };
         (is_singular(transform) && !is_hidden(scene, instance))
@@ -51,7 +56,7 @@ pub fn resolve_singular(scene: &mut Scene) -> Result<()> {
     for (id, mesh) in flattened.collect::<Vec<_>>() {
         let shape = Shape::Mesh(scene.add_shared(mesh));
         scene.edit(id, |it| {
-            (it.shape, it.transform) = (shape, Affine3A::IDENTITY)
+            (it.shape, it.transform, it.motion) = (shape, Affine3A::IDENTITY, None)
         })?;
     }
     let shown = scene.instances().par_iter().map(|it| !is_hidden(scene, it));
@@ -85,14 +90,25 @@ pub fn place_light(light: &Light, transform: &Affine3A) -> Light {
         light.intensity = Vec3::ZERO;
         return light;
     }
-    if let LightKind::Point { position } | LightKind::Spot { position, .. } = &mut light.kind {
-        *position = transform.transform_point3(*position);
+    let [ahead, across] = light.kind.axes();
+    let stretch = glam::Vec2::from(
+        [across, ahead.cross(across)].map(|it| transform.transform_vector3(it).length()),
+    );
+    match &mut light.kind {
+        LightKind::Rectangle { size, .. } => *size *= stretch,
+        LightKind::Disc { radius, .. } | LightKind::Sphere { radius, .. } => {
+            *radius *= stretch.element_product().sqrt()
+        }
+        _ => {}
     }
-    if let LightKind::Directional { direction } | LightKind::Spot { direction, .. } =
-        &mut light.kind
-    {
-        *direction = turned(*direction, transform);
-    }
+    let [position, directions @ ..] = light.kind.vectors_mut();
+    position
+        .into_iter()
+        .for_each(|it| *it = transform.transform_point3(*it));
+    directions
+        .into_iter()
+        .flatten()
+        .for_each(|it| *it = turned(*it, transform));
     light
 }
 
@@ -106,7 +122,7 @@ pub fn place_camera(camera: &Camera, transform: &Affine3A) -> Camera {
         Projection::Orthographic { height } => Projection::Orthographic {
             height: height * transform.transform_vector3(up).length(),
         },
-        perspective => perspective,
+        other => other,
     };
     Camera {
         eye: transform.transform_point3(camera.eye),

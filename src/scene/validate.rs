@@ -29,7 +29,10 @@ pub(super) fn mesh(mesh: &mut Mesh) -> Result<()> {
     limits::TRIANGLES.check(mesh.triangles.len())?;
     limits::VERTICES.check(count)?;
     indices(mesh.triangles.as_flattened(), count)?;
-    let attributes: [(&str, usize, &[f32]); 5] = [
+    curves(mesh)?;
+    let attributes: [(&str, usize, &[f32]); 7] = [
+        ("end position", 3, bytemuck::cast_slice(&mesh.end_positions)),
+        ("radius value", 1, &mesh.curves.radii),
         ("position", 3, bytemuck::cast_slice(&mesh.positions)),
         ("normal", 3, bytemuck::cast_slice(&mesh.normals)),
         ("texture coordinate", 2, bytemuck::cast_slice(&mesh.uvs[0])),
@@ -55,6 +58,28 @@ pub(super) fn mesh(mesh: &mut Mesh) -> Result<()> {
     }
     let unit = |t: &mut Vec4| *t = t.truncate().normalize().extend(t.w.signum());
     mesh.tangents.par_iter_mut().for_each(unit);
+    Ok(())
+}
+
+fn curves(mesh: &mut Mesh) -> Result<()> {
+    let Curves {
+        segments, radii, ..
+    } = &mut mesh.curves;
+    limits::SEGMENTS.check(segments.len())?;
+    if segments.is_empty() {
+        radii.clear();
+    } else if mesh.triangles.len() + mesh.end_positions.len() > 0 {
+        bail!("a mesh with curves can have neither triangles nor end positions");
+    } else if let Some(last) = segments.iter().find(|it| **it as usize + 1 >= radii.len()) {
+        bail!(
+            "a segment begins at vertex {last}, but only {} have a radius",
+            radii.len()
+        );
+    } else if let Some(radius) = radii.iter().find(|it| **it < 0.0) {
+        bail!("a curve's radius is {radius}; expected 0 or more");
+    } else {
+        (mesh.normals, mesh.tangents) = Default::default();
+    }
     Ok(())
 }
 
@@ -94,8 +119,23 @@ pub(super) fn material(mut material: Material, scene: &Scene) -> Result<Material
     material
         .textures()
         .try_for_each(|id| scene.get(*id).map(drop))?;
+    for grid in material.grids.each().into_iter().flatten() {
+        if !(grid.transform.is_finite() && grid.transform.inverse().is_finite()) {
+            bail!("a grid's transform is not finite, or flattens it");
+        }
+    }
     clamp_parameters(&format!("material {:?}", material.name), &mut material)?;
     Ok(material)
+}
+
+pub(super) fn fog(material: &Material) -> Result<()> {
+    if !material.grids.is_empty() {
+        bail!(
+            "fog that fills all space cannot have a grid; give {:?} to an object",
+            material.name
+        );
+    }
+    Ok(())
 }
 
 fn clamp_parameters(what: &str, material: &mut Material) -> Result<()> {
@@ -150,6 +190,16 @@ pub(super) fn instance(instance: &Instance, scene: &Scene) -> Result<()> {
     if !(instance.transform.is_finite() && (is_near || placement::is_hidden(scene, instance))) {
         bail!("a transform is not finite, or puts an object beyond ±{MAGNITUDE:e}");
     }
+    let keys = instance.motion.as_ref().map_or(&[][..], Motion::keys);
+    limits::MOTION_KEYS.check(keys.len())?;
+    let is_sound = |key: &glam::Affine3A| {
+        is_in_range(&key.to_cols_array())
+            && key.matrix3.determinant() > 0.0
+            && key.inverse().is_finite()
+    };
+    if !keys.iter().all(is_sound) {
+        bail!("a motion is not finite, or flattens an object or turns it inside out");
+    }
     Ok(())
 }
 
@@ -166,7 +216,7 @@ pub(super) fn environment(environment: &Environment) -> Result<()> {
     numbers("the environment's rotation", &[environment.rotation])
 }
 
-fn amounts(what: &str, values: &[f32]) -> Result<()> {
+pub(super) fn amounts(what: &str, values: &[f32]) -> Result<()> {
     match values.iter().find(|x| **x < 0.0) {
         Some(x) => bail!("{what} holds {x}; expected no light below 0"),
         None => numbers(what, values),
@@ -174,23 +224,32 @@ fn amounts(what: &str, values: &[f32]) -> Result<()> {
 }
 
 pub(super) fn light(light: &Light) -> Result<()> {
-    let vectors = match light.kind {
-        LightKind::Point { position: v } | LightKind::Directional { direction: v } => [v; 3],
-        LightKind::Spot {
-            position,
-            direction,
-            inner,
-            outer,
-        } => [position, direction, Vec3::new(inner, outer, 0.0)],
-    };
     let what = format!("light {:?}", light.name);
-    numbers(&what, bytemuck::cast_slice(&vectors))?;
+    let mut kind = light.kind;
+    for vector in kind.vectors_mut().into_iter().flatten() {
+        numbers(&what, vector.as_ref())?;
+    }
+    let sizes = match kind {
+        LightKind::Spot { inner, outer, .. } => {
+            numbers(&what, &[inner, outer]).map(|()| [0.0; 2])?
+        }
+        LightKind::Rectangle { size, .. } => size.into(),
+        LightKind::Disc { radius, .. } | LightKind::Sphere { radius, .. } => [radius; 2],
+        _ => [0.0; 2],
+    };
+    if !sizes.iter().all(|it| (0.0..=MAGNITUDE).contains(it)) {
+        bail!("the size of {what} is below 0, or not finite");
+    } else if !(1.0..=180.0).contains(&light.spread) || !(0.0..=180.0).contains(&light.angle) {
+        bail!("expected the spread of {what} from 1 to 180 degrees, and its angle from 0 to 180");
+    }
     amounts(&what, light.intensity.as_ref())
 }
 
 pub fn camera(camera: &Camera) -> Result<()> {
     let vectors = [camera.eye, camera.target, camera.up];
-    if !vectors.iter().all(|v| v.is_finite()) || !is_in_range(&[camera.aperture]) {
+    if !vectors.iter().all(|v| v.is_finite())
+        || !is_in_range(&[camera.aperture, camera.blade_rotation])
+    {
         bail!("the camera's place or lens is not finite");
     } else if !(camera.near_clip >= 0.0 && camera.near_clip < camera.far_clip) {
         bail!(
@@ -198,13 +257,19 @@ pub fn camera(camera: &Camera) -> Result<()> {
             camera.near_clip,
             camera.far_clip
         );
+    } else if (1..3).contains(&camera.blades) {
+        bail!("an aperture has at least 3 blades, or 0 to be round");
     } else if camera.eye == camera.target {
         bail!(
             "the camera's eye and target are the same point, {}",
             camera.eye
         );
     }
+    limits::BLADES.check(camera.blades)?;
     match camera.projection {
+        Projection::Fisheye { fov } if !(fov > 0.0 && fov <= 360.0) => {
+            bail!("the fisheye's field of view is {fov} degrees; expected more than 0, up to 360")
+        }
         Projection::Perspective { fov } if !(fov > 0.0 && fov < 180.0) => {
             bail!(
                 "the camera's field of view is {fov} degrees; expected more than 0 and less than 180"

@@ -3,7 +3,6 @@
 use super::Request;
 use crate::device::{Device, Image};
 use crate::post::Presenter;
-use crate::render::camera::is_orthographic;
 use crate::render::records::DeviceCamera;
 use crate::render::{DirectOutput, Integrator, Result, Settings, alongside};
 use crate::scene::InstanceId;
@@ -225,7 +224,7 @@ impl Session {
                 point: DeviceCamera::of(camera, settings.size).point(
                     at,
                     aovs.depth,
-                    is_orthographic(camera),
+                    camera.projection,
                 ),
             })
         }))

@@ -66,7 +66,7 @@ impl Timeline {
         let distance = |camera: &Camera| camera.eye.distance(camera.target);
         let distance = |camera: &Camera| match camera.projection {
             Projection::Orthographic { height } => height,
-            Projection::Perspective { .. } => distance(camera),
+            _ => distance(camera),
         };
         // A camera that frames the model backs off until it does so from every side.
         let frames_it = self.widened.is_some()
@@ -113,7 +113,7 @@ impl Timeline {
                 },
             );
         let scene = match &self.animation {
-            Some(animation) => Arc::new(animation.scene_at(moment[0].0)),
+            Some(animation) => Arc::new(animation.scene_during(moment[0].0, moment[1].0)),
             None => self.at_rest.clone(),
         };
         let motion_blur = shutter[0] != shutter[1];

@@ -96,9 +96,14 @@ fn clang_takes_every_pair_of_features() {
     let lobes =
         F::GLASS | F::COATS | F::PRINCIPLED | F::CONDUCTORS | F::DIELECTRICS | F::COATED_DIFFUSE;
     let lobes = lobes | F::BECKMANN | F::OREN_NAYAR | F::DIFFUSE_TRANSMISSION | F::THIN_GLASS;
+    let lobes = lobes | F::SUBSURFACE | F::HAIR | F::DISPERSION;
     let implications = [
         (lobes, F::SPECULAR),
-        (F::DIELECTRICS, F::GLASS),
+        (F::DIELECTRICS | F::DISPERSION, F::GLASS),
+        (F::GRIDS, F::VOLUMES),
+        (F::MOVING | F::DEFORMING, F::MOTION | F::INSTANCES),
+        (F::SUNS, F::INFINITE_LIGHTS),
+        (F::PROFILES, F::LIGHTS),
         (F::CAUSTICS, F::SPECULAR),
         (F::RESTIR, F::LIGHTS),
         (F::THIN_GLASS, F::GLASS | F::CUTOUTS),
@@ -106,11 +111,11 @@ fn clang_takes_every_pair_of_features() {
         (F::ENVIRONMENT_MAP, F::INFINITE_LIGHTS),
     ];
     // A feature is on in the rounds of its code's bits. The last three rounds have all, all but the lobes, and none.
-    let codes: Vec<u32> = (1..256u32)
+    let codes: Vec<u32> = (1..512u32)
         .step_by(2)
         .filter(|code| code.count_ones() == 4)
         .collect();
-    let rounds = (0..8).map(|round| {
+    let rounds = (0..9).map(|round| {
         F::all()
             .iter()
             .zip(&codes)

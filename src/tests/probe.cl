@@ -6,7 +6,7 @@
 
 FN Hit cast(const Scene *scene, float3 origin, float3 direction, float t_max, bool shadow) {
     Ray ray = {origin, direction, t_max, 0.0f};
-    RayFlags ray_flags = {shadow, false, 0};
+    RayFlags ray_flags = {shadow, false, 0, 0};
     float3 transmittance = 1.0f;
     return intersect(scene, ray, NONE, ray_flags, &transmittance);
 }
@@ -16,7 +16,7 @@ PROBE(meet) {
     Hit hit = cast(&scene, QUESTION(0).xyz, QUESTION(1).xyz, QUESTION(0).w, given.x > 0.0f);
     ANSWER(0) = (float4)(0.0f, 0.0f, 0.0f, -1.0f);
     if (hit.primitive != NONE)
-        ANSWER(0) = (float4)(surface_at(&scene, hit, QUESTION(0).xyz, QUESTION(1).xyz).point, (float)instance_of(&scene, hit));
+        ANSWER(0) = (float4)(surface_at(&scene, hit, QUESTION(0).xyz, QUESTION(1).xyz, 0.0f).point, (float)instance_of(&scene, hit));
 }
 
 PROBE(sample_bsdf) {
@@ -38,14 +38,14 @@ PROBE(sample_bsdf) {
 
 PROBE(illuminate) {
     const Scene scene = {SCENE_VALUES};
-    LightSampleContext to = {splat(0.0f), given.xyz};
+    LightSampleContext to = {splat(0.0f), given.xyz, 0.0f};
     LightSample sample = sample_lights(&scene, to, QUESTION(0).xy, QUESTION(0).z);
     ANSWER(0) = sample.pdf > 0.0f ? (float4)(sample.direction, sample.pdf) : (float4)(0.0f);
     float3 direction = QUESTION(1).xyz;
     float pdf = environment_evaluate(&scene, direction).w * environment_pmf(&scene, to);
     Hit hit = cast(&scene, to.point, direction, FLT_MAX, false);
     if (hit.primitive != NONE) {
-        Surface s = surface_at(&scene, hit, to.point, direction);
+        Surface s = surface_at(&scene, hit, to.point, direction, 0.0f);
         if (s.front || s.material->flags & MATERIAL_DOUBLE_SIDED) pdf += lights_pdf(&scene, to, direction, &s);
     }
     ANSWER(1) = (float4)(0.0f, 0.0f, 0.0f, pdf);

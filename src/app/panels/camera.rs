@@ -65,9 +65,24 @@ fn lens(form: &mut Form, camera: &mut Camera, radius: f32) {
             },
         };
     }
+    const WIDE: &[(u8, &str)] = &[(0, "Off"), (1, "Fisheye"), (2, "Panorama")];
+    let mut wide = match camera.projection {
+        Projection::Fisheye { .. } => 1,
+        Projection::Panorama => 2,
+        _ => 0,
+    };
+    if form.choice("Wide view", &mut wide, WIDE) {
+        camera.projection = [
+            Camera::default().projection,
+            Projection::Fisheye { fov: 180.0 },
+            Projection::Panorama,
+        ][usize::from(wide)];
+    }
     let least = 1e-4 * radius;
     match &mut camera.projection {
         Projection::Perspective { fov } => drop(form.slider("Field of view", fov, 1.0..=150.0)),
+        Projection::Fisheye { fov } => drop(form.slider("Field of view", fov, 10.0..=360.0)),
+        Projection::Panorama => {}
         Projection::Orthographic { height } => {
             if form.amount("Height", height, least) {
                 *height = height.max(least);
@@ -75,6 +90,15 @@ fn lens(form: &mut Form, camera: &mut Camera, radius: f32) {
         }
     }
     form.amount("Aperture", &mut camera.aperture, 0.02 * radius);
+    if camera.aperture > 0.0
+        && form.slider("Blades", &mut camera.blades, 0..=12)
+        && camera.blades < 3
+    {
+        camera.blades = 0;
+    }
+    if camera.aperture > 0.0 && camera.blades > 0 {
+        form.slider("Blade angle", &mut camera.blade_rotation, 0.0..=120.0);
+    }
     let mut focus = camera.focus_distance();
     if form.amount("Focus", &mut focus, least) {
         camera.focus = Some(focus.max(least));

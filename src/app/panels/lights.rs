@@ -5,9 +5,10 @@ use crate::app::command::Command;
 use crate::app::editor::Editor;
 use crate::scene::EnvironmentSource;
 use crate::scene::Sky;
+use crate::scene::color::{black_body_tint, luminance};
 use crate::scene::{Camera, Light, LightKind};
 use egui::{Button, Ui};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 #[derive(Default)]
 pub struct LightPanels {
@@ -56,6 +57,7 @@ impl LightPanels {
                 editor.perform(Command::Light(EnvironmentSource::Sky(*sky)));
             }
         }
+        super::material::fog(ui, editor);
     }
 
     pub fn lights(&mut self, ui: &mut Ui, editor: &mut Editor) {
@@ -76,7 +78,7 @@ impl LightPanels {
                 editor.edit(|scene| scene.set(lights.ids()[self.light], edited));
             }
         }
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             for new in at_camera(&editor.camera) {
                 let button = ui.button(format!("+ {}", new.name));
@@ -99,7 +101,7 @@ impl LightPanels {
 }
 
 /// A light of each kind that lights the camera's target about as brightly as white.
-fn at_camera(camera: &Camera) -> [Light; 3] {
+fn at_camera(camera: &Camera) -> [Light; 6] {
     let (position, direction) = (camera.eye, camera.axes()[2]);
     let falloff = position.distance_squared(camera.target);
     let spot = LightKind::Spot {
@@ -108,36 +110,105 @@ fn at_camera(camera: &Camera) -> [Light; 3] {
         inner: 15.0,
         outer: 25.0,
     };
+    let radius = 0.1 * falloff.sqrt();
+    let (across, size) = (camera.axes()[0], Vec2::splat(2.0 * radius));
     let kinds = [
         ("point", LightKind::Point { position }, falloff),
         ("spot", spot, falloff),
         ("sun", LightKind::Directional { direction }, 1.0),
+        (
+            "rectangle",
+            LightKind::Rectangle {
+                position,
+                direction,
+                across,
+                size,
+            },
+            25.0,
+        ),
+        (
+            "disc",
+            LightKind::Disc {
+                position,
+                direction,
+                radius,
+            },
+            32.0,
+        ),
+        ("sphere", LightKind::Sphere { position, radius }, 32.0),
     ];
     kinds.map(|(name, kind, factor)| Light {
-        falloff: Default::default(),
         name: name.into(),
-        kind,
-        intensity: Vec3::splat(2.0 * factor),
+        // The camera is in the way of its own light.
+        visible: kind.area() == 0.0,
+        ..Light::new(kind, Vec3::splat(2.0 * factor))
     })
 }
 
 fn light(form: &mut Form, light: &mut Light, scene_radius: f32) {
     form.radiance("Light", &mut light.intensity);
-    if let LightKind::Point { position } | LightKind::Spot { position, .. } = &mut light.kind {
+    let brightness = luminance(light.intensity);
+    let each = light.lumens_per_intensity().filter(|it| *it > 0.0);
+    if let Some(mut lumens) = each.map(|it| it * brightness)
+        && form.amount("Lumens", &mut lumens, 1.0)
+    {
+        let tint = if brightness > 0.0 {
+            light.intensity / brightness
+        } else {
+            Vec3::ONE
+        };
+        light.intensity = tint * lumens / each.unwrap_or(1.0);
+    }
+    let mut kelvin = nearest_temperature(light.intensity);
+    if form.slider("Kelvin", &mut kelvin, 1000..=15000) {
+        light.intensity = brightness * black_body_tint(kelvin as f32);
+    }
+    let [position, direction, across] = light.kind.vectors_mut();
+    if let Some(position) = position {
         form.vector("Position", position, 0.005 * scene_radius);
     }
-    if let LightKind::Directional { direction } | LightKind::Spot { direction, .. } =
-        &mut light.kind
-    {
-        let mut aim = *direction;
-        form.vector("Direction", &mut aim, 0.005 * direction.length());
+    for (label, vector) in [("Direction", direction), ("Across", across)] {
+        let Some(vector) = vector else { continue };
+        let mut aim = *vector;
+        form.vector(label, &mut aim, 0.005 * vector.length());
         if aim.try_normalize().is_some() {
-            *direction = aim;
+            *vector = aim;
         }
+    }
+    let mut length = |label, value: &mut f32| {
+        if form.amount(label, value, 0.01 * scene_radius) {
+            *value = value.max(1e-5 * scene_radius);
+        }
+    };
+    match &mut light.kind {
+        LightKind::Rectangle { size, .. } => {
+            length("Width", &mut size.x);
+            length("Height", &mut size.y);
+        }
+        LightKind::Disc { radius, .. } | LightKind::Sphere { radius, .. } => {
+            length("Radius", radius)
+        }
+        LightKind::Directional { .. } => _ = form.slider("Angle", &mut light.angle, 0.0..=45.0),
+        _ => {}
+    }
+    if light.kind.area() > 0.0 {
+        form.slider("Spread", &mut light.spread, 1.0..=180.0);
+    }
+    if light.kind.area() > 0.0 || light.angle > 0.0 {
+        form.toggle("Seen", &mut light.visible);
     }
     if let LightKind::Spot { inner, outer, .. } = &mut light.kind {
         form.slider("Full within", inner, 0.0..=*outer);
         form.slider("Dark beyond", outer, 1.0..=90.0);
         *inner = inner.min(*outer);
     }
+}
+
+/// Of the black body whose colour is most like this one, to 50 K.
+fn nearest_temperature(color: Vec3) -> u32 {
+    let tint = color / luminance(color).max(f32::MIN_POSITIVE);
+    let distance = |kelvin: &u32| black_body_tint(*kelvin as f32).distance(tint);
+    let all = (1000..=15000).step_by(50);
+    all.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        .unwrap_or(6500)
 }

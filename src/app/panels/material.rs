@@ -2,15 +2,19 @@
 //! Each sets a factor, which multiplies the texture if there is one.
 
 use super::form::{Form, form};
+use crate::app::editor::Editor;
 use crate::scene::parameter::{Group, Range, Value};
 use crate::scene::{Alpha, Bsdf, Material};
 use egui::Ui;
+use glam::Vec3;
 
 const KINDS: &[(Bsdf, &str)] = &[
     (Bsdf::Principled, "Principled"),
     (Bsdf::Conductor, "Conductor"),
     (Bsdf::Dielectric, "Dielectric"),
     (Bsdf::CoatedDiffuse, "Coated diffuse"),
+    (Bsdf::Hair, "Hair"),
+    (Bsdf::Null, "No surface"),
 ];
 
 /// Says whether the material was changed.
@@ -36,6 +40,14 @@ pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
     });
     if before.bsdf == Bsdf::Principled {
         ui.collapsing("Matte surface", |ui| show(ui, "diffuse", &[Group::Diffuse]));
+        ui.collapsing("Under the surface", |ui| {
+            show(ui, "subsurface", &[Group::Subsurface])
+        });
+    }
+    if before.bsdf == Bsdf::Null || before.transmits() || before.has_volume() {
+        ui.collapsing("Fog or smoke inside", |ui| {
+            show(ui, "medium", &[Group::Medium])
+        });
     }
     ui.collapsing("Second material", |ui| second(ui, m, scene_radius));
 
@@ -48,6 +60,16 @@ pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
     }
     if m.bsdf != before.bsdf && m.bsdf == Bsdf::Dielectric {
         m.solid = true;
+    }
+    if m.bsdf != before.bsdf && m.bsdf == Bsdf::Null && m.density == Vec3::ZERO {
+        m.density = Vec3::splat(4.0 / scene_radius);
+    }
+    if m.bsdf != before.bsdf && m.bsdf == Bsdf::Hair && m.roughness.factor == 1.0 {
+        m.roughness.factor = 0.3;
+    }
+    let is_usual = m.subsurface_radius == Material::<()>::default().subsurface_radius;
+    if m.subsurface.factor > 0.0 && before.subsurface.factor == 0.0 && is_usual {
+        m.subsurface_radius = Vec3::splat(0.01 * scene_radius);
     }
     if m.opacity != before.opacity && m.alpha == Alpha::Opaque {
         m.alpha = Alpha::Blend;
@@ -97,5 +119,34 @@ fn rows(form: &mut Form, material: &mut Material, group: Group, scene_radius: f3
             (Value::Alpha(_), _) => {}
         }
         field.set_value(value);
+    }
+}
+
+/// The medium that fills all space.
+pub fn fog(ui: &mut Ui, editor: &mut Editor) {
+    let (scene, radius) = (editor.document.scene(), editor.document.radius);
+    let (id, mut fog) = (scene.fog(), scene.fog().map(|it| scene[it].clone()));
+    let changed = form(ui, "fog", |form| {
+        let mut is_on = fog.is_some();
+        if form.toggle("Fog", &mut is_on) {
+            fog = is_on.then(|| Material {
+                name: "fog".into(),
+                ..Material::volume(0.1 / radius, Vec3::splat(0.9))
+            });
+        }
+        fog.iter_mut()
+            .for_each(|it| rows(form, it, Group::Medium, radius));
+    });
+    if changed {
+        editor.edit(|scene| match (id, fog) {
+            (Some(id), Some(fog)) => scene.set(id, fog),
+            (_, fog) => fog
+                .map(|it| scene.add(it))
+                .transpose()
+                .and_then(|it| scene.set_fog(it)),
+        });
+    }
+    if id.is_some() {
+        ui.weak("The sky and suns do not shine through it.");
     }
 }

@@ -4,6 +4,7 @@ pub use crate::scene::limits::*;
 
 pub const FILE: Limit = limit(16 << 30, "bytes in one file");
 pub const DECODED: Limit = limit(32 << 30, "bytes of decoded meshes and images");
+pub const PROFILE: Limit = limit(32 << 20, "bytes in a light's profile");
 pub const CORNERS: Limit = limit(65_536, "corners in one polygon");
 pub const NESTING: Limit = limit(1024, "levels of nested nodes");
 pub const COMPOSITION: Limit = limit(100, "levels of components, includes or connections");

@@ -40,6 +40,7 @@ impl Model {
                 shape,
                 material,
                 transform,
+                motion: None,
             })?;
         }
         Ok(Self {

@@ -5,7 +5,7 @@ use super::model::Model;
 use super::offset::offset_for;
 use crate::scene::placement::{attach_camera, place_light};
 use crate::scene::{Bounds, Pose, Result, Rig, Scene, Shape, SharedMesh};
-use crate::scene::{Camera, InlineMaterial, Instance, Light, MeshHandles, NamedCamera};
+use crate::scene::{Camera, InlineMaterial, Instance, Light, MeshHandles, Motion, NamedCamera};
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ pub struct Part {
     pub mesh: Option<SharedMesh>,
     pub material: usize,
     pub transform: DAffine3,
+    pub motion: Option<Motion>,
 }
 
 /// Lights and cameras are at the origin, and face -Z. A transform of zero hides a part or a light.
@@ -57,6 +58,7 @@ impl Snapshot {
                 shape,
                 material: materials[part.material],
                 transform,
+                motion: part.motion,
             });
             added.map_err(|e| e.about(format!("{:?}", part.name)))?;
         }

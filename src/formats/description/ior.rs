@@ -34,3 +34,16 @@ pub fn conductor(name: &str) -> Option<[Vec3; 2]> {
         .ok()?;
     Some([0, 3].map(|first| Vec3::from_slice(&numbers[first..])))
 }
+
+/// Of Schott's glasses, by pbrt's names.
+pub fn abbe_number(name: &str) -> Option<f32> {
+    #[rustfmt::skip]
+    const NUMBERS: &[(&str, f32)] = &[
+        ("glass-BK7", 64.17), ("glass-BAF10", 47.11), ("glass-FK51A", 84.47), ("glass-LASF9", 32.17),
+        ("glass-F5", 32.21), ("glass-F10", 28.41), ("glass-F11", 25.76),
+    ];
+    NUMBERS
+        .iter()
+        .find(|it| it.0.eq_ignore_ascii_case(name))
+        .map(|it| it.1)
+}

@@ -3,6 +3,7 @@
 pub mod includes;
 pub mod ior;
 pub mod material;
+pub mod medium;
 pub mod quadric;
 pub mod spectrum;
 pub mod texture;

@@ -44,6 +44,14 @@ pub fn reflectance(spectrum: impl Fn(f32) -> f32) -> Vec3 {
     weighted(spectrum, |cie| cie.w)
 }
 
+/// For each wavelength, what it adds to each channel of daylight, where that is above zero.
+pub fn channel_responses() -> impl Iterator<Item = (f32, Vec3)> {
+    let matrix = xyz_to_rec_709();
+    let response = move |cie: &Vec4| (matrix * cie.truncate() * cie.w).max(Vec3::ZERO);
+    CIE.iter()
+        .map(move |(wavelength, cie)| (*wavelength, response(cie)))
+}
+
 /// A black body's radiance, in watts for each square metre, steradian and nanometre.
 pub fn planck(wavelength: f32, kelvin: f32) -> f32 {
     let (wavelength, kelvin) = (f64::from(wavelength), f64::from(kelvin.max(1.0)));

@@ -4,6 +4,7 @@ use super::{MainFile, Place};
 use crate::formats::common::limits;
 use crate::formats::common::model::Model;
 use crate::formats::common::snapshot::{Part, Snapshot};
+use crate::formats::grids::box_around;
 use crate::formats::images;
 use crate::geometry::{
     drop_flat_normals, smooth_normals, turn_over, wind_like_normals, with_face_tangents,
@@ -11,7 +12,7 @@ use crate::geometry::{
 use crate::scene::error::Result;
 use crate::scene::placement::rotation_of;
 use crate::scene::{
-    Camera, Environment, EnvironmentSource, FovAxis, Image, InlineMaterial, Light, Mesh,
+    Camera, Environment, EnvironmentSource, FovAxis, Image, InlineMaterial, Light, Mesh, Motion,
     NamedCamera,
 };
 use crate::scene::{Projection, RenderDefaults, Scene, SharedMesh};
@@ -49,6 +50,9 @@ impl Finish {
     }
 
     fn apply(self, mut mesh: Mesh) -> Mesh {
+        if mesh.has_curves() {
+            return mesh;
+        }
         mesh.normals.retain(|_| !self.drops_normals);
         mesh.colors.retain(|_| self.keeps_colors);
         if self.flips_v {
@@ -82,11 +86,15 @@ pub struct Shape {
     pub mesh: Option<usize>,
     pub material: usize,
     pub transform: DAffine3,
+    pub motion: Option<Motion>,
 }
 
 pub struct World<'a> {
     file: MainFile<'a>,
+    /// Their grids are in the world's space.
     pub materials: Vec<InlineMaterial>,
+    /// The medium around everything.
+    pub fog: Option<InlineMaterial>,
     pub shapes: Vec<Shape>,
     /// They face -Z.
     pub lights: Vec<(Light, DAffine3)>,
@@ -104,6 +112,7 @@ impl<'a> World<'a> {
         Self {
             file,
             materials: Vec::new(),
+            fog: None,
             shapes: Vec::new(),
             lights: Vec::new(),
             defaults: RenderDefaults::default(),
@@ -134,10 +143,16 @@ impl<'a> World<'a> {
         })
     }
 
-    pub fn add_instance(&mut self, group: &[Shape], transform: DAffine3) -> Result<()> {
+    pub fn add_instance(
+        &mut self,
+        group: &[Shape],
+        transform: DAffine3,
+        motion: Option<&Motion>,
+    ) -> Result<()> {
         limits::INSTANCES.check(self.shapes.len() + group.len())?;
         self.shapes.extend(group.iter().map(|it| Shape {
             transform: transform * it.transform,
+            motion: Motion::of_part(motion, it.transform, it.motion.as_ref()),
             ..it.clone()
         }));
         Ok(())
@@ -156,7 +171,7 @@ impl<'a> World<'a> {
         let mut stretch = x / y;
         match &mut lens.projection {
             Projection::Orthographic { height } => *height *= y as f32,
-            Projection::Perspective { .. } => stretch = stretch.max(y / z).max(z / y),
+            _ => stretch = stretch.max(y / z).max(z / y),
         }
         if (stretch - 1.0).abs() > 1e-3 {
             self.file.warn("a camera's uneven scale is left out");
@@ -217,31 +232,66 @@ impl<'a> World<'a> {
         Ok(())
     }
 
+    /// For a medium around everything that ends with its grids.
+    fn add_grids_as_box(
+        &mut self,
+        medium: InlineMaterial,
+        meshes: &mut Vec<(SharedMesh, DVec3)>,
+    ) -> Result<()> {
+        let transform = box_around(&medium.grids).unwrap_or_default().as_daffine3();
+        let shape = Shape {
+            name: medium.name.as_str().into(),
+            mesh: Some(meshes.len()),
+            material: self.add_material(medium),
+            transform,
+            motion: None,
+        };
+        self.shapes.push(shape);
+        meshes.push((SharedMesh::new(Mesh::cube())?, DVec3::ZERO));
+        Ok(())
+    }
+
     /// Loads the meshes, on all cores.
-    pub fn into_model(self) -> Result<Model> {
+    pub fn into_model(mut self) -> Result<Model> {
         let context = self.file.context;
         let load = |(loader, finish, place): (Loader, Finish, Place)| {
             let finished = loader().and_then(|(mesh, offset)| {
-                context.spend(mesh.triangles.len(), 48)?;
+                context.spend(mesh.primitives(), 48)?;
                 Ok((SharedMesh::new(finish.apply(mesh))?, offset))
             });
             finished.map_err(|e| place.blame(e))
         };
-        let meshes: Vec<_> = self.loaders.into_par_iter().map(load).collect();
-        let meshes = meshes.into_iter().collect::<Result<Vec<_>>>()?;
+        let meshes: Vec<_> = std::mem::take(&mut self.loaders)
+            .into_par_iter()
+            .map(load)
+            .collect();
+        let mut meshes = meshes.into_iter().collect::<Result<Vec<_>>>()?;
         limits::TRIANGLES.check(meshes.iter().map(|it| it.0.triangles.len()).sum::<usize>())?;
         let is_lit = self.environment.is_some()
             || !self.lights.is_empty()
-            || self.materials.iter().any(|it| it.emits());
+            || self
+                .materials
+                .iter()
+                .any(|it| it.emits() || it.medium_emission != Vec3::ZERO);
+        if let Some(fog) = self.fog.take_if(|it| !it.grids.is_empty()) {
+            self.add_grids_as_box(fog, &mut meshes)?;
+        }
         let part = |shape: Shape| {
             let (mesh, offset) = shape.mesh.map(|it| meshes[it].clone()).unzip();
-            let transform =
-                shape.transform * DAffine3::from_translation(offset.unwrap_or_default());
+            let offset = DAffine3::from_translation(offset.unwrap_or_default());
+            let (transform, mut material) = (shape.transform * offset, shape.material);
+            if !self.materials[material].grids.is_empty() && transform.inverse().is_finite() {
+                let mut own = self.materials[material].clone();
+                own.grids = own.grids.transformed(transform.inverse().as_affine3a());
+                material = self.materials.len();
+                self.materials.push(own);
+            }
             Part {
                 name: shape.name.to_string(),
                 mesh,
-                material: shape.material,
+                material,
                 transform,
+                motion: Motion::of_part(shape.motion.as_ref(), offset, None),
             }
         };
         let parts = self.shapes.into_iter().map(part).collect();
@@ -251,6 +301,8 @@ impl<'a> World<'a> {
             cameras: self.cameras,
         }
         .into_model(&self.materials)?;
+        let fog = self.fog.map(|it| model.scene.add_inline(&it));
+        model.scene.set_fog(fog.transpose()?)?;
         simplify_cameras(&mut model.scene)?;
         model.scene.render_defaults = self.defaults;
         model.scene.set_exposure(Some(self.exposure))?;

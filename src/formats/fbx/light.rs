@@ -84,10 +84,8 @@ pub fn convert(
     );
     (
         Light {
-            falloff: Default::default(),
             name,
-            kind,
-            intensity,
+            ..Light::new(kind, intensity)
         },
         to_world * DAffine3::from_quat(turn),
     )

@@ -201,6 +201,7 @@ pub fn read(file: &File, primitive: &Primitive) -> Result<(Deformable, Flaws)> {
             vertices.attribute("TEXCOORD_1")?,
         ],
         colors: vertices.attribute("COLOR_0")?,
+        ..Mesh::default()
     };
     // Draco's data need not agree with its accessors.
     flaws.keep_within(&mut mesh.triangles, mesh.positions.len());

@@ -5,6 +5,7 @@ use super::texture::{Meaning, Textures, luminance};
 use crate::formats::common::{limits, phong};
 use crate::formats::description::ior;
 use crate::formats::description::material::{for_each, invisible};
+use crate::formats::description::medium::{with_absorption, with_melanin};
 use crate::formats::description::texture::{grey, scalar};
 use crate::scene::error::Result;
 use crate::scene::{Bsdf, InlineMaterial, Scalar};
@@ -201,6 +202,7 @@ impl Bsdfs {
                     ..InlineMaterial::of_kind(Bsdf::CoatedDiffuse)
                 }),
             )?,
+            "hair" => self.hair(it)?,
             "principled" | "principledthin" => self.principled(it)?,
             "phong" | "ward" => {
                 let (mut material, highlight) =
@@ -286,6 +288,20 @@ impl Bsdfs {
             k: part("k", k)?,
             ..InlineMaterial::of_kind(Bsdf::Conductor)
         }))
+    }
+
+    fn hair(&self, it: Plugin) -> Result<InlineMaterial> {
+        let hair = InlineMaterial {
+            roughness: it.float("longitudinal_roughness", 0.3)?.into(),
+            azimuthal_roughness: it.float("azimuthal_roughness", 0.3)?,
+            cuticle_tilt: it.float("scale_tilt", 2.0)?.to_radians(),
+            ior: index(it, "int_ior", "amber")? / index(it, "ext_ior", "air")?,
+            ..InlineMaterial::hair(Vec3::ONE)
+        };
+        Ok(match it.get("sigma_a")? {
+            Some(_) => with_absorption(hair, self.textures.constant(it, "sigma_a", Meaning::Quantity, 0.0)? * it.float("scale", 1.0)?),
+            None => with_melanin(hair, it.float("eumelanin", 1.3)?, it.float("pheomelanin", 0.2)?),
+        })
     }
 
     fn principled(&self, it: Plugin) -> Result<InlineMaterial> {

@@ -1,7 +1,9 @@
 //! Mitsuba's XML, of versions 0.5 to 3. Where they differ in more than syntax, the picture is Mitsuba 3's.
 
 mod bsdf;
+mod curves;
 mod document;
+mod medium;
 mod emitter;
 mod plugin;
 mod sensor;
@@ -44,6 +46,12 @@ pub fn read(input: Input, path: &Path, choices: &Choices, context: &ReadContext)
     let (max_bounces, has_media) = sensor::integrator(root.first("integrator")?)?;
     world.defaults.max_bounces = Some(max_bounces);
     let mut shapes = Shapes::new(has_media);
+    let nodes = (0..document.nodes.len()).map(plugin);
+    let interiors = nodes.filter(|it| it.attribute("name") == Some("interior"));
+    shapes.interiors = interiors.map(|it| Ok(it.target()?.index)).collect::<Result<_>>()?;
+    if let Some(sensor) = root.first("sensor")? {
+        shapes.surround(sensor.first("medium")?, &mut world)?;
+    }
     root.all("sensor")?
         .into_iter()
         .try_for_each(|it| sensor::add(it, &mut world))?;

@@ -21,6 +21,7 @@ pub fn add(it: Plugin, world: &mut World) -> Result<()> {
             axis = FovAxis::Horizontal;
             Projection::Orthographic { height: 2.0 }
         }
+        ("spherical", _) => Projection::Panorama,
         (_, Some(fov)) => Projection::Perspective { fov },
         (_, None) => {
             let length = it.string("focal_length")?.unwrap_or("50mm");
@@ -49,7 +50,7 @@ pub fn add(it: Plugin, world: &mut World) -> Result<()> {
                 Some(it.float("focus_distance", lens.far_clip)?.max(1e-12)),
             );
         }
-        "perspective" | "orthographic" => {}
+        "perspective" | "orthographic" | "spherical" => {}
         kind => it
             .file
             .warn(format!("the sensor {kind:?} becomes a perspective camera")),

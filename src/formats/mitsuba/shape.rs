@@ -2,18 +2,20 @@
 
 use super::bsdf::{Bsdfs, one_sided};
 use super::plugin::Plugin;
-use super::serialized;
+use super::{curves, medium, serialized};
 use super::texture::{Meaning, uses_vertex_colors};
 use crate::formats::common::limits;
 use crate::formats::common::model::stem;
-use crate::formats::description::material::{absorb, invisible, is_invisible};
+use crate::formats::description::material::{invisible, is_invisible};
+use crate::formats::description::medium::fill;
+use crate::geometry::splines::Basis;
 use crate::formats::description::quadric::{FACETED, RINGS, SPHERE_TO_Z_UP, meridian, revolve};
 use crate::formats::description::world::{Finish, Loader, Shape, World, mirrors};
 use crate::formats::{obj, ply};
 use crate::scene::error::Result;
-use crate::scene::{Alpha, InlineMaterial, Mesh};
+use crate::scene::{Alpha, Bsdf, InlineMaterial, Mesh};
 use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::f32::consts::PI;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,6 +25,10 @@ pub struct Shapes {
     pub bsdfs: Bsdfs,
     /// Whether the integrator sees media.
     has_media: bool,
+    /// The media that are inside some shape, and the one around everything.
+    pub interiors: HashSet<usize>,
+    fog: Option<usize>,
+    media: HashMap<usize, InlineMaterial>,
     /// The world's material for each BSDF, or for none, that is used as it is.
     materials: HashMap<Option<usize>, usize>,
     groups: HashMap<usize, Vec<Shape>>,
@@ -46,7 +52,7 @@ impl Shapes {
                     .ok_or_else(|| it.fault("an instance has no shapegroup"))?;
                 let group = self.group(group, world)?;
                 return world
-                    .add_instance(group, it.transform("to_world")?)
+                    .add_instance(group, it.transform("to_world")?, None)
                     .map_err(|e| it.place().blame(e));
             }
             "merge" => self.group(it, world)?.to_vec(),
@@ -68,6 +74,30 @@ impl Shapes {
         Ok(&self.groups[&it.index])
     }
 
+    /// `None` where the integrator sees no media.
+    fn medium(&mut self, it: Plugin) -> Result<Option<&InlineMaterial>> {
+        if !self.has_media {
+            it.ignore_rest();
+        } else if !self.media.contains_key(&it.index) {
+            self.media.insert(it.index, medium::read(it, &self.bsdfs.textures)?);
+        }
+        Ok(self.media.get(&it.index))
+    }
+
+    /// Takes the camera's medium. One that a shape holds is found from where the camera is.
+    pub fn surround(&mut self, medium: Option<Plugin>, world: &mut World) -> Result<()> {
+        if let Some(medium) = medium.filter(|it| !self.interiors.contains(&it.index)) {
+            (self.fog, world.fog) = (Some(medium.index), self.medium(medium)?.cloned());
+        }
+        Ok(())
+    }
+
+    /// A shape's exterior, if nothing else places that medium. The shape then holds it, turned inside out.
+    fn lone_exterior<'p, 'f>(&self, it: Plugin<'p, 'f>) -> Result<Option<Plugin<'p, 'f>>> {
+        let is_placed = |it: &Plugin| self.interiors.contains(&it.index) || self.fog == Some(it.index);
+        Ok(it.get("exterior")?.filter(|it| self.has_media && !is_placed(it)))
+    }
+
     /// `None` for one that is invisible.
     fn material(&mut self, it: Plugin, world: &mut World) -> Result<Option<usize>> {
         let (bsdfs, emitter) = (it.all("bsdf")?, it.first("emitter")?);
@@ -77,12 +107,12 @@ impl Shapes {
         }
         let (bsdf, interior) = (bsdfs.first().copied(), it.get("interior")?);
         let key = bsdf.map(|it| it.index);
-        let is_plain = emitter.is_none() && interior.is_none();
-        let mut leaves_media_out = it.get("exterior")?.inspect(|it| it.ignore_rest()).is_some();
+        let exterior = it.get("exterior")?;
+        let is_plain = emitter.is_none() && interior.is_none() && exterior.is_none();
         if let Some(&known) = self
             .materials
             .get(&key)
-            .filter(|_| is_plain && !leaves_media_out)
+            .filter(|_| is_plain)
         {
             return Ok(Some(known));
         }
@@ -101,17 +131,19 @@ impl Shapes {
                 ..InlineMaterial::diffuse(Vec3::splat(0.5))
             }),
         };
-        if let Some(medium) = interior {
-            match self
-                .absorption(medium)?
-                .filter(|_| material.bounds_medium() && self.has_media)
-            {
-                Some(sigma) => absorb(&mut material, sigma),
-                None => leaves_media_out = true,
+        let held = match self.lone_exterior(it)? {
+            Some(exterior) if interior.is_none() && is_invisible(&material) => Some(exterior),
+            Some(exterior) => {
+                exterior.approximate("is left out where it is only the exterior of a surface");
+                interior
             }
-        }
-        if leaves_media_out && self.has_media {
-            it.file.warn("participating media are left out, but for one that only absorbs inside a dielectric");
+            None => interior,
+        };
+        let held = held.map(|it| self.medium(it).map(|it| it.cloned())).transpose()?.flatten();
+        if self.has_media && interior.or(exterior).is_some() {
+            fill(&mut material, held.as_ref());
+        } else {
+            exterior.into_iter().for_each(Plugin::ignore_rest);
         }
         if let Some(emitter) = emitter {
             if emitter.kind() != "area" {
@@ -132,30 +164,9 @@ impl Shapes {
         Ok(index)
     }
 
-    /// Of a medium that is even, and does not scatter.
-    fn absorption(&self, medium: Plugin) -> Result<Option<Vec3>> {
-        let is_plain = |it: Plugin| {
-            it.tag() != "volume" && it.tag() != "ref" && it.attribute("name") != Some("material")
-        };
-        let mut sigma = None;
-        if medium.kind() == "homogeneous" && medium.children().all(is_plain) {
-            let get = |name, default| {
-                self.bsdfs
-                    .textures
-                    .constant(medium, name, Meaning::Quantity, default)
-            };
-            let (absorbed, scattered) = match medium.get("sigma_a")? {
-                Some(_) => (get("sigma_a", 0.0)?, get("sigma_s", 0.0)?),
-                None => (get("sigma_t", 1.0)?, get("albedo", 0.75)?),
-            };
-            sigma = (scattered == Vec3::ZERO).then_some(absorbed * medium.float("scale", 1.0)?);
-        }
-        medium.ignore_rest();
-        Ok(sigma)
-    }
-
     fn shape<'a>(&mut self, it: Plugin<'_, 'a>, world: &mut World<'a>) -> Result<Option<Shape>> {
-        const READ: [&str; 8] = [
+        const READ: [&str; 11] = [
+"linearcurve", "bsplinecurve", "hair",
             "obj",
             "ply",
             "serialized",
@@ -177,11 +188,30 @@ impl Shapes {
         let mut transform = it.transform("to_world")? * placement(it)?;
         let mut finish = Finish::new(&world.materials[material], &transform);
         finish.turns_over = it.boolean("flip_normals", false)?;
+        let is_null = world.materials[material].bsdf == Bsdf::Null;
+        finish.turns_over ^= is_null && it.get("interior")?.is_none() && self.lone_exterior(it)?.is_some();
         let mut name = kind.to_owned();
         let mesh = match kind {
             "sphere" if !finish.turns_over => {
                 transform *= SPHERE_TO_Z_UP;
                 None
+            }
+            "linearcurve" | "bsplinecurve" | "hair" => {
+                let (path, context) = (it.path()?, it.file.context);
+                let basis = if kind == "bsplinecurve" { Basis::BSpline } else { Basis::Linear };
+                // Mitsuba 3 transforms the points, and leaves their radii as they are.
+                let scale = transform.matrix3.determinant().abs().cbrt() as f32;
+                let radius = (kind == "hair").then(|| it.float("radius", 0.025)).transpose()?;
+                name = stem(&path);
+                let key = format!("{kind} {radius:?} {scale} {path:?}");
+                let read = move || {
+                    let mut mesh = curves::read(&path, basis, radius, context).map_err(|e| e.in_file(&path))?;
+                    if radius.is_none() && scale > 0.0 {
+                        mesh.curves.radii.iter_mut().for_each(|it| *it /= scale);
+                    }
+                    Ok((mesh, DVec3::ZERO))
+                };
+                Some(world.add_mesh(key, finish, it.place(), Box::new(read)))
             }
             "obj" | "ply" | "serialized" => {
                 let path = it.path()?;
@@ -226,6 +256,7 @@ impl Shapes {
             mesh,
             material,
             transform,
+            motion: None,
         }))
     }
 

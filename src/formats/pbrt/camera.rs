@@ -4,7 +4,7 @@ use super::parameters::Parameters;
 use crate::formats::description::world::World;
 use crate::scene::error::Result;
 use crate::scene::{Camera, Filter, FovAxis, Projection, RenderDefaults};
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 /// What a file without those directives gets.
 pub fn defaults(is_v3: bool) -> RenderDefaults {
@@ -17,7 +17,7 @@ pub fn defaults(is_v3: bool) -> RenderDefaults {
     }
 }
 
-pub fn add(it: Parameters, to_world: DAffine3, world: &mut World) -> Result<()> {
+pub fn add(it: Parameters, mut to_world: DAffine3, world: &mut World) -> Result<()> {
     let mut lens = Camera {
         aperture: it.float("lensradius", 0.0)?.max(0.0),
         ..Camera::default()
@@ -36,12 +36,19 @@ pub fn add(it: Parameters, to_world: DAffine3, world: &mut World) -> Result<()> 
         "orthographic" => Projection::Orthographic {
             height: 2.0 * reach,
         },
+        "spherical" | "environment" => Projection::Panorama,
         _ if reach == 1.0 => Projection::Perspective { fov },
         _ => Projection::Perspective {
             fov: 2.0 * (reach * (0.5 * fov.to_radians()).tan()).atan().to_degrees(),
         },
     };
-    if !["orthographic", "perspective"].contains(&it.kind()) {
+    if lens.projection == Projection::Panorama {
+        if !it.is_v3 && it.string("mapping") != Some("equirectangular") {
+            it.file.warn("a spherical camera's picture is equirectangular, and not of equal areas");
+        }
+        // Its picture runs from +X through +Z, so its middle faces -X, with -Z to the right.
+        to_world *= DAffine3::from_cols(DVec3::NEG_Z, DVec3::Y, DVec3::NEG_X, DVec3::ZERO);
+    } else if !["orthographic", "perspective"].contains(&it.kind()) {
         it.approximate(format!(
             "the camera {:?} becomes a perspective one",
             it.kind()

@@ -4,6 +4,9 @@ use super::parameters::{Meaning, Parameters};
 use super::texture::Textures;
 use crate::formats::description::ior;
 use crate::formats::description::material::{for_each, invisible};
+use super::medium;
+use crate::formats::description::medium::{as_subsurface, measured, with_absorption, with_melanin};
+use crate::formats::description::spectrum::Sampled;
 use crate::formats::description::texture::{Input, grey, scalar};
 use crate::scene::error::{Result, fault};
 use crate::scene::{Bsdf, InlineMaterial, Texture};
@@ -98,6 +101,7 @@ impl MaterialReader<'_> {
                     InlineMaterial {
                         specular_color: self.reflectance("Kr", 1.0)?,
                         ior: index.max(1.0),
+                        abbe: self.abbe_number()?,
                         outer_ior: index.recip().max(1.0),
                         ..colored(self.reflectance("Kt", 1.0)?, Bsdf::Dielectric)
                     },
@@ -142,13 +146,8 @@ impl MaterialReader<'_> {
                 approximated(self.plastic(kind)?, "becomes glTF's plastic")
             }
             "disney" => approximated(self.disney()?, "becomes glTF's material"),
-            "subsurface" | "kdsubsurface" => {
-                let color = self.reflectance(if it.is_v3 { "Kd" } else { "reflectance" }, 0.5)?;
-                approximated(
-                    self.rough("", 0.0, colored(color, Bsdf::CoatedDiffuse))?,
-                    "becomes a coated diffuse one",
-                )
-            }
+            "subsurface" | "kdsubsurface" => self.rough("", 0.0, self.subsurface()?)?,
+            "hair" => self.hair()?,
             _ => approximated(
                 InlineMaterial::diffuse(Vec3::splat(0.5)),
                 "is left out, and grey stands in",
@@ -175,12 +174,9 @@ impl MaterialReader<'_> {
         let Some(parameter) = names.iter().find_map(|name| self.it.get(name)) else {
             return Ok(1.5);
         };
-        if parameter.kind == "spectrum" {
-            self.it.file.warn("dispersion is left out");
-        }
         let index = match (parameter.kind.as_str(), &parameter.values.numbers[..]) {
             ("spectrum", numbers @ [_, ..]) => {
-                crate::formats::description::spectrum::Sampled::new(numbers)?.extended(587.6)
+                Sampled::new(numbers)?.extended(587.6)
             }
             ("spectrum", [])
                 if !parameter
@@ -195,6 +191,54 @@ impl MaterialReader<'_> {
             _ => self.constant(&parameter.name, 1.5)?,
         };
         Ok(index.clamp(1e-3, 1e3))
+    }
+
+    /// Of a named glass, or of a spectrum of indices; otherwise 0.
+    fn abbe_number(&self) -> Result<f32> {
+        let Some(eta) = self.it.get("eta").filter(|it| it.kind == "spectrum") else {
+            return Ok(0.0);
+        };
+        let spectrum = match eta.values.strings.first() {
+            Some(name) if let Some(known) = ior::abbe_number(name) => return Ok(known),
+            Some(name) if let Ok(path) = self.it.path(name) => Sampled::read(&path, self.it.file.context)?,
+            Some(_) => return Ok(0.0),
+            None => Sampled::new(&eta.values.numbers)?,
+        };
+        // Fraunhofer's lines F, d and C.
+        let [blue, yellow, red] = [486.1, 587.6, 656.3].map(|it| spectrum.extended(it));
+        Ok(if blue > red { ((yellow - 1.0) / (blue - red)).min(1e4) } else { 0.0 })
+    }
+
+    fn subsurface(&self) -> Result<InlineMaterial> {
+        let (it, name) = (self.it, if self.it.is_v3 { "Kd" } else { "reflectance" });
+        let material = match it.kind() == "kdsubsurface" || it.get(name).or(it.get("mfp")).is_some() {
+            true => InlineMaterial {
+                base_color: self.reflectance(name, 0.5)?,
+                ..InlineMaterial::subsurface(Vec3::ONE, it.color("mfp", Meaning::Quantity, 1.0)? / it.float("scale", 1.0)?.max(1e-12))
+            },
+            false => as_subsurface(&medium::homogeneous(it, "name", measured("wholemilk").unwrap_or_default())?),
+        };
+        Ok(InlineMaterial { ior: it.float("eta", 1.33)?, ..material })
+    }
+
+    fn hair(&self) -> Result<InlineMaterial> {
+        let it = self.it;
+        let hair = InlineMaterial {
+            roughness: scalar(self.textures.number(it, "beta_m", 0.3)?),
+            azimuthal_roughness: self.constant("beta_n", 0.3)?,
+            cuticle_tilt: self.constant("alpha", 2.0)?.to_radians(),
+            ior: self.constant("eta", 1.55)?,
+            ..InlineMaterial::hair(Vec3::ONE)
+        };
+        let color = ["reflectance", "color"].into_iter().find(|name| it.get(name).is_some());
+        Ok(match (it.get("sigma_a"), color) {
+            (Some(_), _) => with_absorption(hair, self.textures.color(it, "sigma_a", Meaning::Quantity, Vec3::ZERO)?.factor),
+            (None, Some(name)) => InlineMaterial { base_color: self.reflectance(name, 0.5)?, ..hair },
+            (None, None) => {
+                let usual = if it.get("pheomelanin").is_some() { 0.0 } else { 1.3 };
+                with_melanin(hair, self.constant("eumelanin", usual)?, self.constant("pheomelanin", 0.0)?)
+            }
+        })
     }
 
     /// With the roughness whose parameters have this prefix.

@@ -1,7 +1,9 @@
 //! pbrt's scenes, of versions 3 and 4. Their directives are carried out in order, on a stack of attributes.
 
 mod camera;
+mod curve;
 mod light;
+mod medium;
 mod material;
 mod parameters;
 mod parse;
@@ -13,18 +15,19 @@ use super::common::input::Input;
 use super::common::limits;
 use super::common::model::{Choices, Model, stem};
 use super::description::MainFile;
-use super::description::material::{absorb, is_invisible};
+use super::description::material::is_invisible;
+use super::description::medium::fill;
 use super::description::texture::{self as inputs, grey};
 use super::description::world::{Finish, Shape, World};
 use crate::scene::error::{Result, bail, fault};
-use crate::scene::{Alpha, InlineMaterial};
+use crate::scene::{Alpha, Bsdf, InlineMaterial, Mesh, Motion};
 use glam::{DAffine3, DMat4, DVec3, Vec3};
 use material::MaterialReader;
-use parameters::{Meaning, Parameters};
+use parameters::Parameters;
 use parse::{Directive, Parser};
 use shape::Geometry;
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 use texture::Textures;
@@ -65,6 +68,10 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         ),
         early_instances: Vec::new(),
         media: HashMap::new(),
+        interiors: directives.iter().filter(|it| it.name == "MediumInterface" && it.arguments.strings[0] != it.arguments.strings[1]).map(|it| parameters(it).kind()).collect(),
+        camera_medium: "",
+        strands: None,
+        times: [[0.0, 1.0]; 2],
         objects: HashMap::new(),
         spaces: HashMap::new(),
         open_object: None,
@@ -91,6 +98,10 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
     } else if !reader.spaces.contains_key("world") {
         bail!("it has no WorldBegin: it is not a whole scene, or is cut short");
     }
+    reader.end_strands()?;
+    if reader.has_media && !reader.interiors.contains(reader.camera_medium) {
+        reader.world.fog = reader.medium(reader.camera_medium)?.cloned();
+    }
     for (directive, transform) in std::mem::take(&mut reader.early_instances) {
         reader
             .add_instance(directive, transform)
@@ -101,10 +112,10 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
 
 #[derive(Clone, Default)]
 struct Attributes<'a> {
-    /// At the start of any motion.
-    transform: DAffine3,
-    /// Whether transforms act only on the motion's end.
-    moves_end_only: bool,
+    /// At the start of any motion, and at its end.
+    transforms: [DAffine3; 2],
+    /// Which of those the directives that transform leave alone.
+    are_frozen: [bool; 2],
     is_reversed: bool,
     material: Option<Rc<InlineMaterial>>,
     /// The radiance, and whether the back emits.
@@ -128,7 +139,15 @@ impl<'a> Attributes<'a> {
 }
 
 /// What makes two shapes' materials the same one. Each is kept beside its address, so that no other takes that.
-type MaterialKey<'a> = (usize, usize, &'a str);
+type MaterialKey<'a> = (usize, usize, [&'a str; 2]);
+
+/// Curves that follow each other with the same material and transform, which become one mesh.
+struct Strands<'a> {
+    mesh: Mesh,
+    shape: Shape,
+    object: Option<&'a str>,
+    first: &'a Directive,
+}
 
 struct Reader<'a> {
     world: World<'a>,
@@ -139,11 +158,16 @@ struct Reader<'a> {
     materials: RefCell<HashMap<String, Rc<InlineMaterial>>>,
     /// Version 4 may use a material or an object before it defines it.
     undefined: RefCell<HashMap<&'a str, &'a Directive>>,
-    early_instances: Vec<(&'a Directive, DAffine3)>,
-    /// What each absorbs, if that is all that it does.
-    media: HashMap<&'a str, Option<Vec3>>,
+    early_instances: Vec<(&'a Directive, [DAffine3; 2])>,
+    media: HashMap<&'a str, InlineMaterial>,
+    /// The media that are inside some surface. The camera is found to be in one of those by where it is.
+    interiors: HashSet<&'a str>,
+    camera_medium: &'a str,
+    strands: Option<Strands<'a>>,
+    /// When motions start and end, and when the shutter opens and closes.
+    times: [[f64; 2]; 2],
     objects: HashMap<&'a str, Vec<Shape>>,
-    spaces: HashMap<&'a str, DAffine3>,
+    spaces: HashMap<&'a str, [DAffine3; 2]>,
     open_object: Option<&'a str>,
     used: HashMap<MaterialKey<'a>, (usize, Attributes<'a>)>,
     /// Whether the integrator sees media.
@@ -152,35 +176,35 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn carry_out(&mut self, directive: &'a Directive, it: Parameters<'_, 'a>) -> Result<()> {
-        let (name, transform, world) = (it.kind(), self.now.transform, &mut self.world);
+        let (name, transform, world) = (it.kind(), self.now.transforms[0], &mut self.world);
         let to_camera = || {
             Some(transform.inverse())
                 .filter(DAffine3::is_finite)
                 .ok_or_else(|| fault!("the camera's transform has no inverse"))
         };
         match directive.name {
-            "Identity" | "Translate" | "Scale" | "Rotate" | "LookAt" | "Transform"
-            | "ConcatTransform"
-                if self.now.moves_end_only => {}
-            "Identity" | "Transform" => self.now.transform = step(directive)?,
-            "Translate" | "Scale" | "Rotate" | "LookAt" | "ConcatTransform" => {
-                self.now.transform *= step(directive)?
+            "Identity" | "Translate" | "Scale" | "Rotate" | "LookAt" | "Transform" | "ConcatTransform" => {
+                let (step, replaces) = (step(directive)?, ["Identity", "Transform"].contains(&directive.name));
+                let active = self.now.transforms.iter_mut().zip(self.now.are_frozen).filter(|it| !it.1);
+                active.for_each(|(it, _)| *it = if replaces { step } else { *it * step });
             }
-            "ActiveTransform" => {
-                self.now.moves_end_only = name == "EndTime";
-                it.file
-                    .warn("motion blur is left out; what moves stays where it starts");
-            }
-            "CoordinateSystem" => _ = self.spaces.insert(name, transform),
+            "ActiveTransform" => self.now.are_frozen = [name == "EndTime", name == "StartTime"],
+            "TransformTimes" => self.times[0] = [0, 1].map(|it| directive.arguments.numbers[it]),
+            "CoordinateSystem" => _ = self.spaces.insert(name, self.now.transforms),
             "CoordSysTransform" => {
-                self.now.transform = *self
+                self.now.transforms = *self
                     .spaces
                     .get(name)
                     .ok_or_else(|| fault!("there is no coordinate system {name:?}"))?
             }
             "ReverseOrientation" => self.now.is_reversed ^= true,
             "Camera" => {
-                self.spaces.insert("camera", to_camera()?);
+                self.spaces.insert("camera", [to_camera()?; 2]);
+                self.times[1] = [it.float("shutteropen", 0.0)?, it.float("shutterclose", 1.0)?].map(f64::from);
+                self.camera_medium = self.now.media[1];
+                if transform != self.now.transforms[1] {
+                    it.file.warn("a camera that moves stays where it starts");
+                }
                 camera::add(it, to_camera()?, world)?;
             }
             "Film" => camera::film(it, world)?,
@@ -194,8 +218,8 @@ impl<'a> Reader<'a> {
                 .file
                 .warn(format!("colours in {name:?} are taken as sRGB")),
             "WorldBegin" => {
-                (self.now.transform, self.now.moves_end_only) = Default::default();
-                self.spaces.insert("world", DAffine3::IDENTITY);
+                (self.now.transforms, self.now.are_frozen) = Default::default();
+                self.spaces.insert("world", self.now.transforms);
             }
             "AttributeBegin" | "TransformBegin" | "ObjectBegin" => self.begin(directive, name)?,
             "AttributeEnd" | "TransformEnd" if it.is_v3 && self.stack.is_empty() => {}
@@ -209,7 +233,7 @@ impl<'a> Reader<'a> {
             "Material" => self.now.material = Some(self.material(it, name, name)?),
             "MakeNamedMaterial" => self.define_material(it)?,
             "NamedMaterial" => self.now.material = Some(self.named_material(it, name)?),
-            "MakeNamedMedium" => _ = self.media.insert(name, absorption(it)?),
+            "MakeNamedMedium" => _ = self.media.insert(name, medium::read(it, transform)?),
             "MediumInterface" => self.now.media = [name, &directive.arguments.strings[1]],
             "LightSource" => light::add(it, transform, world)?,
             "AreaLightSource" => self.now.area_light = Some(Rc::new(light::area(it)?)),
@@ -218,9 +242,9 @@ impl<'a> Reader<'a> {
                 bail!("an object cannot hold an instance")
             }
             "ObjectInstance" if self.objects.contains_key(name) => {
-                self.add_instance(directive, transform)?
+                self.add_instance(directive, self.now.transforms)?
             }
-            "ObjectInstance" => self.early_instances.push((directive, transform)),
+            "ObjectInstance" => self.early_instances.push((directive, self.now.transforms)),
             "WorldEnd" => self.stack.clear(),
             _ => it.ignore_rest(),
         }
@@ -248,8 +272,7 @@ impl<'a> Reader<'a> {
             saved.ok_or_else(|| fault!("{} has no {begin} before it", directive.name))?;
         match directive.name {
             "TransformEnd" => {
-                (self.now.transform, self.now.moves_end_only) =
-                    (saved.transform, saved.moves_end_only)
+                (self.now.transforms, self.now.are_frozen) = (saved.transforms, saved.are_frozen)
             }
             "ObjectEnd" => (self.now, self.open_object) = (saved, None),
             _ => self.now = saved,
@@ -293,13 +316,41 @@ impl<'a> Reader<'a> {
             .ok_or_else(|| fault!("there is no material {name:?}"))
     }
 
-    fn add_instance(&mut self, directive: &Directive, transform: DAffine3) -> Result<()> {
+    fn add_instance(&mut self, directive: &Directive, transforms: [DAffine3; 2]) -> Result<()> {
+        self.end_strands()?;
+        let (transform, motion) = self.during_shutter(transforms);
         let name = directive.arguments.strings[0].as_str();
         let object = self
             .objects
             .get(name)
             .ok_or_else(|| fault!("there is no object {name:?}"))?;
-        self.world.add_instance(object, transform)
+        self.world.add_instance(object, transform, motion.as_ref())
+    }
+
+    /// The transform as the shutter opens, and the motion until it closes.
+    fn during_shutter(&self, transforms: [DAffine3; 2]) -> (DAffine3, Option<Motion>) {
+        let Some(whole) = Some(&transforms).filter(|it| it[0] != it[1]).and_then(|it| Motion::through(it)) else {
+            return (transforms[0], None);
+        };
+        let [[start, end], [open, close]] = self.times;
+        let at = |time: f64| {
+            let share = (open + time * (close - open) - start) / (end - start).max(f64::MIN_POSITIVE);
+            transforms[0] * whole.at(share.clamp(0.0, 1.0))
+        };
+        let is_whole = (start, end) == (open, close);
+        (at(0.0), Motion::sampled(whole.steps().max(if is_whole { 1 } else { 16 }), at))
+    }
+
+    /// `None` for the empty name.
+    fn medium(&self, name: &str) -> Result<Option<&InlineMaterial>> {
+        let named = || self.media.get(name).ok_or_else(|| fault!("there is no medium {name:?}"));
+        (!name.is_empty()).then(named).transpose()
+    }
+
+    /// Whether the medium in front of a surface is placed by nothing else. The surface then holds it, turned inside out.
+    fn has_lone_exterior(&self) -> bool {
+        let [inside, outside] = self.now.media;
+        inside.is_empty() && outside != self.camera_medium && !outside.is_empty() && !self.interiors.contains(outside)
     }
 
     fn material(&self, it: Parameters, kind: &str, name: &str) -> Result<Rc<InlineMaterial>> {
@@ -328,14 +379,14 @@ impl<'a> Reader<'a> {
         let key = (
             address(material.as_ref().map(|it| Rc::as_ptr(it).cast())),
             address(area_light.as_ref().map(|it| Rc::as_ptr(it).cast())),
-            *inside,
+            [*inside, *outside],
         );
         let alpha = self.textures.number(it, "alpha", 1.0)?;
         let is_opaque = alpha == grey(1.0);
         if let Some((known, _)) = self
             .used
             .get(&key)
-            .filter(|_| is_opaque && outside.is_empty())
+            .filter(|_| is_opaque)
         {
             return Ok(Some(*known));
         }
@@ -351,18 +402,18 @@ impl<'a> Reader<'a> {
             // Only an alpha of 0 is a hole.
             material.alpha = Alpha::Mask { cutoff: 1e-6 };
         }
-        match self.media.get(inside).copied().flatten() {
-            _ if !self.has_media || inside.is_empty() && outside.is_empty() => {}
-            Some(sigma) if material.bounds_medium() && outside.is_empty() => absorb(&mut material, sigma),
-            _ => it.file.warn("participating media are left out, but for one that only absorbs inside a dielectric"),
+        if self.has_media && inside != outside {
+            let is_turned = self.has_lone_exterior() && is_invisible(&material);
+            if self.has_lone_exterior() && !is_turned {
+                it.file.warn(format!("the medium {outside:?} is left out where it is only in front of a surface"));
+            }
+            fill(&mut material, self.medium(if is_turned { outside } else { inside })?);
         }
         if let Some(light) = area_light {
             if is_invisible(&material) {
-                it.file
-                    .warn("a light that is invisible shows in the picture, and casts shadows");
                 material = InlineMaterial {
                     name: material.name,
-                    ..InlineMaterial::diffuse(Vec3::ZERO)
+                    ..InlineMaterial::of_kind(Bsdf::Null)
                 };
             }
             (material.emission, material.double_sided) = (**light).clone();
@@ -381,13 +432,19 @@ impl<'a> Reader<'a> {
             it.ignore_rest();
             return Ok(());
         };
-        let (made, mut transform) = (&self.world.materials[material], self.now.transform);
+        let (mut transform, mut motion) = self.during_shutter(self.now.transforms);
+        if it.kind() == "curve" {
+            let shape = Shape { name: "curves".into(), mesh: None, material, transform, motion };
+            return self.add_strand(it, shape);
+        }
+        let made = &self.world.materials[material];
+        let is_reversed = self.now.is_reversed != (made.bsdf == Bsdf::Null && self.has_lone_exterior());
         let finish = Finish {
-            turns_over: self.now.is_reversed,
+            turns_over: is_reversed,
             ..Finish::new(made, &transform)
         };
         let is_textured = made.textures().next().is_some();
-        let mesh = match shape::read(it, self.now.is_reversed, is_textured)? {
+        let mesh = match shape::read(it, is_reversed, is_textured)? {
             Geometry::LeftOut => return Ok(()),
             Geometry::Mesh(key, loader) => {
                 Some(
@@ -397,23 +454,48 @@ impl<'a> Reader<'a> {
             }
             Geometry::Sphere(size) => {
                 transform *= size;
+                motion = Motion::of_part(motion.as_ref(), size, None);
                 None
             }
         };
         let name = it
             .string("filename")
             .map_or(it.kind().into(), |name| stem(Path::new(name)));
-        let shapes = match self.open_object {
+        let shape = Shape { name: name.into(), mesh, material, transform, motion };
+        self.keep(shape, self.open_object)
+    }
+
+    fn keep(&mut self, shape: Shape, object: Option<&'a str>) -> Result<()> {
+        let shapes = match object {
             Some(object) => self.objects.entry(object).or_default(),
             None => &mut self.world.shapes,
         };
-        shapes.push(Shape {
-            name: name.into(),
-            mesh,
-            material,
-            transform,
-        });
+        shapes.push(shape);
         limits::INSTANCES.check(shapes.len())
+    }
+
+    fn add_strand(&mut self, it: Parameters<'_, 'a>, shape: Shape) -> Result<()> {
+        let (flat, object) = (curve::is_flat(it), self.open_object);
+        let joins = |open: &Strands| {
+            (open.shape.material, open.shape.transform, &open.shape.motion) == (shape.material, shape.transform, &shape.motion)
+                && (open.object, open.mesh.curves.flat) == (object, flat)
+        };
+        if !self.strands.as_ref().is_some_and(joins) {
+            self.end_strands()?;
+        }
+        let Strands { mesh, .. } = self.strands.get_or_insert_with(|| Strands { mesh: Mesh::default(), shape, object, first: it.directive });
+        mesh.curves.flat = flat;
+        mesh.add_strand(curve::strand(it)?);
+        limits::SEGMENTS.check(mesh.primitives())
+    }
+
+    fn end_strands(&mut self) -> Result<()> {
+        let Some(Strands { mesh, mut shape, object, first }) = self.strands.take() else {
+            return Ok(());
+        };
+        let loader = Box::new(|| Ok((mesh, DVec3::ZERO)));
+        shape.mesh = Some(self.world.add_mesh(format!("{first:p}"), Finish::default(), &first.place, loader));
+        self.keep(shape, object)
     }
 }
 
@@ -438,17 +520,4 @@ fn step(directive: &Directive) -> Result<DAffine3> {
         }
         _ => DAffine3::from_mat4(DMat4::from_cols_slice(numbers)),
     })
-}
-
-/// Of a medium that is even, and does not scatter.
-fn absorption(it: Parameters) -> Result<Option<Vec3>> {
-    let is_clear = it.string("type") == Some("homogeneous")
-        && it.color("sigma_s", Meaning::Quantity, 1.0)? == Vec3::ZERO;
-    let sigma = it
-        .color("sigma_a", Meaning::Quantity, 1.0)
-        .ok()
-        .filter(|_| is_clear);
-    let scale = it.float("scale", 1.0)?;
-    it.ignore_rest();
-    Ok(sigma.map(|it| it * scale))
 }

@@ -1,12 +1,13 @@
 //! The settings of a material in a scene file. Their keys and ranges are the table's in `scene/material.rs`.
 
 use super::SourceText;
+use super::grid::{self, GridReference};
 use super::map::Map;
 use super::material::{Material, from_preset};
 use super::read::Assembly;
 use super::values::{Amount, Number, Radiance, Reflectance, Text};
 use crate::scene::parameter::{Field, Parameter, Range, Usage, Value};
-use crate::scene::{self, InlineMaterial, Texture};
+use crate::scene::{self, Grid, InlineMaterial, Texture};
 use serde::de::{self, MapAccess, Visitor};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -22,12 +23,17 @@ pub struct Fields {
     /// By their keys. Angles are in degrees.
     pub values: BTreeMap<&'static str, Value>,
     pub maps: BTreeMap<&'static str, Map>,
+    pub grids: [Option<GridReference>; 3],
     /// `Some(None)` takes an imported material's away.
     pub second: Option<Option<Box<Material>>>,
 }
 
-/// Names a texture in a scene file, if it can.
-pub type Describe<'a> = &'a dyn Fn(&Texture, Usage) -> Option<Map>;
+/// Names a texture or a grid in a scene file, if it can.
+#[derive(Clone, Copy)]
+pub struct Describe<'a> {
+    pub texture: &'a dyn Fn(&Texture, Usage) -> Option<Map>,
+    pub grid: &'a dyn Fn(&Grid) -> Option<GridReference>,
+}
 
 /// Every key, in the order of writing. A normal map's factor is its own `strength`.
 static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
@@ -40,6 +46,7 @@ static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     ["file", "name", "variant", "strength"]
         .into_iter()
         .chain(keys)
+        .chain(grid::KEYS)
         .chain(["second"])
         .collect()
 });
@@ -76,13 +83,14 @@ impl Fields {
                 }
             }
         }
-        Ok(())
+        grid::apply(&self.grids, &mut material.grids, source, assembly)
     }
 
     pub fn files(&mut self) -> std::vec::IntoIter<&mut Text> {
         let maps = self.maps.values_mut().flat_map(|map| &mut map.0.file);
         let second = self.second.iter_mut().flatten().flat_map(|it| it.files());
         maps.chain(&mut self.file)
+            .chain(self.grids.iter_mut().flatten().map(|it| &mut it.file))
             .chain(second)
             .collect::<Vec<_>>()
             .into_iter()
@@ -107,13 +115,26 @@ impl Fields {
             }
             if old.texture() != new.texture() || (is_changed && is_normal) {
                 let texture = new.texture().and_then(Option::as_ref);
-                let mut map =
-                    texture.map_or(Some(Map::none()), |it| describe(it, parameter.usage))?;
+                let mut map = texture.map_or(Some(Map::none()), |it| {
+                    (describe.texture)(it, parameter.usage)
+                })?;
                 if let (true, Value::Float(scale)) = (is_normal, new.value()) {
                     map.0.strength = (scale != 1.0).then_some(Number(scale));
                 }
                 fields.maps.insert(parameter.keys[1], map);
             }
+        }
+        let pairs = start.grids.each().into_iter().zip(wanted.grids.each());
+        for (written, (_, new)) in fields
+            .grids
+            .iter_mut()
+            .zip(pairs)
+            .filter(|(_, (old, new))| old != new)
+        {
+            *written = Some(
+                new.as_ref()
+                    .map_or(Some(GridReference::default()), describe.grid)?,
+            );
         }
         if start.second != wanted.second {
             fields.second = Some(match &wanted.second {
@@ -164,6 +185,10 @@ impl Serialize for Fields {
                     .map_or(Ok(()), |map| out.serialize_field(key, map)),
             }?;
         }
+        for (key, grid) in grid::KEYS.into_iter().zip(&self.grids) {
+            grid.iter()
+                .try_for_each(|it| out.serialize_field(key, it))?;
+        }
         match &self.second {
             Some(Some(second)) => out.serialize_field("second", second)?,
             Some(none) => out.serialize_field("second", none)?,
@@ -206,6 +231,9 @@ impl<'de> Visitor<'de> for Fields {
                 ("variant", _) => self.variant = map.next_value()?,
                 ("strength", _) => self.strength = map.next_value()?,
                 ("second", _) => self.second = Some(map.next_value()?),
+                _ if let Some(index) = grid::KEYS.iter().position(|it| *it == key) => {
+                    self.grids[index] = map.next_value()?
+                }
                 (_, Some((it, field))) => self
                     .values
                     .extend(next_value(&mut map, it.range, field)?.map(|it| (key, it))),

@@ -20,12 +20,18 @@ pub enum Material {
     CoatedDiffuse(Fields),
     Light(Fields),
     ShadowCatcher(Fields),
+    Volume(Fields),
+    Hair(Fields),
+    Skin(Fields),
+    Marble(Fields),
+    Wax(Fields),
+    Milk(Fields),
     /// Starts from the material `name` of the model `file`.
     Imported(Fields),
 }
 
 /// The kinds of material that need no model to start from.
-const PRESETS: [fn(Fields) -> Material; 9] = [
+const PRESETS: [fn(Fields) -> Material; 15] = [
     Material::Diffuse,
     Material::Plastic,
     Material::Metal,
@@ -35,6 +41,12 @@ const PRESETS: [fn(Fields) -> Material; 9] = [
     Material::CoatedDiffuse,
     Material::Light,
     Material::ShadowCatcher,
+    Material::Volume,
+    Material::Hair,
+    Material::Skin,
+    Material::Marble,
+    Material::Wax,
+    Material::Milk,
 ];
 
 impl Material {
@@ -49,6 +61,12 @@ impl Material {
         | Self::CoatedDiffuse(fields)
         | Self::Light(fields)
         | Self::ShadowCatcher(fields)
+        | Self::Volume(fields)
+        | Self::Hair(fields)
+        | Self::Skin(fields)
+        | Self::Marble(fields)
+        | Self::Wax(fields)
+        | Self::Milk(fields)
         | Self::Imported(fields)) = self;
         fields.files()
     }
@@ -57,6 +75,11 @@ impl Material {
     /// texture shows as it is.
     pub fn start(&self, is_textured: bool) -> (InlineMaterial, &Fields) {
         let (plain, grey) = (InlineMaterial::default(), Vec3::splat);
+        let deep = |color: [f32; 3], millimetres: [f32; 3], roughness: f32, ior| InlineMaterial {
+            roughness: roughness.into(),
+            ior,
+            ..InlineMaterial::subsurface(color.into(), 1e-3 * Vec3::from(millimetres))
+        };
         let (mut start, fields) = match self {
             Self::Diffuse(fields) | Self::Imported(fields) => (plain, fields),
             Self::Plastic(fields) => (InlineMaterial::plastic(grey(0.73), 0.3), fields),
@@ -74,6 +97,22 @@ impl Material {
                     fields,
                 )
             }
+            Self::Volume(fields) => (InlineMaterial::volume(1.0, grey(0.8)), fields),
+            Self::Hair(fields) => (InlineMaterial::hair(Vec3::new(0.35, 0.18, 0.08)), fields),
+            // Skin, marble and milk are as Jensen et al. 2001 measured them.
+            Self::Skin(fields) => (
+                deep([0.63, 0.44, 0.34], [0.91, 0.6, 0.52], 0.45, 1.4),
+                fields,
+            ),
+            Self::Marble(fields) => (
+                deep([0.83, 0.79, 0.75], [0.46, 0.38, 0.33], 0.1, 1.5),
+                fields,
+            ),
+            Self::Wax(fields) => (deep([0.9, 0.78, 0.5], [4.0, 3.0, 2.0], 0.3, 1.44), fields),
+            Self::Milk(fields) => (
+                deep([0.91, 0.88, 0.76], [0.39, 0.31, 0.26], 0.0, 1.35),
+                fields,
+            ),
             Self::Light(fields) => (InlineMaterial::emissive(Vec3::ONE), fields),
             Self::ShadowCatcher(fields) => (
                 InlineMaterial {

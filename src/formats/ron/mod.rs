@@ -1,8 +1,11 @@
 //! claro's own scene format, which is RON.
 
 mod fields;
+mod grid;
+mod lamps;
 pub mod map;
 pub mod material;
+mod motion;
 pub mod read;
 pub mod schema;
 pub mod write;

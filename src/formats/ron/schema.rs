@@ -1,12 +1,14 @@
 //! The layout of a scene file, for reading and writing alike. `docs/scene-format.md` describes it.
 
+use super::lamps::Lamp;
 use super::material::Material;
+use super::motion::Movement;
 use super::transform::{Matrix, compose, decompose};
 pub use super::values::Named;
 use super::values::*;
 use crate::formats::Up;
 use crate::formats::common::model::Choices;
-use crate::scene::{CameraSettings, Falloff, Filter, Projection, RenderDefaults};
+use crate::scene::{CameraSettings, Filter, Projection, RenderDefaults};
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -46,19 +48,30 @@ macro_rules! placed {
 macro_rules! viewing {
     ($($name:ident [$($needed:tt)*] { $($field:ident: $type:ty),* })*) => {$(
         records! { $name [$($needed)*] {
-            eye: Position, target: Position, up: Direction, fov: Fov, height: Length, aperture: Amount, focus: Length,
+            eye: Position, target: Position, up: Direction, fov: Fov, height: Length, fisheye: Fisheye, panorama: bool,
+            aperture: Amount, blades: Blades, blade_rotation: Number, focus: Length,
             near_clip: Amount, far_clip: Length, mirrored: bool, $($field: $type,)*
         } }
 
         impl $name {
+            fn projections(&self) -> impl Iterator<Item = Projection> {
+                [
+                    self.fov.map(|it| Projection::Perspective { fov: it.0 }),
+                    self.height.map(|it| Projection::Orthographic { height: it.0 }),
+                    self.fisheye.map(|it| Projection::Fisheye { fov: it.0 }),
+                    (self.panorama == Some(true)).then_some(Projection::Panorama),
+                ].into_iter().flatten()
+            }
+
             /// For a scene with this offset.
             pub fn settings(&self, offset: DVec3) -> CameraSettings {
-                let perspective = self.fov.map(|fov| Projection::Perspective { fov: fov.0 });
                 CameraSettings {
                     eye: self.eye.map(|it| it.less(offset)),
                     target: self.target.map(|it| it.less(offset)),
                     up: self.up.map(Vec3::from),
-                    projection: perspective.or(self.height.map(|height| Projection::Orthographic { height: height.0 })),
+                    projection: self.projections().next(),
+                    blades: self.blades.map(u32::from),
+                    blade_rotation: self.blade_rotation.map(f32::from),
                     aperture: self.aperture.map(f32::from),
                     focus: self.focus.map(f32::from),
                     near_clip: self.near_clip.map(f32::from),
@@ -69,22 +82,25 @@ macro_rules! viewing {
 
             /// The settings that give exactly this camera.
             pub fn showing(camera: &crate::scene::Camera, offset: DVec3) -> Self {
-                let (fov, height) = match camera.projection {
-                    Projection::Perspective { fov } => (Some(fov.into()), None),
-                    Projection::Orthographic { height } => (None, Some(height.into())),
-                };
+                let mut lens = Self::default();
+                match camera.projection {
+                    Projection::Perspective { fov } => lens.fov = Some(fov.into()),
+                    Projection::Orthographic { height } => lens.height = Some(height.into()),
+                    Projection::Fisheye { fov } => lens.fisheye = Some(fov.into()),
+                    Projection::Panorama => lens.panorama = Some(true),
+                }
                 Self {
                     eye: Some(Position::of(camera.eye, offset)),
                     target: Some(Position::of(camera.target, offset)),
                     up: Some(camera.up.into()),
-                    fov,
-                    height,
+                    blades: (camera.blades > 0).then_some(Blades(camera.blades)),
+                    blade_rotation: (camera.blade_rotation != 0.0).then_some(Number(camera.blade_rotation)),
                     aperture: Some(camera.aperture.into()),
                     focus: camera.focus.map(Length),
                     near_clip: (camera.near_clip > 0.0).then_some(Amount(camera.near_clip)),
                     far_clip: camera.far_clip.is_finite().then_some(Length(camera.far_clip)),
                     mirrored: camera.mirrored.then_some(true),
-                    ..Self::default()
+                    ..lens
                 }
             }
         }
@@ -102,7 +118,8 @@ records! {
         max_bounces: Bounces,
         filter: Filter,
         materials: Named<Material>,
-        lamps: Vec<Light>,
+        fog: Text,
+        lamps: Vec<Lamp>,
         objects: Vec<Object>,
     }
 
@@ -110,15 +127,12 @@ records! {
     Sky [] { elevation: Acute, azimuth: Number, turbidity: Turbidity, strength: Radiance, rotation: Number }
     Panorama [file: Text] { strength: Radiance, rotation: Number, tilt: Vector }
 
-    Point [position: Position] { name: String, color: Radiance, intensity: Amount }
-    Spot [position: Position] { name: String, direction: Direction, inner: Cone, outer: Cone, falloff: Falloff, color: Radiance, intensity: Amount }
-    Directional [] { name: String, direction: Direction, color: Radiance, intensity: Amount }
-
     Sphere [] { radius: Length }
     Cuboid [] { size: Size }
     Quad [] { corner: Position, u: Direction, v: Direction }
     Lathe [profile: Vec<(Amount, Number)>] { segments: Segments, smooth: Rounds }
-    Mesh [positions: Vec<Position>, triangles: Vec<[u32; 3]>] { normals: Vec<Direction>, uvs: Vec<[Number; 2]> }
+    Mesh [positions: Vec<Position>, triangles: Vec<[u32; 3]>] { normals: Vec<Direction>, uvs: Vec<[Number; 2]>, end_positions: Vec<Position> }
+    Curves [strands: Vec<Vec<Vector>>] { radius: Length, tip_radius: Amount, radii: Vec<Vec<Amount>>, smooth: bool, flat: bool }
     Model [file: Text] {
         up: Up,
         variant: String,
@@ -133,7 +147,7 @@ records! {
 }
 
 placed! {
-    Object [shape: Shape] { name: String, material: Text, repeat: Repeat }
+    Object [shape: Shape] { name: String, material: Text, repeat: Repeat, motion: Valid<Movement> }
     Repeat [count: u32] {}
     Part [] { material: Text, hidden: bool }
 }
@@ -153,19 +167,13 @@ pub enum Environment {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum Light {
-    Point(Point),
-    Spot(Valid<Spot>),
-    Directional(Directional),
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     Sphere(Sphere),
     Box(Cuboid),
     Quad(Valid<Quad>),
     Lathe(Valid<Lathe>),
     Mesh(Valid<Mesh>),
+    Curves(Valid<Curves>),
     Model(Model),
     Group(Vec<Object>),
 }
@@ -184,6 +192,7 @@ impl Shape {
             Self::Box(_) => "box",
             Self::Quad(_) => "quad",
             Self::Lathe(_) => "lathe",
+            Self::Curves(_) => "curves",
             _ => "mesh",
         }
     }
@@ -252,6 +261,10 @@ impl Rules for Camera {
             || keys.iter().any(|key| both(key.fov, key.height))
         {
             "expected `fov` for a perspective camera or `height` for an orthographic one, but found both"
+        } else if self.projections().count() > 1
+            || keys.iter().any(|key| key.projections().count() > 1)
+        {
+            "expected one of `fov`, `height`, `fisheye` and `panorama`, but found more"
         } else if self.eye.is_some() && self.eye == self.target {
             "expected the camera's eye and target to be different points"
         } else if !keys.is_sorted_by(|a, b| a.time.0 < b.time.0) {

@@ -51,6 +51,9 @@ checked! { f32, f32:
     Fov, "degrees above 0 and below 180", |x| x > 0.0 && x < 180.0;
     Acute, "degrees from 0 to 90", |x| (0.0..=90.0).contains(&x);
     Cone, "degrees from 0 to 180", |x| (0.0..=180.0).contains(&x);
+    Spread, "degrees from 1 to 180", |x| (1.0..=180.0).contains(&x);
+    Fisheye, "degrees above 0, up to 360", |x| x > 0.0 && x <= 360.0;
+    Kelvin, "1,000 to 15,000 kelvin", |x| (1000.0..=15000.0).contains(&x);
     Stops, "stops from -64 to 64", |x| x.abs() <= 64.0;
     Turbidity, "a turbidity from 1 to 10", |x| (1.0..=10.0).contains(&x);
 }
@@ -62,6 +65,7 @@ checked! { u32, u32:
     Pixels, "1 to 65535 pixels", |x| (1..=0xffff).contains(&x);
     Samples, "at least 1 sample", |x| x > 0;
     Bounces, "0 to 1024 bounces", |x| x <= crate::scene::RenderDefaults::MOST_BOUNCES;
+    Blades, "3 to 64 blades, or 0 for a round aperture", |x| x == 0 || (3..=64).contains(&x);
     UvSet, "UV set 0 or 1", |x| x <= 1;
 }
 

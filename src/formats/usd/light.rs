@@ -6,7 +6,7 @@ use super::transform::Transform;
 use super::values::{Values, numbers, vectors};
 use crate::geometry::lathe;
 use crate::scene::color::{black_body, luminance};
-use crate::scene::{Light, LightKind, Mesh, Result, SharedMesh};
+use crate::scene::{Light, LightKind, Mesh, Profile, Result, SharedMesh};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use openusd::sdf::{AssetPath, Value};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
@@ -29,6 +29,7 @@ pub fn read(
     prim: &Values,
     kind: &str,
     meters_per_unit: f64,
+    read_profile: &dyn Fn(&AssetPath) -> Result<Option<Profile>>,
     warn: &dyn Fn(&str),
 ) -> Result<Option<Emitter>> {
     let Some(shape) = kind.trim_end_matches("_1").strip_suffix("Light") else {
@@ -59,13 +60,9 @@ pub fn read(
     }
     let (radiance, is_normalized) = (radiance.max(DVec3::ZERO), number("normalize", 0.0)? != 0.0);
     let to_root = Transform::to_root(prim)?.at(prim.start);
-    let punctual = |kind, intensity: DVec3| {
-        Ok(Some(Emitter::Punctual(Light {
-            falloff: Default::default(),
-            name: prim.name(),
-            kind,
-            intensity: intensity.as_vec3(),
-        })))
+    let named = |kind, intensity: DVec3| Light {
+        name: prim.name(),
+        ..Light::new(kind, intensity.as_vec3())
     };
     let (position, direction) = (Vec3::ZERO, Vec3::NEG_Z);
 
@@ -86,15 +83,16 @@ pub fn read(
         }
         "Distant" => {
             let half = (0.5 * number("angle", 0.53)?).clamp(0.0, 90.0).to_radians();
-            if half.to_degrees() > 1.0 {
-                warn("distant lights cast sharp shadows, whatever their angle");
-            }
             let size = if is_normalized || half == 0.0 {
                 1.0
             } else {
                 PI * half.sin().powi(2)
             };
-            return punctual(LightKind::Directional { direction }, radiance * size);
+            return Ok(Some(Emitter::Punctual(Light {
+                angle: 2.0 * half.to_degrees() as f32,
+                visible: false,
+                ..named(LightKind::Directional { direction }, radiance * size)
+            })));
         }
         "Sphere" => (
             None,
@@ -140,23 +138,27 @@ pub fn read(
         }
     };
     if file("texture:file")?.is_some()
-        || file("shaping:ies:file")?.is_some()
         || number("shaping:focus", 0.0)? > 0.0
     {
-        warn("the textures, IES profiles and focus of lights are left out");
+        warn("the textures and the focus of lights are left out");
     }
+    let profile = file("shaping:ies:file")?.map(|it| read_profile(&it)).transpose()?.flatten();
     let has_cone = prim.prim.has_api_schema("ShapingAPI").unwrap_or(false);
     let outer = number("shaping:cone:angle", if has_cone { 90.0 } else { 180.0 })? as f32;
     let (is_spot, outer) = (outer < 90.0 || outer == 90.0 && seen < 1.0, outer.max(1e-3));
     if !is_spot && outer < 180.0 && seen < 1.0 {
         warn("a light's cone that is wider than a hemisphere is left out");
     }
-    if is_spot || area == 0.0 || prim.number("treatAsPoint", 0.0)? != 0.0 {
-        if is_spot && area > 0.0 {
+    if profile.is_some() || is_spot || area == 0.0 || prim.number("treatAsPoint", 0.0)? != 0.0 {
+        if profile.is_some() && area > 0.0 {
+            warn("lights with an IES profile are taken as points, without a cone");
+        } else if is_spot && area > 0.0 {
             warn("lights with a cone are taken as spots of no size");
         }
         let inner = outer * (1.0 - number("shaping:cone:softness", 0.0)?.clamp(0.0, 1.0) as f32);
-        let kind = if is_spot {
+        let kind = if profile.is_some() {
+ LightKind::Photometric { position, direction, across: Vec3::X }
+ } else if is_spot {
             LightKind::Spot {
                 position,
                 direction,
@@ -171,7 +173,14 @@ pub fn read(
         } else {
             area
         };
-        return punctual(kind, radiance * area.abs() * seen * meters_per_unit.powi(2));
+        let mean = match &profile {
+            Some(it) if number("shaping:ies:normalize", 0.0)? != 0.0 => f64::from(it.lumens()).max(1e-12) / (2.0 * TAU),
+            _ => 1.0,
+        };
+        return Ok(Some(Emitter::Punctual(Light {
+            profile: profile.map(Into::into),
+            ..named(kind, radiance * area.abs() * seen * meters_per_unit.powi(2) / mean)
+        })));
     }
     warn("lights that have a size show in the picture, and cast shadows");
     let radiance = if is_normalized {

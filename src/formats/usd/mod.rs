@@ -4,6 +4,7 @@ mod assets;
 mod binding;
 mod class_arcs;
 mod crate_file;
+mod curves;
 mod graph;
 mod light;
 mod materials;

@@ -6,14 +6,16 @@ use super::graph::{Content, Instancer, Lens, Node, Surface};
 use super::light::{self, Emitter};
 use super::materials::{Materials, constant_color};
 use super::mesh::{MeshSource, Primvars, interpolation};
-use super::shapes;
+use super::{curves, shapes};
+use crate::formats::grids::{GridFile, boxed};
+use crate::formats::ies;
 use super::transform::Transform;
 use super::values::{Track, Values, failed, word};
 use super::variants::{self, Variants};
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::flaws::Flaws;
 use crate::formats::common::limits;
-use crate::scene::InlineMaterial;
+use crate::scene::{InlineMaterial, Mesh, SharedMesh};
 use crate::scene::error::{Error, Result, bail};
 use glam::{DAffine3, Vec3};
 use openusd::sdf::{self, AssetPath, Value};
@@ -160,8 +162,8 @@ impl Traversal<'_> {
             _ if inherited.is_invisible || inherited.is_stand_in => Content::Nothing,
             "Mesh" => self.mesh(prim, &inherited)?,
             "PointInstancer" => self.instancer(prim)?,
-            "Points" | "BasisCurves" | "HermiteCurves" | "NurbsCurves" | "NurbsPatch"
-            | "TetMesh" | "Volume" => {
+            "Volume" => self.volume(prim)?,
+            "Points" | "HermiteCurves" | "NurbsCurves" | "NurbsPatch" | "TetMesh" => {
                 self.warn(&format!("prims of the type {kind} are left out"));
                 Content::Nothing
             }
@@ -237,14 +239,22 @@ impl Traversal<'_> {
         kind: &str,
         inherited: &Inherited,
     ) -> Result<Content> {
-        let (solid, material) = if let Some(solid) = shapes::read(prim, kind)? {
+        let solid = match kind {
+            "BasisCurves" => Some((Some(SharedMesh::new(curves::read(prim, &|it| self.warn(it))?)?), DAffine3::IDENTITY)),
+            _ => shapes::read(prim, kind)?,
+        };
+        let read_profile = |asset: &AssetPath| {
+            let file = self.assets.plain_file(asset, self.path, self.context);
+            file.map(|it| ies::read(&it, self.context)).transpose()
+        };
+        let (solid, material) = if let Some(solid) = solid {
             let bound = inherited.bindings.material(prim.prim.path());
             (
                 solid,
                 self.materials.of(prim, bound, inherited.display_color)?.0,
             )
         } else {
-            match light::read(prim, kind, self.meters_per_unit, &|it| self.warn(it))? {
+            match light::read(prim, kind, self.meters_per_unit, &read_profile, &|it| self.warn(it))? {
                 None => return Ok(Content::Nothing),
                 Some(Emitter::Punctual(light)) => return Ok(Content::Light(light)),
                 Some(Emitter::Dome(color, map, transform)) => {
@@ -268,6 +278,33 @@ impl Traversal<'_> {
             source: None,
         };
         Ok(Content::Surface(Arc::new(surface), vec![Some(material)]))
+    }
+
+    /// Grey smoke of its field `density`, or of its first.
+    fn volume(&mut self, prim: &Values) -> Result<Content> {
+        let named = prim.targets("field:density")?.first().map(|it| prim.at(it));
+        let Some(field) = named.or(prim.children()?.into_iter().next()) else {
+            return Ok(Content::Nothing);
+        };
+        let file = match field.value("filePath")? {
+            Some(Value::AssetPath(asset)) => self.assets.plain_file(&asset, self.path, self.context),
+            _ => None,
+        };
+        let Some(file) = file else {
+            return Ok(Content::Nothing);
+        };
+        self.warn("a volume is grey smoke of its density, whatever its material");
+        let name = field.word("fieldName")?.filter(|it| !it.is_empty());
+        let mut material = InlineMaterial::volume(self.meters_per_unit.recip() as f32, Vec3::splat(0.8));
+        material.grids.density = Some(GridFile::open(&file, self.context)?.grid(name.as_deref(), None)?);
+        material.name = prim.name();
+        let (material, size) = boxed(material);
+        let transform = Transform::read(&field)?.at(prim.start) * size.as_daffine3();
+        let surface = Surface {
+            solids: vec![(Some(SharedMesh::new(Mesh::cube())?), transform)],
+            source: None,
+        };
+        Ok(Content::Surface(Arc::new(surface), vec![Some(self.materials.add(material))]))
     }
 
     fn camera(&mut self, prim: &Values) -> Result<Content> {

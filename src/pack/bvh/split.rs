@@ -1,7 +1,7 @@
 //! Dividing a set of boxes in two by the surface area heuristic: by whole objects, or by a plane
 //! that cuts triangles (Stich et al. 2009, "Spatial splits in bounding volume hierarchies").
 
-use crate::pack::records::Primitive;
+use crate::pack::records::{CURVE_MARK, DEFORMING_MARK, Primitive};
 use glam::{Vec3A, Vec4};
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
@@ -272,7 +272,19 @@ impl Primitive {
             let extent = self.c.w + 4.0 * f32::EPSILON * (a.abs() + self.c.w);
             return Aabb::new(a - extent, a + extent);
         }
+        if self.c.w == CURVE_MARK {
+            return self.around_axis([a, b]);
+        } else if self.c.w == DEFORMING_MARK {
+            return Aabb::new(a, b);
+        }
         Aabb::new(a.min(b).min(c), a.max(b).max(c))
+    }
+
+    /// The box around a segment of a curve, between two points of its axis.
+    fn around_axis(&self, [from, to]: [Vec3A; 2]) -> Aabb {
+        let radius = self.c.x.max(self.c.y);
+        let extent = radius + 8.0 * f32::EPSILON * (from.abs().max(to.abs()) + radius);
+        Aabb::new(from.min(to) - extent, from.max(to) + extent)
     }
 }
 
@@ -281,10 +293,21 @@ fn cut(primitive: &Primitive, bounds: &Aabb, axis: usize, plane: f32) -> [Aabb; 
     let mut parts = [*bounds; 2];
     parts[0].max[axis] = plane.min(bounds.max[axis]);
     parts[1].min[axis] = plane.max(bounds.min[axis]);
-    if primitive.c.w > 0.0 {
+    let [a, b, c] = primitive.corners();
+    if primitive.c.w == CURVE_MARK && a[axis] != b[axis] {
+        let [low, high] = if a[axis] < b[axis] { [a, b] } else { [b, a] };
+        let reach = 1.01 * primitive.c.x.max(primitive.c.y) + 4.0 * f32::EPSILON * plane.abs();
+        let at = |x: f32| {
+            low.lerp(
+                high,
+                ((x - low[axis]) / (high[axis] - low[axis])).clamp(0.0, 1.0),
+            )
+        };
+        let sides = [[low, at(plane + reach)], [at(plane - reach), high]];
+        return within(sides.map(|it| primitive.around_axis(it)), parts);
+    } else if primitive.c.w != 0.0 {
         return parts;
     }
-    let [a, b, c] = primitive.corners();
     let mut sides = [Aabb::INVALID; 2];
     for (p, q) in [(a, b), (b, c), (c, a)] {
         let side = usize::from(p[axis] > plane);
@@ -297,6 +320,10 @@ fn cut(primitive: &Primitive, bounds: &Aabb, axis: usize, plane: f32) -> [Aabb; 
             sides = sides.map(|side| side.union(&around));
         }
     }
+    within(sides, parts)
+}
+
+fn within(sides: [Aabb; 2], parts: [Aabb; 2]) -> [Aabb; 2] {
     [0, 1].map(|side| {
         let part = sides[side].intersection(&parts[side]);
         if part.min.cmple(part.max).all() {

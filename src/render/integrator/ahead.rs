@@ -12,6 +12,7 @@ impl Integrator {
         let is_whole = self.settings.region.is_none() && self.settings.first_sample == 0;
         if is_whole
             && self.settings.editing
+            && !self.shutter[0].projection.is_angular()
             && self.prepared.needs.features.contains(Features::RESTIR)
         {
             let params = self.params(None);

@@ -14,7 +14,7 @@ use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
 use super::{Error, Film, Result, Settings};
 use crate::device::{Buffer, Device, Image, PixelFormat, Value};
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, Features, Scene};
 use std::time::Duration;
 
 pub struct Integrator {
@@ -89,6 +89,7 @@ impl Integrator {
             prepared,
             settings,
         };
+        integrator.fit_lens()?;
         integrator.find_camera_media();
         Ok(integrator)
     }
@@ -134,10 +135,21 @@ impl Integrator {
     pub fn restart(&mut self) -> Result<()> {
         self.resamples = false;
         (self.cursor, self.traced, self.due, self.kernels_due) = Default::default();
+        self.fit_lens()?;
         self.find_camera_media();
         self.blocks.reset();
         self.fit_film()?;
         self.film.clear()
+    }
+
+    /// The camera need not be one of the scene's, which the program was made for.
+    fn fit_lens(&mut self) -> Result<()> {
+        let features = &mut self.prepared.needs.features;
+        if self.shutter[0].has_special_lens() && !features.contains(Features::LENSES) {
+            features.insert(Features::LENSES);
+            self.prepared.adapt_to(&self.device, &self.settings)?;
+        }
+        Ok(())
     }
 
     /// A launch trusts the film to suit its settings and its program.

@@ -5,6 +5,7 @@ use crate::pack::flags;
 use crate::render::camera::{self, is_orthographic};
 use crate::render::path_state::MOST_COUNTED_BOUNCES;
 use crate::render::records::*;
+use crate::scene::{Features, Projection};
 
 impl Integrator {
     /// All of the camera's rays start in the same media: those that hold all of its lens.
@@ -15,7 +16,7 @@ impl Integrator {
         let mut common = each[0].clone();
         common.retain(|medium| each.iter().all(|media| media.contains(medium)));
         let stack = solids.stack(&common);
-        self.camera_media = stack.unwrap_or(0);
+        self.camera_media = stack.unwrap_or(solids.fog.into());
         if stack.is_none() || each.iter().any(|media| media.len() != common.len()) {
             self.warnings.camera_media();
         }
@@ -27,7 +28,12 @@ impl Integrator {
         let seed = blake3::hash(bytemuck::bytes_of(
             &[settings.seed, self.variation].map(u64::to_le_bytes),
         ));
+        let has_volumes = self.prepared.needs.features.contains(Features::VOLUMES);
+        if settings.caustics && has_volumes {
+            self.warnings.caustics_in_volumes();
+        }
         let has_caustics = settings.caustics
+            && !has_volumes
             && settings.max_bounces > 1
             && !self.prepared.targets.spheres.is_empty();
         LaunchParams {
@@ -40,6 +46,11 @@ impl Integrator {
             size: self.film.size,
             flags: flags(&[
                 (is_orthographic(open), LAUNCH_ORTHOGRAPHIC),
+                (open.projection == Projection::Panorama, LAUNCH_PANORAMA),
+                (
+                    matches!(open.projection, Projection::Fisheye { .. }),
+                    LAUNCH_FISHEYE,
+                ),
                 (settings.cull, LAUNCH_CULL),
                 (settings.transparent, LAUNCH_TRANSPARENT),
                 (self.prepared.needs.catches_shadows, LAUNCH_CATCHERS),
@@ -52,6 +63,8 @@ impl Integrator {
             clamp: settings.clamp.unwrap_or(f32::INFINITY),
             near_clip: self.shutter[0].near_clip,
             far_clip: self.shutter[0].far_clip,
+            blades: open.blades as f32,
+            blade_rotation: (0.25 + open.blade_rotation / 360.0).rem_euclid(1.0),
             gain: output.map_or(0.0, |it| it.gain),
             tone_map: output.map_or(0, |it| it.tone_map),
             camera_media: [self.camera_media as u32, (self.camera_media >> 32) as u32],

@@ -1,6 +1,6 @@
 //! Places a scene file's objects, and the parts of models, and remembers where each came from.
 
-mod lights;
+mod environment;
 mod models;
 mod origin;
 mod shapes;
@@ -14,8 +14,8 @@ use crate::formats::images;
 use crate::formats::ron::{self, SourceText, Text, schema};
 use crate::scene::error::{Result, pick, unknown};
 use crate::scene::{
-    Environment, EnvironmentSource, Instance, Material, MaterialId, MeshHandles, Rigged, Scene,
-    Shape,
+    Environment, EnvironmentSource, Instance, Material, MaterialId, MeshHandles, Motion, Rigged,
+    Scene, Shape,
 };
 use glam::{Affine3A, DAffine3, DVec3};
 use std::collections::HashMap;
@@ -114,7 +114,7 @@ impl<'a> Assembly<'a> {
         let named = materials.iter_mut().flat_map(|material| material.files());
         images::check_together(named.map(|name| source.resolve(name)))?;
 
-        let light = |written| lights::environment(written, source, environment);
+        let light = |written| environment::read(written, source, environment);
         let (environment, models) = rayon::join(
             || file.environment.as_ref().map(light).transpose(),
             || self.read_models(objects, source),
@@ -129,8 +129,15 @@ impl<'a> Assembly<'a> {
                 .map_err(|e| source.at(name, e))?;
             self.named.insert(name.text.clone(), id);
         }
-        for light in file.lamps.iter().flatten() {
-            self.scene.add(lights::light(light, self.scene.offset))?;
+        if let Some(name) = &file.fog {
+            let fog = self.material(name, source)?;
+            self.scene
+                .set_fog(Some(fog))
+                .map_err(|e| source.at(name, e))?;
+        }
+        for lamp in file.lamps.iter().flatten() {
+            self.scene
+                .add(lamp.read(self.scene.offset, source, self.context)?)?;
         }
         for (top, object) in objects.iter().enumerate() {
             let inherited = Inherited {
@@ -171,7 +178,7 @@ impl<'a> Assembly<'a> {
             transform: DAffine3::from_translation(self.scene.offset) * transform.as_daffine3(),
             material: Some(self.scene.add(material)?),
             name: Some("floor".into()),
-            top: None,
+            ..Inherited::default()
         };
         let written = schema::Shape::Quad(Default::default());
         let (shape, size) = self.make_shape(&written)?;
@@ -225,6 +232,8 @@ impl<'a> Assembly<'a> {
         let mut transform = object.transform();
         for _ in 0..count {
             inherited.transform = around.transform * transform;
+            let own = object.motion.as_ref().and_then(|it| it.read(transform));
+            inherited.motion = Motion::of_part(around.motion.as_ref(), transform, own.as_ref());
             transform = step * transform;
             if let schema::Shape::Group(members) = &object.shape {
                 members
@@ -291,6 +300,7 @@ impl<'a> Assembly<'a> {
             shape,
             material,
             transform: self.placed(inherited.transform * size),
+            motion: Motion::of_part(inherited.motion.as_ref(), size, None),
         })?;
         self.origin.instances.push(InstanceOrigin {
             placement: self.origin.placements.len(),

@@ -9,7 +9,7 @@ use crate::formats::read_model;
 use crate::formats::ron::{SourceText, Text, schema};
 use crate::scene::error::Result;
 use crate::scene::placement::{place_camera, place_light, rotation_of};
-use crate::scene::{Environment, Instance, NamedCamera, Rigged, Shape};
+use crate::scene::{Environment, Instance, Motion, NamedCamera, Rigged, Shape};
 use glam::DAffine3;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
@@ -151,6 +151,11 @@ impl Assembly<'_> {
         };
         let first = self.scene.instances().len();
         self.add_parts(wanted, index, &inherited, source)?;
+        let fog = self.models[index].scene.fog();
+        if let Some(fog) = fog.filter(|_| wanted.has_lights() && self.scene.fog().is_none()) {
+            let fog = self.adopt(Some((index, fog)))?;
+            self.scene.set_fog(Some(fog))?;
+        }
         let model = &self.models[index];
         let upright = upright(wanted, model);
         let transform = self.placed(inherited.transform * upright);
@@ -241,6 +246,7 @@ impl Assembly<'_> {
             let mesh = model.scene.mesh_of(instance);
             let shape = mesh.map_or(Shape::Sphere, |it| self.meshes.shape(&mut self.scene, it));
             let moved = edit.map_or(DAffine3::IDENTITY, |edit| edit.transform());
+            let within = moved * upright * instance.transform.as_daffine3();
             self.scene.add(Instance {
                 name: match &inherited.name {
                     Some(name) => format!("{name}/{}", instance.name),
@@ -248,8 +254,11 @@ impl Assembly<'_> {
                 },
                 shape,
                 material,
-                transform: self.placed(
-                    inherited.transform * moved * upright * instance.transform.as_daffine3(),
+                transform: self.placed(inherited.transform * within),
+                motion: Motion::of_part(
+                    inherited.motion.as_ref(),
+                    within,
+                    instance.motion.as_ref(),
                 ),
             })?;
             self.origin.instances.push(InstanceOrigin {

@@ -3,7 +3,7 @@
 use crate::formats::common::model::Choices;
 use crate::formats::ron::{ImageSource, schema};
 use crate::scene::placement::is_hidden;
-use crate::scene::{Camera, Image, InlineMaterial, MaterialId, Scene};
+use crate::scene::{Camera, Image, InlineMaterial, MaterialId, Motion, Scene};
 use glam::DAffine3;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -37,6 +37,7 @@ pub struct ModelOrigin {
 pub struct Inherited {
     /// To the file's coordinates.
     pub transform: DAffine3,
+    pub motion: Option<Motion>,
     pub material: Option<MaterialId>,
     pub name: Option<Arc<str>>,
     /// The object at the file's top level that it belongs to.

@@ -3,8 +3,9 @@
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::limits;
 use crate::formats::common::offset::{offset_for, recentred};
-use crate::formats::ron::schema::{Lathe, Mesh as Inline, Quad, Shape as Written};
+use crate::formats::ron::schema::{Curves, Lathe, Mesh as Inline, Quad, Shape as Written};
 use crate::formats::ron::values::Rules;
+use crate::geometry::splines::{Basis, pinned};
 use crate::geometry::{lathe, rounded};
 use crate::scene::Mesh;
 use crate::scene::error::Result;
@@ -59,6 +60,12 @@ pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, D
                 positions
             },
             triangles: inline.triangles.clone(),
+            end_positions: inline
+                .end_positions
+                .iter()
+                .flatten()
+                .map(|it| it.less(offset))
+                .collect(),
             normals: inline.normals.iter().flatten().map(|n| n.0).collect(),
             uvs: [
                 inline
@@ -71,9 +78,43 @@ pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, D
             ],
             ..Mesh::default()
         },
+        Written::Curves(written) => curves(written),
         Written::Model(_) | Written::Group(_) => Mesh::default(),
     };
     Ok((Some(mesh), DAffine3::from_translation(offset)))
+}
+
+fn curves(written: &Curves) -> Mesh {
+    let (mut mesh, root) = (Mesh::default(), written.radius.map_or(0.01, f32::from));
+    let tip = written.tip_radius.map_or(root, f32::from);
+    for (index, strand) in written.strands.iter().enumerate() {
+        let radius = |at: usize| match &written.radii {
+            Some(radii) => radii[index][at].0,
+            None => root + (tip - root) * at as f32 / (strand.len() - 1) as f32,
+        };
+        let points: Vec<_> = strand
+            .iter()
+            .enumerate()
+            .map(|(at, it)| it.0.extend(radius(at)))
+            .collect();
+        mesh.add_strand(match written.smooth {
+            Some(true) => Basis::CatmullRom.flatten(&pinned(&points)),
+            _ => Basis::Linear.flatten(&points),
+        });
+    }
+    mesh.curves.flat = written.flat == Some(true);
+    mesh
+}
+
+impl Rules for Curves {
+    fn broken(&self) -> Option<String> {
+        let lengths = || self.strands.iter().map(Vec::len);
+        if lengths().any(|it| it < 2) {
+            return Some("expected at least two points in each strand".into());
+        }
+        let differs = !self.radii.as_ref()?.iter().map(Vec::len).eq(lengths());
+        differs.then(|| "expected `radii` to have a radius for each point of each strand".into())
+    }
 }
 
 /// By default a floor tile: of side 1, about the origin, facing up.
@@ -105,10 +146,11 @@ impl Rules for Inline {
         let others = [
             self.normals.as_ref().map(Vec::len),
             self.uvs.as_ref().map(Vec::len),
+            self.end_positions.as_ref().map(Vec::len),
         ];
         if let Some(other) = others.into_iter().flatten().find(|&other| other != count) {
             return Some(format!(
-                "expected {count} normals or UVs, one for each position, but found {other}"
+                "expected {count} normals or UVs or end positions, one for each position, but found {other}"
             ));
         }
         let stray = self

@@ -1,11 +1,12 @@
 //! Saving the environment and the lights.
 
 use super::Original;
-use crate::formats::ron::values::{Position, Valid};
+use super::paths::Paths;
+use crate::formats::ron::lamps::Lamp;
 use crate::formats::ron::{Text, schema};
 use crate::scene::EnvironmentSource;
-use crate::scene::error::{Result, bail};
-use crate::scene::{Environment, Light, LightKind, Scene};
+use crate::scene::error::{Result, bail, fault};
+use crate::scene::{Environment, Profile, Scene};
 use glam::{DVec3, EulerRot, Quat, Vec3};
 use std::collections::HashSet;
 use std::path::Path;
@@ -53,13 +54,13 @@ pub fn environment(
 
 pub struct Lights {
     /// Those that the file lists.
-    pub own: Vec<schema::Light>,
+    pub own: Vec<Lamp>,
     /// The placements of models whose lights were edited, and so are among `own` now.
     pub taken_from: HashSet<usize>,
 }
 
 impl Lights {
-    pub fn new(loaded: &Original, edited: &Scene) -> Self {
+    pub fn new(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<Self> {
         let (mut own, mut taken_from) = (edited.lights().to_vec(), HashSet::new());
         // From the back, where a scene's list has the lights of its last model.
         for (index, placement) in loaded.origin.placements.iter().enumerate().rev() {
@@ -71,46 +72,18 @@ impl Lights {
                 }
             }
         }
-        Self {
-            own: own.iter().map(|it| light(it, edited.offset())).collect(),
+        let name_of = &mut |it: &Profile| {
+            paths.to(it
+                .file
+                .as_ref()
+                .ok_or_else(|| fault!("a light's profile came from no file"))?)
+        };
+        let own = own
+            .iter()
+            .map(|it| Lamp::write(it, edited.offset(), name_of));
+        Ok(Self {
+            own: own.collect::<Result<_>>()?,
             taken_from,
-        }
-    }
-}
-
-pub fn light(light: &Light, offset: DVec3) -> schema::Light {
-    let name = Some(light.name.clone());
-    let (color, intensity) = match light.intensity == Vec3::splat(light.intensity.x) {
-        true => (None, Some(light.intensity.x.into())),
-        false => (Some(light.intensity.into()), None),
-    };
-    match light.kind {
-        LightKind::Point { position } => schema::Light::Point(schema::Point {
-            position: Position::of(position, offset),
-            name,
-            color,
-            intensity,
-        }),
-        LightKind::Spot {
-            position,
-            direction,
-            inner,
-            outer,
-        } => schema::Light::Spot(Valid(schema::Spot {
-            position: Position::of(position, offset),
-            direction: Some(direction.normalize_or(Vec3::NEG_Y).into()),
-            inner: Some(inner.min(outer).into()),
-            outer: Some(outer.into()),
-            falloff: Some(light.falloff).filter(|it| *it != Default::default()),
-            name,
-            color,
-            intensity,
-        })),
-        LightKind::Directional { direction } => schema::Light::Directional(schema::Directional {
-            direction: Some(direction.normalize_or(Vec3::NEG_Y).into()),
-            name,
-            color,
-            intensity,
-        }),
+        })
     }
 }

@@ -3,12 +3,13 @@
 use super::Original;
 use super::paths::Paths;
 use crate::formats::ron::Text;
-use crate::formats::ron::fields::Fields;
+use crate::formats::ron::fields::{Describe, Fields};
+use crate::formats::ron::grid::GridReference;
 use crate::formats::ron::map::Map;
 use crate::formats::ron::material::{Material as Written, from_preset};
 use crate::scene::error::{Result, fault};
 use crate::scene::parameter::Usage;
-use crate::scene::{MaterialId, Scene, Texture, make_unique};
+use crate::scene::{Grid, MaterialId, Scene, Texture, make_unique};
 use std::collections::HashMap;
 
 /// Its lists are in the order of the edited scene's materials.
@@ -101,7 +102,7 @@ impl<'a> Materials<'a> {
     fn shortest(&self, index: usize, paths: &Paths) -> Result<Written> {
         let wanted = &self.edited.inline(self.edited.materials().ids()[index]);
         let (name, origin) = (&self.names[index], &self.loaded.origin);
-        let describe = |texture: &Texture, usage: Usage| {
+        let texture = |texture: &Texture, usage: Usage| {
             let (picture, _) = origin
                 .images
                 .iter()
@@ -114,10 +115,16 @@ impl<'a> Materials<'a> {
                 .ok()?;
             Some(Map::write(texture, usage, picture, file))
         };
-        let presets = from_preset(wanted, &describe);
+        let grid =
+            |grid: &Grid| GridReference::of(grid, paths.to(&grid.source.as_ref()?.file).ok()?);
+        let describe = Describe {
+            texture: &texture,
+            grid: &grid,
+        };
+        let presets = from_preset(wanted, describe);
         let imported = origin.models.iter().flat_map(|model| {
             model.materials.iter().filter_map(|start| {
-                let (mut fields, count) = Fields::between(start, wanted, &describe)?;
+                let (mut fields, count) = Fields::between(start, wanted, describe)?;
                 fields.file = Some(paths.to(&model.path).ok()?);
                 fields.name = (start.name != *name).then(|| start.name.as_str().into());
                 fields.variant = model.choices.variant.clone();
@@ -131,7 +138,7 @@ impl<'a> Materials<'a> {
             })
         });
         let best = imported.chain(presets).min_by_key(|(cost, _)| *cost);
-        let unnamed = || fault!("material {name:?} has a texture that came from no file");
+        let unnamed = || fault!("material {name:?} has a texture or a grid that came from no file");
         best.map(|(_, written)| written).ok_or_else(unnamed)
     }
 }

@@ -47,8 +47,9 @@ pub fn to_ron(path: &Path, loaded: &Original, edited: &Scene) -> Result<String> 
 
 fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::Scene> {
     let mut materials = Materials::new(loaded, edited);
-    let lights = lights::Lights::new(loaded, edited);
+    let lights = lights::Lights::new(loaded, edited, paths)?;
     let objects = objects::describe(loaded, edited, &mut materials, &lights, paths)?;
+    let fog = edited.fog().map(|it| materials.name(it));
     let materials = materials.describe(paths)?;
     Ok(schema::Scene {
         camera: Some(Valid(camera(loaded, &edited.camera(), edited.offset()))),
@@ -58,6 +59,7 @@ fn describe(loaded: &Original, edited: &Scene, paths: &Paths) -> Result<schema::
         materials: (!materials.is_empty()).then_some(schema::Named(materials)),
         lamps: (!lights.own.is_empty()).then_some(lights.own),
         objects: Some(objects),
+        fog,
         ..rendered_like(edited)
     })
 }

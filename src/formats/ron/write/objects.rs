@@ -5,8 +5,10 @@ use super::lights::Lights;
 use super::materials::Materials;
 use super::paths::Paths;
 use crate::formats::common::offset::offset_for;
+use crate::formats::ron::motion::Movement;
 use crate::formats::ron::read::{InstanceOrigin, Placement};
 use crate::formats::ron::schema::{self, Named, Object, Shape};
+use crate::formats::ron::values::Valid;
 use crate::scene::error::{Result, bail};
 use crate::scene::{Instance, Scene};
 use glam::{DAffine3, DVec3};
@@ -136,6 +138,15 @@ fn rebase(objects: &mut [Object], paths: &Paths) -> Result<()> {
         })
 }
 
+fn motion_of(placement: &Placement) -> Option<Valid<Movement>> {
+    placement
+        .inherited
+        .motion
+        .as_ref()
+        .map(Movement::write)
+        .map(Valid)
+}
+
 fn shape_object(
     placement: &Placement,
     edit: &InstanceEdit,
@@ -148,6 +159,7 @@ fn shape_object(
         shape: Shape::clone(&placement.shape),
         name: Some(new.name.clone()),
         material: (!is_plain).then(|| materials.name(new.material)),
+        motion: motion_of(placement),
         ..Object::default()
     };
     let transform = placement.inherited.transform;
@@ -224,6 +236,7 @@ fn model_object(
         material: inherited
             .material
             .map(|i| loaded.scene[i].name.as_str().into()),
+        motion: motion_of(placement),
         ..Object::default()
     };
     object.place(
