@@ -53,6 +53,7 @@ class Sheet:
     light: str
     # Without one, the cells are seen in parallel from +Z.
     sensor: str = ""
+    integrator: str = "path"
 
 
 def sheets() -> dict[str, Sheet]:
@@ -114,6 +115,34 @@ def sheets() -> dict[str, Sheet]:
         "instance": tag("shape", "shapegroup", tag("shape", "cube", gold)).replace(">", ' id="group">', 1)
         + shape("instance", '<ref id="group"/>', steps=small + leaning),
     }
+    # Mitsuba gives a linear curve no tangent, so its hair is right only on a B-spline.
+    curves = {
+        "linear curve": shape("linearcurve", matte, filename="curls.txt"),
+        "scaled curve": shape("linearcurve", gold, steps=small + leaning, filename="curls.txt"),
+        "b-spline": shape("bsplinecurve", matte, filename="curls.txt"),
+        "brown hair": shape("bsplinecurve", bsdf("hair"), filename="curls.txt"),
+        "blond hair": shape("bsplinecurve", bsdf("hair", eumelanin=0.2, scale_tilt=6.0), steps=leaning, filename="curls.txt"),
+        "red hair": shape("bsplinecurve", bsdf("hair", eumelanin=0.1, pheomelanin=1.5), steps=behind, filename="curls.txt"),
+        "dyed hair": shape("bsplinecurve", bsdf("hair", sigma_a=orange, azimuthal_roughness=0.7), filename="curls.txt"),
+        "rough hair": shape("bsplinecurve", bsdf("hair", longitudinal_roughness=0.8, int_ior=1.9), filename="curls.txt"),
+    }
+
+    def inside(kind: str, *parts: str, **properties: float | tuple[float, ...]) -> str:
+        return tag("medium", kind, *parts, name="interior", **properties)
+
+    null, milky = bsdf("null"), inside("homogeneous", albedo=orange, scale=3.0)
+    cube = '<transform name="to_world"><translate value="-0.5"/><scale value="2"/>PLACE</transform>'
+    puff, hues = (tag("volume", "gridvolume", cube, name=name, filename=f"{name}.vol") for name in ("sigma_t", "albedo"))
+    media = {
+        "fog": shape("sphere", null, milky),
+        "forwards": shape("sphere", null, inside("homogeneous", tag("phase", "hg", g=0.7), scale=3.0)),
+        "backwards": shape("sphere", null, inside("homogeneous", tag("phase", "hg", g=-0.5), sigma_t=blue, scale=2.0)),
+        "in glass": shape("sphere", bsdf("dielectric"), milky),
+        "in a thin wall": shape("sphere", bsdf("thindielectric"), milky),
+        "ink": shape("sphere", null, inside("homogeneous", sigma_t=orange, albedo=0.0)),
+        "grid": shape("cube", null, inside("heterogeneous", puff, scale=4.0)),
+        "coloured grid": shape("cube", null, inside("heterogeneous", puff, hues, scale=4.0)),
+    }
     wall = tag("shape", "rectangle", '<transform name="to_world"><scale value="20"/></transform>')
     sun = tag("emitter", "directional", '<vector name="direction" value="1 -1 -2"/>', irradiance=(0.5, 0.4, 0.3))
     room = tag("shape", "rectangle", pictured, '<transform name="to_world"><scale value="3"/></transform>')
@@ -124,6 +153,8 @@ def sheets() -> dict[str, Sheet]:
         "bsdfs": Sheet({name: shape("sphere", it) for name, it in balls.items()}, sky),
         "shapes": Sheet(sides, tag("emitter", "envmap", tilted, filename="sky.exr", scale=0.7)),
         "lights": Sheet(lights, wall + sun + tag("emitter", "constant", radiance=(0.05, 0.1, 0.15))),
+        "curves": Sheet(curves, sky),
+        "media": Sheet(media, sky + sun, integrator="volpath"),
         "mirrored": Sheet(whole, room + sky, view("perspective", mirrored + look, fov=30.0, fov_axis="smaller")),
         "clipped": Sheet(whole, room + sky, view("perspective", look, focal_length="30mm", near_clip=4.8, far_clip=7.0)),
         "lens": Sheet(whole, room + sky, view("thinlens", look, fov=60.0, aperture_radius=0.8, focus_distance=3.0)),
@@ -143,6 +174,13 @@ def write_files(folder: Path) -> None:
     }
     for name, texels in images.items():
         mi.Bitmap(texels).write(str(folder / name))
+    z, y, x = np.mgrid[:6, :12, :20] / np.array([5, 11, 19])[:, None, None, None]
+    mi.VolumeGrid((x * y * (1.2 - z)).astype("f4")[..., None]).write(str(folder / "sigma_t.vol"))
+    mi.VolumeGrid(np.stack([x, y, 1 - x * z], -1).astype("f4")).write(str(folder / "albedo.vol"))
+    # They end in points, because Mitsuba leaves a B-spline's ends open.
+    along = list(zip(np.linspace(-1.2, 1.2, 14), [0.001] * 3 + [0.09] * 8 + [0.001] * 3, strict=True))
+    curls = ["".join(f"{t} {y + 0.2 * np.sin(3 * t + y)} {y * t} {r}\n" for t, r in along) for y in np.linspace(-0.7, 0.7, 7)]
+    (folder / "curls.txt").write_text("\n".join(curls))
     side = 9
     points = [(x, y) for y in np.linspace(0, 1, side) for x in np.linspace(0, 1, side)]
     rows = [(2 * x - 1, 2 * y - 1, 2 * (x * (1 - x) + y * (1 - y)) - 0.5, x, y) for x, y in points]
@@ -166,7 +204,7 @@ def to_xml(sheet: Sheet, spp: int) -> str:
     for i, cell in enumerate(sheet.cells.values()):
         x, y = 2.4 * (i % COLUMNS - (COLUMNS - 1) / 2), 2.4 * ((rows - 1) / 2 - i // COLUMNS)
         cells += cell.replace("PLACE", f'<translate x="{x}" y="{y}"/>')
-    return f'<scene version="3.0.0">{tag("integrator", "path", max_depth=12)}{sensor}{sheet.light}{cells}</scene>'
+    return f'<scene version="3.0.0">{tag("integrator", sheet.integrator, max_depth=12)}{sensor}{sheet.light}{cells}</scene>'
 
 
 def errors(ours: Array, theirs: Array, side: int) -> Array:

@@ -23,7 +23,7 @@ import zipfile
 from pathlib import Path
 
 MODELS = {".gltf", ".glb", ".obj", ".ply", ".stl", ".ron", ".3mf", ".fbx", ".usd", ".usda", ".usdc", ".usdz"}
-MODELS |= {".xml", ".pbrt", ".gz"}
+MODELS |= {".xml", ".pbrt", ".gz", ".vdb", ".nvdb", ".vol"}
 MAPS = {".hdr", ".exr"}
 MEMORY = 4 << 30
 SECONDS = 10

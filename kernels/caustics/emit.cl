@@ -19,12 +19,15 @@ FN bool is_in_a_target(global const PhotonParams *photons, float3 point) {
     return false;
 }
 
+FN bool meets(float4 target, float3 origin, float3 direction) {
+    float3 to = target.xyz - origin;
+    return fast_length(to - max(dot(to, direction), 0.0f) * direction) <= target.w;
+}
+
 // A ray belongs to the first target that it meets in their order, which is by size.
 FN bool meets_an_earlier_target(global const PhotonParams *photons, uint own, Ray ray) {
-    for (uint i = 0; i < own; i++) {
-        float3 to = photons->targets[i].xyz - ray.origin;
-        if (fast_length(to - max(dot(to, ray.direction), 0.0f) * ray.direction) <= photons->targets[i].w) return true;
-    }
+    for (uint i = 0; i < own; i++)
+        if (meets(photons->targets[i], ray.origin, ray.direction)) return true;
     return false;
 }
 
@@ -73,6 +76,12 @@ FN Photon emit_from_light(const Scene *scene, float4 target, float choice, float
     float3 from = (point - target.xyz) * reciprocal(target.w);
     float cap = sphere_cap(from);
     float3 direction = sample_towards_sphere(from, cap, u);
+    // Where a light's spread is narrower than the target, that is what is sampled.
+    float slats = light_slats(scene, light), secant = safe_sqrt(1.0f + slats * slats), spread_cap = reciprocal(secant * (secant + slats));
+    if (slats > 0.0f && spread_cap < cap && !(light->flags & LIGHT_DOUBLE_SIDED)) {
+        direction = frame_to_world(frame_from_normal(normal), sample_spherical_cap(u, cap = spread_cap));
+        if (!meets(target, point, direction)) return photon;
+    }
     float cosine = dot(direction, normal);
     if (light->flags & LIGHT_POINT) {
         photon.flux = point_intensity(scene, light, direction);

@@ -18,15 +18,43 @@ FN float3 light_radiance(const Scene *scene, global const Light *light, float2 a
     return spread * light->emission.xyz;
 }
 
-// A flat light's pdf at a point that lies `to` away; its area is in `origin.w`.
-FN float flat_pdf(global const Light *light, float solid_angle, float3 to, float cosine) {
-    return solid_angle > 0.0f ? reciprocal(solid_angle) : ratio(dot(to, to), light->origin.w * fabs(cosine));
+// The part of a flat light that is sampled by area. Its `low` corner and its `size` are shares of the light's two edges.
+typedef struct {
+    float2 low, size;
+    float area;
+    bool is_whole;
+} FlatPart;
+
+// A narrow spread reaches a point only from the disc that is straight over it, so a box around that will do.
+FN FlatPart flat_part(const Scene *scene, global const Light *light, float3 from) {
+    FlatPart whole = {0.0f, 1.0f, light->origin.w, true};
+    float slats = light_slats(scene, light);
+    if (slats == 0.0f) return whole;
+    float3 off = from - light->origin.xyz, normal = light->normal.xyz;
+    float3 along_u = cross(light->v.xyz, normal), along_v = cross(normal, light->u.xyz);
+    float span = dot(light->u.xyz, along_u);
+    float2 middle = (float2)(dot(off, along_u), dot(off, along_v)) * reciprocal(span);
+    float2 reach = (float2)(fast_length(along_u), fast_length(along_v)) * fabs(ratio(dot(off, normal), slats * span));
+    float2 low = max(middle - reach, 0.0f), size = max(min(middle + reach, 1.0f) - low, 0.0f);
+    FlatPart part = {low, size, fabs(span) * size.x * size.y, false};
+    return part.area < 0.5f * whole.area ? part : whole;
+}
+
+// A flat light's pdf at a point that lies `to` away.
+FN float flat_pdf(FlatPart part, float solid_angle, float3 to, float cosine) {
+    return solid_angle > 0.0f && part.is_whole ? reciprocal(solid_angle) : ratio(dot(to, to), part.area * fabs(cosine));
 }
 
 FN LightSample flat_sample(const Scene *scene, global const Light *light, float3 from, float2 u) {
     float2 at = light->flags & LIGHT_PARALLELOGRAM ? u : sample_triangle(u);
     FlatView view = flat_view(scene, light, from);
-    if (view.solid_angle > 0.0f) at = sample_flat_view(light, &view, from, u);
+    FlatPart part = flat_part(scene, light, from);
+    if (!part.is_whole) {
+        at = part.low + u * part.size;
+        if (part.area == 0.0f || !(light->flags & LIGHT_PARALLELOGRAM || at.x + at.y <= 1.0f)) return no_light_sample();
+    } else if (view.solid_angle > 0.0f) {
+        at = sample_flat_view(light, &view, from, u);
+    }
     float3 point = light->origin.xyz + (at.x * light->u.xyz + at.y * light->v.xyz);
     float3 to = point - from, normal = light->normal.xyz;
     LightSample sample = no_light_sample();
@@ -38,7 +66,7 @@ FN LightSample flat_sample(const Scene *scene, global const Light *light, float3
     sample.end = point + copysign(clearance, cosine) * normal;
     sample.finite = true;
     sample.radiance = light_radiance(scene, light, at, normal, cosine);
-    sample.pdf = flat_pdf(light, view.solid_angle, to, cosine);
+    sample.pdf = flat_pdf(part, view.solid_angle, to, cosine);
     return sample;
 }
 
@@ -138,7 +166,9 @@ FN float light_pdf(const Scene *scene, global const Light *light, float3 from, f
 #if SPHERES
     if (light->flags & LIGHT_SPHERE) return factor * sphere_pdf(scene, light, from, direction);
 #endif
-    return factor * flat_pdf(light, flat_view(scene, light, from).solid_angle, point - from, dot(direction, light->normal.xyz));
+    FlatPart part = flat_part(scene, light, from);
+    if (!part.is_whole && part.area == 0.0f) return 0.0f;
+    return factor * flat_pdf(part, flat_view(scene, light, from).solid_angle, point - from, dot(direction, light->normal.xyz));
 }
 
 // Roughly, its centre and its radius.

@@ -44,3 +44,8 @@ FN float spread_factor(global const Material *m, float cosine) {
     if (!SPREAD || m->slats.x == 0.0f) return 1.0f;
     return m->slats.y * max(1.0f - m->slats.x * ratio(safe_sqrt(1.0f - cosine * cosine), max(fabs(cosine), 1e-9f)), 0.0f);
 }
+
+// That cotangent, or 0 for a light without a spread.
+FN float light_slats(const Scene *scene, global const Light *light) {
+    return SPREAD && !(light->flags & LIGHT_POINT) ? scene->materials[scene->instances[light->instance].material].slats.x : 0.0f;
+}

@@ -92,6 +92,11 @@ impl Grid {
         })
     }
 
+    /// Its value at a point of the lattice. One number is given three times.
+    pub fn at(&self, voxel: IVec3) -> Vec3 {
+        self.voxels.at(voxel)
+    }
+
     pub(crate) fn new(voxels: Voxels, transform: Affine3A) -> Self {
         Self {
             voxels: Arc::new(voxels),

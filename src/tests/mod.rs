@@ -22,12 +22,17 @@ macro_rules! under_both_designs {
 mod caustics;
 mod classic;
 mod compilers;
+mod curves;
+mod dispersion;
 mod editing;
 mod film;
 mod guiding;
+mod lamps;
 mod layers;
+mod lenses;
 mod light;
 mod media;
+mod motion;
 mod offsets;
 mod probe;
 mod quick_trees;
@@ -36,17 +41,26 @@ mod restir;
 mod sampling;
 mod scenes;
 mod screen;
+mod subsurface;
 mod tables;
 mod ties;
+mod volumes;
 
 use crate::device::DEVICE;
+use crate::pack::Packer;
 use crate::render::{Design, Film, Filter, Picture, Settings};
-use crate::scene::Scene;
 use crate::scene::random::{Dice, on_sphere};
+use crate::scene::{Features, Scene};
 use crate::session::{Request, Session};
 use glam::{DVec3, Vec3};
 use std::sync::Mutex;
 use std::time::Duration;
+
+const RARE: Features = Features::NULL_SURFACES
+    .union(Features::SPREAD)
+    .union(Features::PROFILES)
+    .union(Features::SUNS)
+    .union(Features::LENSES);
 
 fn square(design: Design, side: u32) -> Settings {
     // A GPU is given the megakernel only for plain scenes, and these tests' programs have every feature.
@@ -78,22 +92,37 @@ fn update(session: &mut Session, change: impl FnOnce(&mut Request)) {
     session.update(request).unwrap();
 }
 
-/// Lends a session whose program has every feature, so that the tests compile few programs.
+/// Lends a session whose program has every feature, so that the tests compile few programs. The costly features have one of their own.
 fn with_session<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Session) -> R) -> R {
-    static GENERAL: [Mutex<Option<Session>>; 2] = [const { Mutex::new(None) }; 2];
+    static GENERAL: [Mutex<Option<Session>>; 4] = [const { Mutex::new(None) }; 4];
+    let features = Packer::default()
+        .analyse(scene, usize::MAX)
+        .unwrap()
+        .features;
+    let is_costly = features.intersects(Features::COSTLY | RARE);
     let settings = Settings {
         editing: true,
         ..settings
     };
-    let general = &GENERAL[usize::from(settings.design == Some(Design::Wavefront))];
+    let general = &GENERAL
+        [2 * usize::from(is_costly) + usize::from(settings.design == Some(Design::Wavefront))];
     let mut general = general.lock().unwrap_or_else(|failed| failed.into_inner());
     let as_if_large = Settings {
         most_awaited: 0,
-        caustics: true,
+        caustics: !is_costly,
         guiding: Some(true),
         ..settings.clone()
     };
-    let everything = || Request::new(scenes::everything(), as_if_large);
+    let everything = || {
+        Request::new(
+            if is_costly {
+                scenes::everything_costly()
+            } else {
+                scenes::everything()
+            },
+            as_if_large,
+        )
+    };
     let mut session = general
         .take()
         .unwrap_or_else(|| Session::new(&DEVICE, everything()).unwrap());
@@ -142,4 +171,10 @@ fn assert_near(got: Vec3, wanted: f32, share: f32, what: impl std::fmt::Debug) {
         got.abs_diff_eq(Vec3::splat(wanted), share * wanted),
         "{what:?}: {got}, and not {wanted}"
     );
+}
+
+#[track_caller]
+fn assert_color(got: Vec3, wanted: Vec3, share: f32, what: impl std::fmt::Debug) {
+    let is_near = (got - wanted).abs().cmple(share * wanted).all();
+    assert!(is_near, "{what:?}: {got}, and not {wanted}");
 }

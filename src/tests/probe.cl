@@ -26,11 +26,13 @@ PROBE(sample_bsdf) {
     s.material = scene.materials + s.instance->material;
     s.geometric_normal = s.normal = (float3)(0.0f, 0.0f, 1.0f);
     s.front = true;
+    s.offset = 0.4f;
     s.uvs = 0.0f;
     s.color = 1.0f;
     s.tangent = (float3)(1.0f, 0.0f, 0.0f);
     s.bitangent = (float3)(0.0f, 1.0f, 0.0f);
     Bsdf bsdf = bsdf_at(&scene, &s, given.xyz, given.w);
+    if (s.material->abbe > 0.0f) bsdf.glass.relative_eta = relative_ior(s.material, (float3)(650.0f, 550.0f, 450.0f));
     BsdfSample sample = bsdf_sample(&bsdf, QUESTION(0).xy, QUESTION(0).z);
     ANSWER(0) = (float4)(sample.direction, 0.0f);
     ANSWER(1) = bsdf_evaluate(&scene, &bsdf, QUESTION(1).xyz);
@@ -49,4 +51,9 @@ PROBE(illuminate) {
         if (s.front || s.material->flags & MATERIAL_DOUBLE_SIDED) pdf += lights_pdf(&scene, to, direction, &s);
     }
     ANSWER(1) = (float4)(0.0f, 0.0f, 0.0f, pdf);
+}
+
+PROBE(sample_phase) {
+    ANSWER(0) = (float4)(phase_sample(given.w, given.xyz, QUESTION(0).xy), 0.0f);
+    ANSWER(1) = phase_evaluate(given.w, dot(given.xyz, QUESTION(1).xyz));
 }

@@ -51,6 +51,7 @@ impl Probe {
     ///   `given.x` asks for any hit.
     /// - `sample_bsdf`: three numbers, and a direction; a sampled direction, and the value and density
     ///   of the one given. `given` is the view, and the ratio of the indices.
+    /// - `sample_phase`: the same. `given` is the direction of travel, and the mean cosine.
     /// - `illuminate`: the same, for the lights at the origin. `given` is the normal there.
     pub fn ask(&self, kernel: &str, given: Vec4, questions: &[[Vec4; 2]]) -> Vec<[Vec4; 2]> {
         let (answers, asked) = (

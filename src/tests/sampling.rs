@@ -93,6 +93,44 @@ fn every_lobe_is_sampled_with_its_pdf() {
     }
 }
 
+fn assert_follows_its_pdf(probe: &Probe, kernel: &str, given: Vec4) {
+    let seen = histogram(&draw(probe, kernel, given));
+    let score = score(&seen, &integral(probe, kernel, given));
+    assert!(score < SUSPICIOUS, "{given} scores {score}");
+}
+
+#[test]
+fn hair_and_dispersive_glass_are_sampled_with_their_pdfs() {
+    use crate::scene::Material;
+    let hair = |color, roughness: f32, azimuthal_roughness| Material {
+        roughness: roughness.into(),
+        azimuthal_roughness,
+        ..Material::hair(color)
+    };
+    let prism = Material {
+        abbe: 2.0,
+        ..glass(0.6, 1.5)
+    };
+    for material in [
+        hair(Vec3::ONE, 0.3, 0.3),
+        hair(Vec3::new(0.6, 0.2, 0.05), 0.7, 0.9),
+        prism,
+    ] {
+        let probe = lobe_probe(material);
+        for view in [Vec3::new(0.1, 0.3, 0.9), Vec3::new(-0.8, 0.2, 0.4)] {
+            assert_follows_its_pdf(&probe, "sample_bsdf", view.normalize().extend(1.5));
+        }
+    }
+}
+
+#[test]
+fn the_phase_function_is_sampled_with_its_pdf() {
+    let probe = lobe_probe(matte(1.0));
+    for g in [-0.7, 0.0, 1e-4, 0.3, 0.85] {
+        assert_follows_its_pdf(&probe, "sample_phase", Vec4::new(0.6, 0.0, 0.8, g));
+    }
+}
+
 #[test]
 fn a_pdf_that_is_a_little_off_is_caught() {
     let given = Vec4::new(0.6, 0.0, 0.8, 1.5);

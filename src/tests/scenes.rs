@@ -406,3 +406,118 @@ pub fn everything() -> Scene {
             ..patchy_sky()
         })
 }
+
+pub fn fog(density: impl Into<Vec3>, albedo: f32) -> InlineMaterial {
+    Material {
+        density: density.into(),
+        ..Material::volume(0.0, Vec3::splat(albedo))
+    }
+}
+
+/// Rising from 0 at its back to 2 at its front, over a few bricks.
+pub fn ramp() -> Grid {
+    let values: Vec<_> = (0..9 * 9 * 20).map(|it| (it / 81) as f32 / 9.5).collect();
+    Grid::dense([9, 9, 20], &values).unwrap()
+}
+
+pub fn with_grid(mut material: InlineMaterial, density: Grid) -> InlineMaterial {
+    material.grids.density = Some(density);
+    material
+}
+
+pub fn strand(points: &[[f32; 3]], radius: f32) -> Option<Mesh> {
+    let mut mesh = Mesh::default();
+    mesh.add_strand(points.iter().map(|it| (Vec3::from(*it), radius)));
+    Some(mesh)
+}
+
+impl Scene {
+    /// Its last instance goes through these transforms, which act in the world.
+    pub(super) fn moving(mut self, by: &[Affine3A]) -> Self {
+        let (last, rest) = (self.instances().len() - 1, [Affine3A::IDENTITY]);
+        let own = self.instances()[last].transform;
+        let places: Vec<_> = rest
+            .iter()
+            .chain(by)
+            .map(|it| (*it * own).as_daffine3())
+            .collect();
+        let id = self.instances().ids()[last];
+        self.edit(id, |it| it.motion = Motion::through(&places))
+            .unwrap();
+        self
+    }
+
+    pub(super) fn with_lamp(mut self, light: Light) -> Self {
+        self.add(light).unwrap();
+        self
+    }
+}
+
+/// The room, with something of each costly feature, and of those that few scenes have.
+pub fn everything_costly() -> Scene {
+    let mut deforming = globe(3);
+    deforming.end_positions = deforming.positions.iter().map(|it| 1.5 * *it).collect();
+    let profile = Profile::new(vec![0.0, 90.0], vec![0.0, 360.0], vec![1.0; 4]).unwrap();
+    let (position, direction, across) = (Vec3::ZERO, Vec3::NEG_Y, Vec3::X);
+    let prism = Material {
+        abbe: 20.0,
+        ..glass(0.0, 1.5)
+    };
+    let pane = Material {
+        solid: false,
+        ..glass(0.0, 1.5)
+    };
+    let mut scene = room()
+        .with_box(
+            [0.4, 0.4, 0.0],
+            [0.5; 3],
+            with_grid(fog([2.0; 3], 0.9), ramp()),
+        )
+        .with(
+            SPHERE,
+            at([0.5, -0.7, 0.5], [0.2; 3]),
+            Material::subsurface(Vec3::splat(0.8), Vec3::splat(0.05)),
+        )
+        .with(SPHERE, at([-0.5, 0.5, 0.5], [0.2; 3]), prism)
+        .moving(&[Affine3A::from_translation(0.1 * Vec3::X)])
+        .with(Some(deforming), at([0.0, 0.5, -0.5], [0.1; 3]), pane)
+        .with(
+            strand(&[[0., -1., 0.8], [0.1, 0., 0.8]], 0.02),
+            Affine3A::IDENTITY,
+            Material::hair(Vec3::splat(0.5)),
+        )
+        .with_lamp(Light {
+            spread: 90.0,
+            ..Light::new(
+                LightKind::Disc {
+                    position,
+                    direction,
+                    radius: 0.1,
+                },
+                Vec3::ONE,
+            )
+        })
+        .with_lamp(Light {
+            angle: 5.0,
+            ..Light::new(LightKind::Directional { direction }, Vec3::ONE)
+        })
+        .with_lamp(Light {
+            profile: Some(profile.into()),
+            ..Light::new(
+                LightKind::Photometric {
+                    position,
+                    direction,
+                    across,
+                },
+                Vec3::ONE,
+            )
+        })
+        .under(patchy_sky());
+    scene
+        .set_camera(Camera {
+            blades: 5,
+            ..scene.camera()
+        })
+        .unwrap();
+    scene
+}

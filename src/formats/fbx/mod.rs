@@ -196,7 +196,7 @@ impl File {
                 snapshot
                     .parts
                     .extend(pieces.meshes.iter().map(|(slot, mesh)| Part {
-motion: None,
+                        motion: None,
                         name: name(),
                         mesh: Some(mesh.clone()),
                         material: material::index(node.materials.get(*slot).map(|it| &**it), scene),

@@ -354,9 +354,17 @@ fn material(json: Object) -> Result<InlineMaterial> {
 
 /// The volume's attenuation is all of its extinction, and the colour is what a deep one reflects.
 fn scatter_inside(json: Object, mut material: InlineMaterial) -> Result<InlineMaterial> {
-    let color = json.value("multiscatterColorFactor", json.value("multiscatterColor", Vec3::ZERO)?)?;
-    let (color, g) = (color.clamp(Vec3::ZERO, Vec3::ONE), json.value("scatterAnisotropy", 0.0f32)?);
-    let left = material.attenuation_color.clamp(Vec3::splat(1e-30), Vec3::ONE);
+    let color = json.value(
+        "multiscatterColorFactor",
+        json.value("multiscatterColor", Vec3::ZERO)?,
+    )?;
+    let (color, g) = (
+        color.clamp(Vec3::ZERO, Vec3::ONE),
+        json.value("scatterAnisotropy", 0.0f32)?,
+    );
+    let left = material
+        .attenuation_color
+        .clamp(Vec3::splat(1e-30), Vec3::ONE);
     let density = (left.ln() / material.attenuation_distance).abs();
     if !(material.solid && color != Vec3::ZERO && density.is_finite() && density != Vec3::ZERO) {
         return Ok(material);
@@ -366,17 +374,26 @@ fn scatter_inside(json: Object, mut material: InlineMaterial) -> Result<InlineMa
         let share = std::mem::replace(&mut material.diffuse_transmission, 0.0.into());
         let tint = material.diffuse_transmission_color.clone();
         let under = InlineMaterial {
-            base_color: Color { factor: color * tint.factor, ..tint },
+            base_color: Color {
+                factor: color * tint.factor,
+                ..tint
+            },
             subsurface: 1.0.into(),
-            subsurface_radius: (density * (1.0 - g.clamp(-0.99, 0.99))).max(Vec3::splat(1e-12)).recip(),
+            subsurface_radius: (density * (1.0 - g.clamp(-0.99, 0.99)))
+                .max(Vec3::splat(1e-12))
+                .recip(),
             ..material.clone()
         };
         (material.blend, material.second) = (share, Some(Box::new(under)));
         return Ok(material);
     }
     // Kulla and Conty 2017, as in `kernels/integrator/shade_subsurface.cl`.
-    let s = 4.09712 + 4.20863 * color - (9.59217 + color * (41.6808 + 17.7126 * color)).map(f32::sqrt);
-    (material.density, material.albedo) = (density, (1.0 - s * s) / (1.0 - g.clamp(-0.99, 0.99) * s * s));
+    let s =
+        4.09712 + 4.20863 * color - (9.59217 + color * (41.6808 + 17.7126 * color)).map(f32::sqrt);
+    (material.density, material.albedo) = (
+        density,
+        (1.0 - s * s) / (1.0 - g.clamp(-0.99, 0.99) * s * s),
+    );
     (material.attenuation_color, material.phase_anisotropy) = (Vec3::ONE, g);
     Ok(material)
 }

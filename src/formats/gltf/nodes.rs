@@ -179,19 +179,26 @@ pub fn light(written: &schema::Light, node: &schema::Node) -> Result<Light> {
     let inner = written.spot.inner_cone_angle.to_degrees().clamp(0.0, outer);
     let color = written.color.map_or(Vec3::ONE, Vec3::from);
     let kind = match written.r#type.as_str() {
-            "point" => LightKind::Point { position },
-            "spot" => LightKind::Spot {
-                position,
-                direction,
-                inner,
-                outer,
-            },
-            "directional" => LightKind::Directional { direction },
-            other => bail!("unknown type of light {other:?}; expected point, spot or directional"),
+        "point" => LightKind::Point { position },
+        "spot" => LightKind::Spot {
+            position,
+            direction,
+            inner,
+            outer,
+        },
+        "directional" => LightKind::Directional { direction },
+        other => bail!("unknown type of light {other:?}; expected point, spot or directional"),
     };
     Ok(Light {
-        name: written.name.clone().or(node.name.clone()).unwrap_or(written.r#type.clone()),
-        ..Light::new(kind, (color * written.intensity.unwrap_or(1.0)).max(Vec3::ZERO))
+        name: written
+            .name
+            .clone()
+            .or(node.name.clone())
+            .unwrap_or(written.r#type.clone()),
+        ..Light::new(
+            kind,
+            (color * written.intensity.unwrap_or(1.0)).max(Vec3::ZERO),
+        )
     })
 }
 

@@ -11,7 +11,10 @@ const UNSPLIT: u8 = 16;
 
 /// It must give exactly `size` bytes.
 pub fn inflate(bytes: &[u8], size: usize) -> Result<Vec<u8>> {
-    let (mut stream, mut out) = (flate2::read::ZlibDecoder::new(bytes).take(size as u64 + 1), Vec::new());
+    let (mut stream, mut out) = (
+        flate2::read::ZlibDecoder::new(bytes).take(size as u64 + 1),
+        Vec::new(),
+    );
     match stream.read_to_end(&mut out) {
         Ok(got) if got == size => Ok(out),
         Ok(_) => bail!("a compressed block is not of the size that it should be"),
@@ -30,20 +33,24 @@ pub fn decompress(bytes: &[u8], most: usize) -> Result<Vec<u8>> {
     } else if flags & COPIED != 0 {
         return Ok(header.take(size)?.to_vec());
     } else if flags & BITS_SHUFFLED != 0 || ![1, 3].contains(&(flags >> 5)) {
-        bail!("its Blosc compression is neither LZ4 nor zlib; save it again with OpenVDB's own, or with none");
+        bail!(
+            "its Blosc compression is neither LZ4 nor zlib; save it again with OpenVDB's own, or with none"
+        );
     }
     let (width, mut out) = (usize::from(width), Vec::with_capacity(size));
     while out.len() < size {
         let length = block_size.min(size - out.len());
         let mut streams = Cursor::new(bytes, header.next::<u32>()? as usize);
-        let is_split = flags & UNSPLIT == 0 && width <= 16 && length == block_size && length / width >= 128;
+        let is_split =
+            flags & UNSPLIT == 0 && width <= 16 && length == block_size && length / width >= 128;
         let parts = if is_split { width } else { 1 };
         let mut block = Vec::with_capacity(length);
         for _ in 0..parts {
             let (packed, wanted) = (streams.counted()?, length / parts);
             block.extend(match flags >> 5 {
                 _ if packed.len() == wanted => packed.to_vec(),
-                1 => lz4_flex::decompress(packed, wanted).map_err(|e| fault!("a compressed block is damaged: {e}"))?,
+                1 => lz4_flex::decompress(packed, wanted)
+                    .map_err(|e| fault!("a compressed block is damaged: {e}"))?,
                 _ => inflate(packed, wanted)?,
             });
         }
@@ -51,7 +58,11 @@ pub fn decompress(bytes: &[u8], most: usize) -> Result<Vec<u8>> {
             bail!("a compressed block is not of the size that it should be");
         }
         // The first bytes of all values come first.
-        let values = if flags & SHUFFLED != 0 { length / width } else { 0 };
+        let values = if flags & SHUFFLED != 0 {
+            length / width
+        } else {
+            0
+        };
         out.extend((0..values * width).map(|i| block[i % width * values + i / width]));
         out.extend(&block[values * width..]);
     }

@@ -41,7 +41,9 @@ pub struct GridFile<'a> {
 
 impl<'a> GridFile<'a> {
     pub fn open(path: &'a Path, context: &'a ReadContext) -> Result<Self> {
-        let read = context.open(path).and_then(|it| Self::list(it, path, context));
+        let read = context
+            .open(path)
+            .and_then(|it| Self::list(it, path, context));
         read.map_err(|e| e.in_file(path))
     }
 
@@ -62,8 +64,15 @@ impl<'a> GridFile<'a> {
     }
 
     fn find(&self, names: &[&str]) -> Option<&Entry> {
-        let named = |name: &&str| self.entries.iter().find(|it| it.name.eq_ignore_ascii_case(name));
-        names.iter().filter_map(named).find(|it| it.channels.is_ok())
+        let named = |name: &&str| {
+            self.entries
+                .iter()
+                .find(|it| it.name.eq_ignore_ascii_case(name))
+        };
+        names
+            .iter()
+            .filter_map(named)
+            .find(|it| it.channels.is_ok())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -74,7 +83,8 @@ impl<'a> GridFile<'a> {
     fn usual(&self) -> Result<&Entry> {
         let with = |channels| self.entries.iter().find(|it| it.channels == Ok(channels));
         let any = self.find(&["density"]).or(with(1)).or(with(3));
-        any.or(self.entries.first()).ok_or_else(|| fault!("it holds no grid"))
+        any.or(self.entries.first())
+            .ok_or_else(|| fault!("it holds no grid"))
     }
 
     /// In the file's own space. With `kelvin`, its values times that are temperatures, and it gives their glow.
@@ -84,7 +94,9 @@ impl<'a> GridFile<'a> {
             || self.usual(),
             |name| {
                 let named = self.entries.iter().find(|it| it.name == name);
-                named.or(self.find(&[name])).ok_or_else(|| unknown("grid", name, known))
+                named
+                    .or(self.find(&[name]))
+                    .ok_or_else(|| unknown("grid", name, known))
             },
         );
         let read = |entry| {
@@ -104,7 +116,9 @@ impl<'a> GridFile<'a> {
     fn decode(&self, entry: &Entry) -> Result<Grid> {
         let decoded = match &entry.channels {
             Ok(_) => (entry.decode)(&self.bytes, self.context),
-            Err(kind) => Err(fault!("its values are {kind}; expected floats, or three of them")),
+            Err(kind) => Err(fault!(
+                "its values are {kind}; expected floats, or three of them"
+            )),
         };
         let sound = decoded.and_then(|it| match it.transform.inverse().is_finite() {
             true => Ok(it),
@@ -124,10 +138,14 @@ impl<'a> GridFile<'a> {
         if colors.is_some_and(|it| std::ptr::eq(it, usual)) {
             let filled = |_, color: Vec3| Vec3::splat(f32::from(u8::from(color != Vec3::ZERO)));
             density = Grid::new(density.voxels.map(filled)?, density.transform);
-            self.context.warn(self.path, "it has no density, which is taken to be 1 wherever it has a colour");
+            self.context.warn(
+                self.path,
+                "it has no density, which is taken to be 1 wherever it has a colour",
+            );
         } else if usual.is_level_set {
             material.density /= density.transform.matrix3.determinant().abs().cbrt();
-            self.context.warn(self.path, "its level set is shown as a dense fog");
+            self.context
+                .warn(self.path, "its level set is shown as a dense fog");
         }
         if let Some(flame) = self.find(&["flame", "flames", "temperature"]) {
             let heat = self.decode(flame)?;
@@ -135,7 +153,10 @@ impl<'a> GridFile<'a> {
             let hottest = heat.voxels.largest().max(f32::MIN_POSITIVE);
             material.grids.emission = Some(glow(&heat, FLAME.0 / hottest)?);
             material.medium_emission = Vec3::splat(FLAME.1 * 32.0 / size / brightness(FLAME.0));
-            let what = format!("its grid {:?} is taken as a flame of up to {} K", flame.name, FLAME.0);
+            let what = format!(
+                "its grid {:?} is taken as a flame of up to {} K",
+                flame.name, FLAME.0
+            );
             self.context.warn(self.path, what);
         }
         material.grids.density = Some(density);
@@ -155,7 +176,10 @@ fn glow(temperatures: &Grid, kelvin: f32) -> Result<Grid> {
         // Nothing is seen to glow below the Draper point, about 800 K.
         black_body_tint(kelvin) * brightness(kelvin) * (kelvin / 200.0 - 3.5).clamp(0.0, 1.0)
     };
-    Ok(Grid::new(temperatures.voxels.map(color)?, temperatures.transform))
+    Ok(Grid::new(
+        temperatures.voxels.map(color)?,
+        temperatures.transform,
+    ))
 }
 
 /// From the cube of side 1 about the origin to a box around the grids that show.
@@ -165,7 +189,8 @@ pub fn box_around(grids: &Grids) -> Option<Affine3A> {
     let unit = Bounds::around([Vec3::splat(-0.5), Vec3::splat(0.5)]);
     let corners = shown().flat_map(|it| {
         let to_first = first.inverse() * it.box_transform();
-        unit.corners().map(|corner| to_first.transform_point3(corner))
+        unit.corners()
+            .map(|corner| to_first.transform_point3(corner))
     });
     let all = Bounds::around(corners).union(unit);
     Some(first * Affine3A::from_translation(all.center()) * Affine3A::from_scale(all.size()))

@@ -51,8 +51,13 @@ pub fn list(input: &mut Input) -> Result<Vec<Entry>> {
         }
         at = cursor.at;
         for (name, header) in headers {
-            let ([size, stored_size], [kind, class]) = (header.get::<[u64; 2]>(0)?, header.get::<[u32; 2]>(32)?);
-            let stored = Stored { start: at, size: size as usize, codec };
+            let ([size, stored_size], [kind, class]) =
+                (header.get::<[u64; 2]>(0)?, header.get::<[u32; 2]>(32)?);
+            let stored = Stored {
+                start: at,
+                size: size as usize,
+                codec,
+            };
             at = at.saturating_add(stored_size as usize);
             if at > file_size {
                 bail!("it ends too soon: it is cut short, or damaged");
@@ -66,7 +71,9 @@ pub fn list(input: &mut Input) -> Result<Vec<Entry>> {
                     _ => Err(format!("of NanoVDB's type {kind}")),
                 },
                 is_level_set,
-                decode: Box::new(move |bytes, context| decode(&stored.unpack(bytes, context)?, kind, is_level_set, context)),
+                decode: Box::new(move |bytes, context| {
+                    decode(&stored.unpack(bytes, context)?, kind, is_level_set, context)
+                }),
             });
         }
     }
@@ -101,40 +108,56 @@ fn decode(bytes: &[u8], kind: u32, is_level_set: bool, context: &ReadContext) ->
     let mut builder = TreeBuilder::new(channels, transform, is_level_set, context);
     let tree = grid.moved(GRID_BYTES as i64);
     let root = tree.moved(tree.get(24)?);
-    let background = value(root, 28, channels)?;
     let first_tile = (36 + 12 * channels).next_multiple_of(32);
     for index in 0..root.get::<u32>(24)? as usize {
         let tile = root.moved((first_tile + 32 * index) as i64);
         let (key, child) = (tile.get::<u64>(0)?, tile.get::<i64>(8)?);
         let origin = IVec3::from([42, 21, 0].map(|shift| ((key >> shift) as i32) << 12));
-        match value(tile, 20, channels)? {
-            _ if child != 0 => node(root.moved(child), origin, UPPER, kind, &background, &mut builder)?,
-            value if value == background => {}
-            value => builder.add_tile(origin, ROOT_TILE_SIDE, &value)?,
+        match child {
+            0 => builder.add_tile(
+                origin,
+                ROOT_TILE_SIDE,
+                &value(tile, 20, channels)?,
+                tile.get::<u32>(16)? != 0,
+            )?,
+            _ => node(root.moved(child), origin, UPPER, kind, &mut builder)?,
         }
     }
     builder.finish()
 }
 
 fn value(cursor: Cursor, offset: usize, numbers: usize) -> Result<Vec<f32>> {
-    Ok(bytemuck::pod_collect_to_vec(cursor.moved(offset as i64).take(4 * numbers)?))
+    Ok(bytemuck::pod_collect_to_vec(
+        cursor.moved(offset as i64).take(4 * numbers)?,
+    ))
 }
 
-fn node(at: Cursor, origin: IVec3, level: Level, kind: u32, background: &[f32], builder: &mut TreeBuilder) -> Result<()> {
+fn node(
+    at: Cursor,
+    origin: IVec3,
+    level: Level,
+    kind: u32,
+    builder: &mut TreeBuilder,
+) -> Result<()> {
     builder.count(level.children())?;
-    let (mask_bytes, entry_bytes) = (level.children() / 8, (4 * builder.channels).next_multiple_of(8));
-    let children = at.moved(32 + mask_bytes as i64).take(mask_bytes)?;
+    let (mask_bytes, entry_bytes) = (
+        level.children() / 8,
+        (4 * builder.channels).next_multiple_of(8),
+    );
+    let (active, children) = at.moved(32).take(2 * mask_bytes)?.split_at(mask_bytes);
     for index in 0..level.children() {
-        let (entry, origin) = (64 + 2 * mask_bytes + index * entry_bytes, level.child_origin(origin, index));
+        let (entry, origin) = (
+            64 + 2 * mask_bytes + index * entry_bytes,
+            level.child_origin(origin, index),
+        );
         if !bit(children, index) {
             let value = value(at, entry, builder.channels)?;
-            if value != background {
-                builder.add_tile(origin, level.child_side, &value)?;
-            }
+            builder.add_tile(origin, level.child_side, &value, bit(active, index))?;
         } else if level == UPPER {
-            node(at.moved(at.get(entry)?), origin, LOWER, kind, background, builder)?;
+            node(at.moved(at.get(entry)?), origin, LOWER, kind, builder)?;
         } else {
-            builder.add_leaf(origin, leaf(at.moved(at.get(entry)?), kind)?)?;
+            let at = at.moved(at.get(entry)?);
+            builder.add_leaf(origin, leaf(at, kind)?, at.moved(16).take(LEAF_VOXELS / 8)?)?;
         }
     }
     Ok(())
@@ -150,5 +173,7 @@ fn leaf(at: Cursor, kind: u32) -> Result<Vec<f32>> {
     let [least, step] = at.get::<[f32; 2]>(80)?;
     let codes: Vec<u16> = bytemuck::pod_collect_to_vec(at.moved(96).take(LEAF_VOXELS * bits / 8)?);
     let code = |i: usize| u32::from(codes[i * bits / 16]) >> (i * bits % 16) & ((1 << bits) - 1);
-    Ok((0..LEAF_VOXELS).map(|it| least + step * code(it) as f32).collect())
+    Ok((0..LEAF_VOXELS)
+        .map(|it| least + step * code(it) as f32)
+        .collect())
 }

@@ -38,7 +38,9 @@ pub fn list(input: &mut Input) -> Result<Vec<Entry>> {
     }
     let [version, _, _] = header.next::<[u32; 3]>()?;
     if version < OLDEST_VERSION {
-        bail!("it is of version {version}, and the oldest that is read is {OLDEST_VERSION}; save it again");
+        bail!(
+            "it is of version {version}, and the oldest that is read is {OLDEST_VERSION}; save it again"
+        );
     } else if header.next::<u8>()? == 0 {
         bail!("it was written as a stream, with no list of its grids; save it again as a file");
     }
@@ -59,19 +61,27 @@ pub fn list(input: &mut Input) -> Result<Vec<Entry>> {
         let about = metadata(&mut cursor)?;
         let (encoding, transform) = (encoding(&kind, compression), transform(&mut cursor));
         let value = |name: &str| Cursor::new(about.get(name).copied().unwrap_or_default(), 0);
-        let corners = ["file_bbox_min", "file_bbox_max"].map(|it| value(it).next().unwrap_or_default());
+        let corners =
+            ["file_bbox_min", "file_bbox_max"].map(|it| value(it).next().unwrap_or_default());
         if encoding.is_some() {
             tree::check(value("file_voxel_count").next().unwrap_or(0), corners)?;
         }
-        let is_level_set = about.get("class") == Some(&&b"level set"[..]) && encoding.is_some_and(|it| it.channels == 1);
+        let is_level_set = about.get("class") == Some(&&b"level set"[..])
+            && encoding.is_some_and(|it| it.channels == 1);
         trees.insert(unique_name.clone(), (cursor.at, encoding));
         // One grid may share another's tree.
-        let shared = trees.get(if parent.is_empty() { &unique_name } else { &parent });
-        let (first_byte, encoding) = *shared.ok_or_else(|| fault!("a grid shares the tree of one that is missing"))?;
+        let shared = trees.get(if parent.is_empty() {
+            &unique_name
+        } else {
+            &parent
+        });
+        let (first_byte, encoding) =
+            *shared.ok_or_else(|| fault!("a grid shares the tree of one that is missing"))?;
         let channels = encoding.map(|it| it.channels).ok_or(format!("{kind:?}"));
         let decode = move |bytes: &[u8], context: &ReadContext| {
             let encoding = encoding.ok_or_else(|| fault!("its values are of an unknown kind"))?;
-            let builder = TreeBuilder::new(encoding.channels, transform.clone()?, is_level_set, context);
+            let builder =
+                TreeBuilder::new(encoding.channels, transform.clone()?, is_level_set, context);
             read_tree(Cursor::new(bytes, first_byte), encoding, builder)
         };
         entries.push(Entry {
@@ -92,7 +102,11 @@ fn metadata<'a>(cursor: &mut Cursor<'a>) -> Result<HashMap<String, &'a [u8]>> {
 
 fn encoding(kind: &str, compression: u32) -> Option<Encoding> {
     let plain = kind.strip_suffix("_HalfFloat");
-    let (channels, width) = match plain.unwrap_or(kind).strip_prefix("Tree_")?.strip_suffix("_5_4_3")? {
+    let (channels, width) = match plain
+        .unwrap_or(kind)
+        .strip_prefix("Tree_")?
+        .strip_suffix("_5_4_3")?
+    {
         "float" => (1, 4),
         "double" => (1, 8),
         "vec3s" => (3, 4),
@@ -115,7 +129,9 @@ fn transform(cursor: &mut Cursor) -> Result<DAffine3> {
         "ScaleMap" => scale(cursor),
         "TranslationMap" => Ok(DAffine3::from_translation(cursor.next()?)),
         "ScaleTranslateMap" => Ok(DAffine3::from_translation(cursor.next()?) * scale(cursor)?),
-        "AffineMap" | "UnitaryMap" => Ok(DAffine3::from_mat4(DMat4::from_cols_array(&cursor.next()?))),
+        "AffineMap" | "UnitaryMap" => {
+            Ok(DAffine3::from_mat4(DMat4::from_cols_array(&cursor.next()?)))
+        }
         _ => bail!("its transform is a {kind:?}; expected a linear one. Resample it"),
     }
 }
@@ -151,45 +167,55 @@ fn read_tree<'a>(cursor: Cursor<'a>, encoding: Encoding, builder: TreeBuilder<'a
     let [tiles, children] = reader.cursor.next::<[u32; 2]>()?;
     for _ in 0..tiles {
         let (origin, value) = (reader.cursor.next()?, reader.value()?);
-        if reader.cursor.next::<u8>()? != 0 || value != reader.background {
-            reader.builder.add_tile(origin, ROOT_TILE_SIDE, &value)?;
-        }
+        let is_active = reader.cursor.next::<u8>()? != 0;
+        reader
+            .builder
+            .add_tile(origin, ROOT_TILE_SIDE, &value, is_active)?;
     }
     for _ in 0..children {
         let origin = reader.cursor.next()?;
         reader.node(origin, UPPER)?;
     }
     for origin in std::mem::take(&mut reader.leaves) {
-        let values = reader.values(LEAF_VOXELS)?;
-        reader.builder.add_leaf(origin, values)?;
+        let active = reader.cursor.take(LEAF_VOXELS / 8)?;
+        let values = reader.values(active)?;
+        reader.builder.add_leaf(origin, values, active)?;
     }
     reader.builder.finish()
 }
 
 impl TreeReader<'_> {
     fn value(&mut self) -> Result<Vec<f32>> {
-        let Encoding { channels, width, .. } = self.encoding;
+        let Encoding {
+            channels, width, ..
+        } = self.encoding;
         Ok(numbers(self.cursor.take(channels * width)?, width))
     }
 
     fn node(&mut self, origin: IVec3, level: Level) -> Result<()> {
         let children = self.cursor.take(level.children() / 8)?;
-        let values = self.values(level.children())?;
+        let active = self.cursor.take(level.children() / 8)?;
+        let values = self.values(active)?;
         for (index, value) in values.chunks(self.encoding.channels).enumerate() {
             let origin = level.child_origin(origin, index);
             match bit(children, index) {
                 true if level == UPPER => self.node(origin, LOWER)?,
-                true => self.cursor.take(LEAF_VOXELS / 8).map(|_| self.leaves.push(origin))?,
-                false if value == self.background => {}
-                false => self.builder.add_tile(origin, level.child_side, value)?,
+                true => self
+                    .cursor
+                    .take(LEAF_VOXELS / 8)
+                    .map(|_| self.leaves.push(origin))?,
+                false => {
+                    self.builder
+                        .add_tile(origin, level.child_side, value, bit(active, index))?
+                }
             }
         }
         Ok(())
     }
 
-    /// A node's mask of active values, and the values. Inactive ones may be left out if they are of two kinds at most.
-    fn values(&mut self, count: usize) -> Result<Vec<f32>> {
-        let (active, layout) = (self.cursor.take(count / 8)?, self.cursor.next::<u8>()?);
+    /// A node's values, from its mask of the active ones. Inactive ones may be left out if they are of two kinds at most.
+    fn values(&mut self, active: &[u8]) -> Result<Vec<f32>> {
+        let (count, layout) = (8 * active.len(), self.cursor.next::<u8>()?);
         let mut inactive = [self.background.clone(), self.background.clone()];
         match layout {
             0 | 6 => {}
@@ -198,7 +224,10 @@ impl TreeReader<'_> {
             5 => inactive = [self.value()?, self.value()?],
             _ => bail!("a node is damaged"),
         }
-        let second = (3..=5).contains(&layout).then(|| self.cursor.take(count / 8)).transpose()?;
+        let second = (3..=5)
+            .contains(&layout)
+            .then(|| self.cursor.take(count / 8))
+            .transpose()?;
         if layout == 6 || self.encoding.compression & ACTIVE_ONLY == 0 {
             return self.listed(count);
         }
@@ -212,11 +241,20 @@ impl TreeReader<'_> {
     }
 
     fn listed(&mut self, count: usize) -> Result<Vec<f32>> {
-        let Encoding { channels, listed_width, compression, .. } = self.encoding;
+        let Encoding {
+            channels,
+            listed_width,
+            compression,
+            ..
+        } = self.encoding;
         let size = count * channels * listed_width;
         // An empty list of half floats has not even a length.
         let has_length = compression & (ZIP | BLOSC) != 0 && (size > 0 || listed_width != 2);
-        let length = if has_length { self.cursor.next::<i64>()? } else { -(size as i64) };
+        let length = if has_length {
+            self.cursor.next::<i64>()?
+        } else {
+            -(size as i64)
+        };
         let stored = self.cursor.take(length.unsigned_abs() as usize)?;
         let bytes = match length {
             ..=0 => stored.to_vec(),
@@ -224,7 +262,10 @@ impl TreeReader<'_> {
             _ => blosc::inflate(stored, size)?,
         };
         if bytes.len() != size {
-            bail!("a node has {} bytes of values; expected {size}", bytes.len());
+            bail!(
+                "a node has {} bytes of values; expected {size}",
+                bytes.len()
+            );
         }
         Ok(numbers(&bytes, listed_width))
     }

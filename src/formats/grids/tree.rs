@@ -1,5 +1,6 @@
 //! What the trees of OpenVDB and NanoVDB share: nodes of 32, 16 and 8 children a side, counted with Z fastest.
 
+use super::cursor::bit;
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::limits;
 use crate::scene::grid::{LEAF_SIDE, LEAF_VOXELS, Leaf, Voxels, lattice};
@@ -13,8 +14,14 @@ pub struct Level {
     pub child_side: i32,
 }
 
-pub const UPPER: Level = Level { side: 32, child_side: 128 };
-pub const LOWER: Level = Level { side: 16, child_side: 8 };
+pub const UPPER: Level = Level {
+    side: 32,
+    child_side: 128,
+};
+pub const LOWER: Level = Level {
+    side: 16,
+    child_side: 8,
+};
 pub const ROOT_TILE_SIDE: i32 = 4096;
 
 impl Level {
@@ -24,7 +31,9 @@ impl Level {
 
     pub fn child_origin(self, origin: IVec3, index: usize) -> IVec3 {
         let (index, side) = (index as i32, self.side);
-        origin.wrapping_add(IVec3::new(index / side / side, index / side % side, index % side) * self.child_side)
+        origin.wrapping_add(
+            IVec3::new(index / side / side, index / side % side, index % side) * self.child_side,
+        )
     }
 }
 
@@ -46,7 +55,12 @@ pub struct TreeBuilder<'a> {
 }
 
 impl<'a> TreeBuilder<'a> {
-    pub fn new(channels: usize, transform: DAffine3, is_level_set: bool, context: &'a ReadContext) -> Self {
+    pub fn new(
+        channels: usize,
+        transform: DAffine3,
+        is_level_set: bool,
+        context: &'a ReadContext,
+    ) -> Self {
         Self {
             channels,
             transform,
@@ -61,7 +75,9 @@ impl<'a> TreeBuilder<'a> {
     fn densities(&self, values: &mut [f32]) {
         let voxel = self.transform.matrix3.x_axis.length() as f32;
         if self.is_level_set {
-            values.iter_mut().for_each(|it| *it = (0.5 - *it / voxel).clamp(0.0, 1.0));
+            values
+                .iter_mut()
+                .for_each(|it| *it = (0.5 - *it / voxel).clamp(0.0, 1.0));
         }
     }
 
@@ -72,25 +88,37 @@ impl<'a> TreeBuilder<'a> {
         limits::VOXELS.check(self.voxels_seen / 2)
     }
 
-    pub fn add_tile(&mut self, origin: IVec3, side: i32, value: &[f32]) -> Result<()> {
-        if !self.is_level_set && value.iter().all(|it| *it <= 0.0) {
-            return Ok(());
-        }
-        let mut value = value.to_vec();
-        self.densities(&mut value);
-        if value != [0.0] {
+    /// Only a level set has a use for values that are not active.
+    pub fn add_tile(
+        &mut self,
+        origin: IVec3,
+        side: i32,
+        value: &[f32],
+        is_active: bool,
+    ) -> Result<()> {
+        let is_filled = match self.is_level_set {
+            true => value[0] < 0.0,
+            false => is_active && value.iter().any(|it| *it > 0.0),
+        };
+        if is_filled {
+            let mut value = value.to_vec();
+            self.densities(&mut value);
             self.count((side as usize).pow(3))?;
             let (first, leaf) = (origin.div_euclid(IVec3::splat(LEAF_SIDE)), Leaf::new(value));
             let places = lattice(IVec3::splat(side / LEAF_SIDE));
-            self.leaves.extend(places.map(|it| (first + it, leaf.clone())));
+            self.leaves
+                .extend(places.map(|it| (first + it, leaf.clone())));
         }
         Ok(())
     }
 
-    pub fn add_leaf(&mut self, origin: IVec3, mut values: Vec<f32>) -> Result<()> {
+    pub fn add_leaf(&mut self, origin: IVec3, mut values: Vec<f32>, active: &[u8]) -> Result<()> {
         self.count(LEAF_VOXELS)?;
         self.context.spend(values.len(), size_of::<f32>())?;
         self.densities(&mut values);
+        let each = values.chunks_mut(self.channels).enumerate();
+        each.filter(|it| !self.is_level_set && !bit(active, it.0))
+            .for_each(|it| it.1.fill(0.0));
         let voxel = |it: IVec3| {
             let index = ((it.x * LEAF_SIDE + it.y) * LEAF_SIDE + it.z) as usize;
             &values[index * self.channels..][..self.channels]
@@ -102,6 +130,9 @@ impl<'a> TreeBuilder<'a> {
     }
 
     pub fn finish(self) -> Result<Grid> {
-        Ok(Grid::new(Voxels::new(self.channels, self.leaves)?, self.transform.as_affine3a()))
+        Ok(Grid::new(
+            Voxels::new(self.channels, self.leaves)?,
+            self.transform.as_affine3a(),
+        ))
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn list(input: &Input) -> Result<Vec<Entry>> {
         bail!("its values have the encoding {encoding}; expected floats (1) or bytes (3)");
     }
     let decode = move |bytes: &[u8], context: &ReadContext| {
-        let stored = Cursor::new(bytes, start).take(count * if encoding == FLOATS { 4 } else { 1 })?;
+        let stored =
+            Cursor::new(bytes, start).take(count * if encoding == FLOATS { 4 } else { 1 })?;
         context.spend(count, 8)?;
         let values: Vec<f32> = match encoding {
             FLOATS => bytemuck::pod_collect_to_vec(stored),
@@ -35,8 +36,14 @@ pub(super) fn list(input: &Input) -> Result<Vec<Entry>> {
         let mut grid = Grid::dense([x, y, z], &values)?;
         // Writers that have no use for the box leave it empty.
         let has_box = (high - low).is_finite() && high.cmpgt(low).all();
-        let (low, high) = if has_box { (low, high) } else { (Vec3::ZERO, Vec3::ONE) };
-        grid.transform = Affine3A::from_translation(low.midpoint(high)) * Affine3A::from_scale(high - low) * grid.transform;
+        let (low, high) = if has_box {
+            (low, high)
+        } else {
+            (Vec3::ZERO, Vec3::ONE)
+        };
+        grid.transform = Affine3A::from_translation(low.midpoint(high))
+            * Affine3A::from_scale(high - low)
+            * grid.transform;
         Ok(grid)
     };
     Ok(vec![Entry {
@@ -57,10 +64,18 @@ pub fn encode(grid: &Grid) -> Result<(Vec<u8>, Affine3A)> {
     let size = (voxels.bounds.max.floor() - first + 1.0).as_uvec3();
     limits::check_grid(size.to_array().map(u64::from))?;
     let mut bytes = MAGIC.to_vec();
-    bytes.extend(bytemuck::cast_slice(&[FLOATS, size.x, size.y, size.z, voxels.channels as u32]));
+    bytes.extend(bytemuck::cast_slice(&[
+        FLOATS,
+        size.x,
+        size.y,
+        size.z,
+        voxels.channels as u32,
+    ]));
     bytes.extend(bytemuck::cast_slice(&[Vec3::ZERO, size.as_vec3()]));
     for voxel in lattice(size.as_ivec3()) {
-        bytes.extend(bytemuck::cast_slice(&voxels.at(first.as_ivec3() + voxel).as_ref()[..voxels.channels]));
+        bytes.extend(bytemuck::cast_slice(
+            &voxels.at(first.as_ivec3() + voxel).as_ref()[..voxels.channels],
+        ));
     }
     Ok((bytes, grid.transform * Affine3A::from_translation(first)))
 }

@@ -299,8 +299,17 @@ impl Bsdfs {
             ..InlineMaterial::hair(Vec3::ONE)
         };
         Ok(match it.get("sigma_a")? {
-            Some(_) => with_absorption(hair, self.textures.constant(it, "sigma_a", Meaning::Quantity, 0.0)? * it.float("scale", 1.0)?),
-            None => with_melanin(hair, it.float("eumelanin", 1.3)?, it.float("pheomelanin", 0.2)?),
+            Some(_) => with_absorption(
+                hair,
+                self.textures
+                    .constant(it, "sigma_a", Meaning::Quantity, 0.0)?
+                    * it.float("scale", 1.0)?,
+            ),
+            None => with_melanin(
+                hair,
+                it.float("eumelanin", 1.3)?,
+                it.float("pheomelanin", 0.2)?,
+            ),
         })
     }
 

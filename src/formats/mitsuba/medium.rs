@@ -15,10 +15,15 @@ pub fn read(it: Plugin, textures: &Textures) -> Result<InlineMaterial> {
     // Only Mitsuba 0.x has a `density`, and places a grid by its own box.
     let is_old = it.get("density")?.is_some();
     let get = |name, default| volume(it, name, default, is_old, textures);
-    let (mut medium, scale) = (InlineMaterial::volume(0.0, Vec3::ZERO), it.float("scale", 1.0)?);
+    let (mut medium, scale) = (
+        InlineMaterial::volume(0.0, Vec3::ZERO),
+        it.float("scale", 1.0)?,
+    );
     if let Some(name) = it.string("material")? {
         let known = measured(name).or_else(|| {
-            it.file.warn(format!("the medium {name:?} is unknown, and skin stands in"));
+            it.file.warn(format!(
+                "the medium {name:?} is unknown, and skin stands in"
+            ));
             measured("skin1")
         });
         medium = of_coefficients(known.unwrap_or_default(), 0.0);
@@ -34,14 +39,25 @@ pub fn read(it: Plugin, textures: &Textures) -> Result<InlineMaterial> {
     medium.density *= scale;
     medium.phase_anisotropy = it.first("phase")?.map_or(Ok(0.0), mean_cosine)?;
     medium.name = it.attribute("id").unwrap_or("medium").into();
-    ["has_spectral_extinction", "sample_emitters", "method", "strategy"]
-        .into_iter()
-        .try_for_each(|name| it.get(name).map(drop))?;
+    [
+        "has_spectral_extinction",
+        "sample_emitters",
+        "method",
+        "strategy",
+    ]
+    .into_iter()
+    .try_for_each(|name| it.get(name).map(drop))?;
     Ok(medium)
 }
 
 /// Even a constant one ends at the walls of the cube from 0 to 1.
-fn volume(medium: Plugin, name: &str, default: f32, has_own_box: bool, textures: &Textures) -> Result<Volume> {
+fn volume(
+    medium: Plugin,
+    name: &str,
+    default: f32,
+    has_own_box: bool,
+    textures: &Textures,
+) -> Result<Volume> {
     let from_centred = Affine3A::from_translation(Vec3::splat(0.5));
     let placed = |mut grid: Grid, by: Affine3A| {
         grid.transform = by * grid.transform;
@@ -54,12 +70,17 @@ fn volume(medium: Plugin, name: &str, default: f32, has_own_box: bool, textures:
     };
     let to_world = it.transform("to_world")?.as_affine3a();
     match it.kind() {
-        "constvolume" => Ok((textures.constant(it, "value", Meaning::Quantity, 1.0)?, constant(to_world)?)),
+        "constvolume" => Ok((
+            textures.constant(it, "value", Meaning::Quantity, 1.0)?,
+            constant(to_world)?,
+        )),
         "gridvolume" => {
             let path = it.path()?;
             let grid = GridFile::open(&path, it.file.context).and_then(|it| it.grid(None, None));
             let grid = grid.map_err(|e| it.place().blame(e))?;
-            ["raw", "max_value"].into_iter().try_for_each(|name| it.get(name).map(drop))?;
+            ["raw", "max_value"]
+                .into_iter()
+                .try_for_each(|name| it.get(name).map(drop))?;
             let by = match it.boolean("use_grid_bbox", has_own_box)? {
                 true => to_world,
                 false => to_world * from_centred * grid.box_transform().inverse(),

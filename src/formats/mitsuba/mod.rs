@@ -3,8 +3,8 @@
 mod bsdf;
 mod curves;
 mod document;
-mod medium;
 mod emitter;
+mod medium;
 mod plugin;
 mod sensor;
 mod serialized;
@@ -48,7 +48,9 @@ pub fn read(input: Input, path: &Path, choices: &Choices, context: &ReadContext)
     let mut shapes = Shapes::new(has_media);
     let nodes = (0..document.nodes.len()).map(plugin);
     let interiors = nodes.filter(|it| it.attribute("name") == Some("interior"));
-    shapes.interiors = interiors.map(|it| Ok(it.target()?.index)).collect::<Result<_>>()?;
+    shapes.interiors = interiors
+        .map(|it| Ok(it.target()?.index))
+        .collect::<Result<_>>()?;
     if let Some(sensor) = root.first("sensor")? {
         shapes.surround(sensor.first("medium")?, &mut world)?;
     }

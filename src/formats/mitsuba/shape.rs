@@ -2,16 +2,16 @@
 
 use super::bsdf::{Bsdfs, one_sided};
 use super::plugin::Plugin;
-use super::{curves, medium, serialized};
 use super::texture::{Meaning, uses_vertex_colors};
+use super::{curves, medium, serialized};
 use crate::formats::common::limits;
 use crate::formats::common::model::stem;
 use crate::formats::description::material::{invisible, is_invisible};
 use crate::formats::description::medium::fill;
-use crate::geometry::splines::Basis;
 use crate::formats::description::quadric::{FACETED, RINGS, SPHERE_TO_Z_UP, meridian, revolve};
 use crate::formats::description::world::{Finish, Loader, Shape, World, mirrors};
 use crate::formats::{obj, ply};
+use crate::geometry::splines::Basis;
 use crate::scene::error::Result;
 use crate::scene::{Alpha, Bsdf, InlineMaterial, Mesh};
 use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
@@ -79,7 +79,8 @@ impl Shapes {
         if !self.has_media {
             it.ignore_rest();
         } else if !self.media.contains_key(&it.index) {
-            self.media.insert(it.index, medium::read(it, &self.bsdfs.textures)?);
+            self.media
+                .insert(it.index, medium::read(it, &self.bsdfs.textures)?);
         }
         Ok(self.media.get(&it.index))
     }
@@ -94,8 +95,11 @@ impl Shapes {
 
     /// A shape's exterior, if nothing else places that medium. The shape then holds it, turned inside out.
     fn lone_exterior<'p, 'f>(&self, it: Plugin<'p, 'f>) -> Result<Option<Plugin<'p, 'f>>> {
-        let is_placed = |it: &Plugin| self.interiors.contains(&it.index) || self.fog == Some(it.index);
-        Ok(it.get("exterior")?.filter(|it| self.has_media && !is_placed(it)))
+        let is_placed =
+            |it: &Plugin| self.interiors.contains(&it.index) || self.fog == Some(it.index);
+        Ok(it
+            .get("exterior")?
+            .filter(|it| self.has_media && !is_placed(it)))
     }
 
     /// `None` for one that is invisible.
@@ -109,11 +113,7 @@ impl Shapes {
         let key = bsdf.map(|it| it.index);
         let exterior = it.get("exterior")?;
         let is_plain = emitter.is_none() && interior.is_none() && exterior.is_none();
-        if let Some(&known) = self
-            .materials
-            .get(&key)
-            .filter(|_| is_plain)
-        {
+        if let Some(&known) = self.materials.get(&key).filter(|_| is_plain) {
             return Ok(Some(known));
         }
         let mut material = match bsdf {
@@ -139,7 +139,10 @@ impl Shapes {
             }
             None => interior,
         };
-        let held = held.map(|it| self.medium(it).map(|it| it.cloned())).transpose()?.flatten();
+        let held = held
+            .map(|it| self.medium(it).map(|it| it.cloned()))
+            .transpose()?
+            .flatten();
         if self.has_media && interior.or(exterior).is_some() {
             fill(&mut material, held.as_ref());
         } else {
@@ -166,7 +169,9 @@ impl Shapes {
 
     fn shape<'a>(&mut self, it: Plugin<'_, 'a>, world: &mut World<'a>) -> Result<Option<Shape>> {
         const READ: [&str; 11] = [
-"linearcurve", "bsplinecurve", "hair",
+            "linearcurve",
+            "bsplinecurve",
+            "hair",
             "obj",
             "ply",
             "serialized",
@@ -189,7 +194,8 @@ impl Shapes {
         let mut finish = Finish::new(&world.materials[material], &transform);
         finish.turns_over = it.boolean("flip_normals", false)?;
         let is_null = world.materials[material].bsdf == Bsdf::Null;
-        finish.turns_over ^= is_null && it.get("interior")?.is_none() && self.lone_exterior(it)?.is_some();
+        finish.turns_over ^=
+            is_null && it.get("interior")?.is_none() && self.lone_exterior(it)?.is_some();
         let mut name = kind.to_owned();
         let mesh = match kind {
             "sphere" if !finish.turns_over => {
@@ -198,14 +204,21 @@ impl Shapes {
             }
             "linearcurve" | "bsplinecurve" | "hair" => {
                 let (path, context) = (it.path()?, it.file.context);
-                let basis = if kind == "bsplinecurve" { Basis::BSpline } else { Basis::Linear };
+                let basis = if kind == "bsplinecurve" {
+                    Basis::BSpline
+                } else {
+                    Basis::Linear
+                };
                 // Mitsuba 3 transforms the points, and leaves their radii as they are.
                 let scale = transform.matrix3.determinant().abs().cbrt() as f32;
-                let radius = (kind == "hair").then(|| it.float("radius", 0.025)).transpose()?;
+                let radius = (kind == "hair")
+                    .then(|| it.float("radius", 0.025))
+                    .transpose()?;
                 name = stem(&path);
                 let key = format!("{kind} {radius:?} {scale} {path:?}");
                 let read = move || {
-                    let mut mesh = curves::read(&path, basis, radius, context).map_err(|e| e.in_file(&path))?;
+                    let mut mesh = curves::read(&path, basis, radius, context)
+                        .map_err(|e| e.in_file(&path))?;
                     if radius.is_none() && scale > 0.0 {
                         mesh.curves.radii.iter_mut().for_each(|it| *it /= scale);
                     }

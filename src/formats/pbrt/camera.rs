@@ -44,7 +44,8 @@ pub fn add(it: Parameters, mut to_world: DAffine3, world: &mut World) -> Result<
     };
     if lens.projection == Projection::Panorama {
         if !it.is_v3 && it.string("mapping") != Some("equirectangular") {
-            it.file.warn("a spherical camera's picture is equirectangular, and not of equal areas");
+            it.file
+                .warn("a spherical camera's picture is equirectangular, and not of equal areas");
         }
         // Its picture runs from +X through +Z, so its middle faces -X, with -Z to the right.
         to_world *= DAffine3::from_cols(DVec3::NEG_Z, DVec3::Y, DVec3::NEG_X, DVec3::ZERO);

@@ -1,10 +1,10 @@
 //! Materials. Those of version 3 have other names than those of version 4, but for `mix`.
 
+use super::medium;
 use super::parameters::{Meaning, Parameters};
 use super::texture::Textures;
 use crate::formats::description::ior;
 use crate::formats::description::material::{for_each, invisible};
-use super::medium;
 use crate::formats::description::medium::{as_subsurface, measured, with_absorption, with_melanin};
 use crate::formats::description::spectrum::Sampled;
 use crate::formats::description::texture::{Input, grey, scalar};
@@ -175,9 +175,7 @@ impl MaterialReader<'_> {
             return Ok(1.5);
         };
         let index = match (parameter.kind.as_str(), &parameter.values.numbers[..]) {
-            ("spectrum", numbers @ [_, ..]) => {
-                Sampled::new(numbers)?.extended(587.6)
-            }
+            ("spectrum", numbers @ [_, ..]) => Sampled::new(numbers)?.extended(587.6),
             ("spectrum", [])
                 if !parameter
                     .values
@@ -200,25 +198,42 @@ impl MaterialReader<'_> {
         };
         let spectrum = match eta.values.strings.first() {
             Some(name) if let Some(known) = ior::abbe_number(name) => return Ok(known),
-            Some(name) if let Ok(path) = self.it.path(name) => Sampled::read(&path, self.it.file.context)?,
+            Some(name) if let Ok(path) = self.it.path(name) => {
+                Sampled::read(&path, self.it.file.context)?
+            }
             Some(_) => return Ok(0.0),
             None => Sampled::new(&eta.values.numbers)?,
         };
         // Fraunhofer's lines F, d and C.
         let [blue, yellow, red] = [486.1, 587.6, 656.3].map(|it| spectrum.extended(it));
-        Ok(if blue > red { ((yellow - 1.0) / (blue - red)).min(1e4) } else { 0.0 })
+        Ok(if blue > red {
+            ((yellow - 1.0) / (blue - red)).min(1e4)
+        } else {
+            0.0
+        })
     }
 
     fn subsurface(&self) -> Result<InlineMaterial> {
         let (it, name) = (self.it, if self.it.is_v3 { "Kd" } else { "reflectance" });
-        let material = match it.kind() == "kdsubsurface" || it.get(name).or(it.get("mfp")).is_some() {
+        let material = match it.kind() == "kdsubsurface" || it.get(name).or(it.get("mfp")).is_some()
+        {
             true => InlineMaterial {
                 base_color: self.reflectance(name, 0.5)?,
-                ..InlineMaterial::subsurface(Vec3::ONE, it.color("mfp", Meaning::Quantity, 1.0)? / it.float("scale", 1.0)?.max(1e-12))
+                ..InlineMaterial::subsurface(
+                    Vec3::ONE,
+                    it.color("mfp", Meaning::Quantity, 1.0)? / it.float("scale", 1.0)?.max(1e-12),
+                )
             },
-            false => as_subsurface(&medium::homogeneous(it, "name", measured("wholemilk").unwrap_or_default())?),
+            false => as_subsurface(&medium::homogeneous(
+                it,
+                "name",
+                measured("wholemilk").unwrap_or_default(),
+            )?),
         };
-        Ok(InlineMaterial { ior: it.float("eta", 1.33)?, ..material })
+        Ok(InlineMaterial {
+            ior: it.float("eta", 1.33)?,
+            ..material
+        })
     }
 
     fn hair(&self) -> Result<InlineMaterial> {
@@ -230,13 +245,31 @@ impl MaterialReader<'_> {
             ior: self.constant("eta", 1.55)?,
             ..InlineMaterial::hair(Vec3::ONE)
         };
-        let color = ["reflectance", "color"].into_iter().find(|name| it.get(name).is_some());
+        let color = ["reflectance", "color"]
+            .into_iter()
+            .find(|name| it.get(name).is_some());
         Ok(match (it.get("sigma_a"), color) {
-            (Some(_), _) => with_absorption(hair, self.textures.color(it, "sigma_a", Meaning::Quantity, Vec3::ZERO)?.factor),
-            (None, Some(name)) => InlineMaterial { base_color: self.reflectance(name, 0.5)?, ..hair },
+            (Some(_), _) => with_absorption(
+                hair,
+                self.textures
+                    .color(it, "sigma_a", Meaning::Quantity, Vec3::ZERO)?
+                    .factor,
+            ),
+            (None, Some(name)) => InlineMaterial {
+                base_color: self.reflectance(name, 0.5)?,
+                ..hair
+            },
             (None, None) => {
-                let usual = if it.get("pheomelanin").is_some() { 0.0 } else { 1.3 };
-                with_melanin(hair, self.constant("eumelanin", usual)?, self.constant("pheomelanin", 0.0)?)
+                let usual = if it.get("pheomelanin").is_some() {
+                    0.0
+                } else {
+                    1.3
+                };
+                with_melanin(
+                    hair,
+                    self.constant("eumelanin", usual)?,
+                    self.constant("pheomelanin", 0.0)?,
+                )
             }
         })
     }

@@ -3,29 +3,27 @@
 mod camera;
 mod curve;
 mod light;
-mod medium;
 mod material;
+mod medium;
 mod parameters;
 mod parse;
+mod place;
 mod shape;
 mod texture;
 
 use super::common::context::ReadContext;
 use super::common::input::Input;
 use super::common::limits;
-use super::common::model::{Choices, Model, stem};
+use super::common::model::{Choices, Model};
 use super::description::MainFile;
-use super::description::material::is_invisible;
-use super::description::medium::fill;
-use super::description::texture::{self as inputs, grey};
-use super::description::world::{Finish, Shape, World};
+use super::description::texture as inputs;
+use super::description::world::{Shape, World};
+use crate::scene::InlineMaterial;
 use crate::scene::error::{Result, bail, fault};
-use crate::scene::{Alpha, Bsdf, InlineMaterial, Mesh, Motion};
-use glam::{DAffine3, DMat4, DVec3, Vec3};
-use material::MaterialReader;
+use glam::{DAffine3, DMat4, DVec3};
 use parameters::Parameters;
 use parse::{Directive, Parser};
-use shape::Geometry;
+use place::Strands;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -68,7 +66,13 @@ pub fn read(input: Input, path: &Path, _: &Choices, context: &ReadContext) -> Re
         ),
         early_instances: Vec::new(),
         media: HashMap::new(),
-        interiors: directives.iter().filter(|it| it.name == "MediumInterface" && it.arguments.strings[0] != it.arguments.strings[1]).map(|it| parameters(it).kind()).collect(),
+        interiors: directives
+            .iter()
+            .filter(|it| {
+                it.name == "MediumInterface" && it.arguments.strings[0] != it.arguments.strings[1]
+            })
+            .map(|it| parameters(it).kind())
+            .collect(),
         camera_medium: "",
         strands: None,
         times: [[0.0, 1.0]; 2],
@@ -141,14 +145,6 @@ impl<'a> Attributes<'a> {
 /// What makes two shapes' materials the same one. Each is kept beside its address, so that no other takes that.
 type MaterialKey<'a> = (usize, usize, [&'a str; 2]);
 
-/// Curves that follow each other with the same material and transform, which become one mesh.
-struct Strands<'a> {
-    mesh: Mesh,
-    shape: Shape,
-    object: Option<&'a str>,
-    first: &'a Directive,
-}
-
 struct Reader<'a> {
     world: World<'a>,
     now: Attributes<'a>,
@@ -183,9 +179,18 @@ impl<'a> Reader<'a> {
                 .ok_or_else(|| fault!("the camera's transform has no inverse"))
         };
         match directive.name {
-            "Identity" | "Translate" | "Scale" | "Rotate" | "LookAt" | "Transform" | "ConcatTransform" => {
-                let (step, replaces) = (step(directive)?, ["Identity", "Transform"].contains(&directive.name));
-                let active = self.now.transforms.iter_mut().zip(self.now.are_frozen).filter(|it| !it.1);
+            "Identity" | "Translate" | "Scale" | "Rotate" | "LookAt" | "Transform"
+            | "ConcatTransform" => {
+                let (step, replaces) = (
+                    step(directive)?,
+                    ["Identity", "Transform"].contains(&directive.name),
+                );
+                let active = self
+                    .now
+                    .transforms
+                    .iter_mut()
+                    .zip(self.now.are_frozen)
+                    .filter(|it| !it.1);
                 active.for_each(|(it, _)| *it = if replaces { step } else { *it * step });
             }
             "ActiveTransform" => self.now.are_frozen = [name == "EndTime", name == "StartTime"],
@@ -200,7 +205,11 @@ impl<'a> Reader<'a> {
             "ReverseOrientation" => self.now.is_reversed ^= true,
             "Camera" => {
                 self.spaces.insert("camera", [to_camera()?; 2]);
-                self.times[1] = [it.float("shutteropen", 0.0)?, it.float("shutterclose", 1.0)?].map(f64::from);
+                self.times[1] = [
+                    it.float("shutteropen", 0.0)?,
+                    it.float("shutterclose", 1.0)?,
+                ]
+                .map(f64::from);
                 self.camera_medium = self.now.media[1];
                 if transform != self.now.transforms[1] {
                     it.file.warn("a camera that moves stays where it starts");
@@ -314,188 +323,6 @@ impl<'a> Reader<'a> {
             .get(name)
             .cloned()
             .ok_or_else(|| fault!("there is no material {name:?}"))
-    }
-
-    fn add_instance(&mut self, directive: &Directive, transforms: [DAffine3; 2]) -> Result<()> {
-        self.end_strands()?;
-        let (transform, motion) = self.during_shutter(transforms);
-        let name = directive.arguments.strings[0].as_str();
-        let object = self
-            .objects
-            .get(name)
-            .ok_or_else(|| fault!("there is no object {name:?}"))?;
-        self.world.add_instance(object, transform, motion.as_ref())
-    }
-
-    /// The transform as the shutter opens, and the motion until it closes.
-    fn during_shutter(&self, transforms: [DAffine3; 2]) -> (DAffine3, Option<Motion>) {
-        let Some(whole) = Some(&transforms).filter(|it| it[0] != it[1]).and_then(|it| Motion::through(it)) else {
-            return (transforms[0], None);
-        };
-        let [[start, end], [open, close]] = self.times;
-        let at = |time: f64| {
-            let share = (open + time * (close - open) - start) / (end - start).max(f64::MIN_POSITIVE);
-            transforms[0] * whole.at(share.clamp(0.0, 1.0))
-        };
-        let is_whole = (start, end) == (open, close);
-        (at(0.0), Motion::sampled(whole.steps().max(if is_whole { 1 } else { 16 }), at))
-    }
-
-    /// `None` for the empty name.
-    fn medium(&self, name: &str) -> Result<Option<&InlineMaterial>> {
-        let named = || self.media.get(name).ok_or_else(|| fault!("there is no medium {name:?}"));
-        (!name.is_empty()).then(named).transpose()
-    }
-
-    /// Whether the medium in front of a surface is placed by nothing else. The surface then holds it, turned inside out.
-    fn has_lone_exterior(&self) -> bool {
-        let [inside, outside] = self.now.media;
-        inside.is_empty() && outside != self.camera_medium && !outside.is_empty() && !self.interiors.contains(outside)
-    }
-
-    fn material(&self, it: Parameters, kind: &str, name: &str) -> Result<Rc<InlineMaterial>> {
-        let named = |name: &str| self.named_material(it, name).map(Rc::unwrap_or_clone);
-        let material = MaterialReader {
-            it,
-            textures: &self.textures,
-            named: &named,
-        }
-        .read(kind)?;
-        Ok(Rc::new(InlineMaterial {
-            name: name.into(),
-            ..material
-        }))
-    }
-
-    /// The world's material for a shape; `None` if that is invisible.
-    fn material_of_shape(&mut self, it: Parameters) -> Result<Option<usize>> {
-        let Attributes {
-            material,
-            area_light,
-            media: [inside, outside],
-            ..
-        } = &self.now;
-        let address = |it: Option<*const ()>| it.map_or(0, <*const ()>::addr);
-        let key = (
-            address(material.as_ref().map(|it| Rc::as_ptr(it).cast())),
-            address(area_light.as_ref().map(|it| Rc::as_ptr(it).cast())),
-            [*inside, *outside],
-        );
-        let alpha = self.textures.number(it, "alpha", 1.0)?;
-        let is_opaque = alpha == grey(1.0);
-        if let Some((known, _)) = self
-            .used
-            .get(&key)
-            .filter(|_| is_opaque)
-        {
-            return Ok(Some(*known));
-        }
-        let plain = || InlineMaterial {
-            name: "default".into(),
-            ..InlineMaterial::diffuse(Vec3::splat(0.5))
-        };
-        let mut material = it.file.masked(
-            material.as_deref().cloned().unwrap_or_else(plain),
-            alpha.clone(),
-        )?;
-        if it.is_v3 && alpha.texture.is_some() {
-            // Only an alpha of 0 is a hole.
-            material.alpha = Alpha::Mask { cutoff: 1e-6 };
-        }
-        if self.has_media && inside != outside {
-            let is_turned = self.has_lone_exterior() && is_invisible(&material);
-            if self.has_lone_exterior() && !is_turned {
-                it.file.warn(format!("the medium {outside:?} is left out where it is only in front of a surface"));
-            }
-            fill(&mut material, self.medium(if is_turned { outside } else { inside })?);
-        }
-        if let Some(light) = area_light {
-            if is_invisible(&material) {
-                material = InlineMaterial {
-                    name: material.name,
-                    ..InlineMaterial::of_kind(Bsdf::Null)
-                };
-            }
-            (material.emission, material.double_sided) = (**light).clone();
-        }
-        let index = (!is_invisible(&material)).then(|| self.world.add_material(material));
-        self.used.extend(
-            index
-                .filter(|_| is_opaque)
-                .map(|it| (key, (it, self.now.clone()))),
-        );
-        Ok(index)
-    }
-
-    fn add_shape(&mut self, it: Parameters<'_, 'a>) -> Result<()> {
-        let Some(material) = self.material_of_shape(it)? else {
-            it.ignore_rest();
-            return Ok(());
-        };
-        let (mut transform, mut motion) = self.during_shutter(self.now.transforms);
-        if it.kind() == "curve" {
-            let shape = Shape { name: "curves".into(), mesh: None, material, transform, motion };
-            return self.add_strand(it, shape);
-        }
-        let made = &self.world.materials[material];
-        let is_reversed = self.now.is_reversed != (made.bsdf == Bsdf::Null && self.has_lone_exterior());
-        let finish = Finish {
-            turns_over: is_reversed,
-            ..Finish::new(made, &transform)
-        };
-        let is_textured = made.textures().next().is_some();
-        let mesh = match shape::read(it, is_reversed, is_textured)? {
-            Geometry::LeftOut => return Ok(()),
-            Geometry::Mesh(key, loader) => {
-                Some(
-                    self.world
-                        .add_mesh(key, finish, &it.directive.place, loader),
-                )
-            }
-            Geometry::Sphere(size) => {
-                transform *= size;
-                motion = Motion::of_part(motion.as_ref(), size, None);
-                None
-            }
-        };
-        let name = it
-            .string("filename")
-            .map_or(it.kind().into(), |name| stem(Path::new(name)));
-        let shape = Shape { name: name.into(), mesh, material, transform, motion };
-        self.keep(shape, self.open_object)
-    }
-
-    fn keep(&mut self, shape: Shape, object: Option<&'a str>) -> Result<()> {
-        let shapes = match object {
-            Some(object) => self.objects.entry(object).or_default(),
-            None => &mut self.world.shapes,
-        };
-        shapes.push(shape);
-        limits::INSTANCES.check(shapes.len())
-    }
-
-    fn add_strand(&mut self, it: Parameters<'_, 'a>, shape: Shape) -> Result<()> {
-        let (flat, object) = (curve::is_flat(it), self.open_object);
-        let joins = |open: &Strands| {
-            (open.shape.material, open.shape.transform, &open.shape.motion) == (shape.material, shape.transform, &shape.motion)
-                && (open.object, open.mesh.curves.flat) == (object, flat)
-        };
-        if !self.strands.as_ref().is_some_and(joins) {
-            self.end_strands()?;
-        }
-        let Strands { mesh, .. } = self.strands.get_or_insert_with(|| Strands { mesh: Mesh::default(), shape, object, first: it.directive });
-        mesh.curves.flat = flat;
-        mesh.add_strand(curve::strand(it)?);
-        limits::SEGMENTS.check(mesh.primitives())
-    }
-
-    fn end_strands(&mut self) -> Result<()> {
-        let Some(Strands { mesh, mut shape, object, first }) = self.strands.take() else {
-            return Ok(());
-        };
-        let loader = Box::new(|| Ok((mesh, DVec3::ZERO)));
-        shape.mesh = Some(self.world.add_mesh(format!("{first:p}"), Finish::default(), &first.place, loader));
-        self.keep(shape, object)
     }
 }
 

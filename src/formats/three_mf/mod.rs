@@ -185,7 +185,7 @@ impl Package<'_> {
         let meshes = self.flaws.meshes(polygons, materials.len())?;
         let transform = DAffine3::from_translation(offset);
         let part = |(mesh, material)| Part {
-motion: None,
+            motion: None,
             name: String::new(),
             mesh: Some(mesh),
             material,

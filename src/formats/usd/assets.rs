@@ -178,11 +178,26 @@ impl Assets {
     }
 
     /// The path of a grid or a profile, or a warning where it is missing or inside a package.
-    pub fn plain_file(&self, name: &openusd::sdf::AssetPath, model: &Path, context: &ReadContext) -> Option<PathBuf> {
-        let path = name.resolved_path().filter(|it| !it.is_empty()).map(on_disk).map(PathBuf::from);
+    pub fn plain_file(
+        &self,
+        name: &openusd::sdf::AssetPath,
+        model: &Path,
+        context: &ReadContext,
+    ) -> Option<PathBuf> {
+        let path = name
+            .resolved_path()
+            .filter(|it| !it.is_empty())
+            .map(on_disk)
+            .map(PathBuf::from);
         let path = path.filter(|it| !Self::is_packaged(it));
         if path.is_none() {
-            context.warn(model, format!("the file {:?} is missing or inside a package, and is left out", name.as_str()));
+            context.warn(
+                model,
+                format!(
+                    "the file {:?} is missing or inside a package, and is left out",
+                    name.as_str()
+                ),
+            );
         }
         path
     }

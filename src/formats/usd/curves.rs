@@ -9,23 +9,43 @@ use crate::scene::error::{Result, bail};
 use glam::Vec4;
 
 pub fn read(prim: &Values, warn: &dyn Fn(&str)) -> Result<Mesh> {
-    let basis = match (prim.word("type")?.as_deref(), prim.word("basis")?.as_deref()) {
+    let basis = match (
+        prim.word("type")?.as_deref(),
+        prim.word("basis")?.as_deref(),
+    ) {
         (Some("linear"), _) => Basis::Linear,
         (_, Some("bspline")) => Basis::BSpline,
         (_, Some("catmullRom")) => Basis::CatmullRom,
         _ => Basis::Bezier,
     };
-    let (wrap, counts) = (prim.word("wrap")?.unwrap_or_default(), prim.indices("curveVertexCounts")?);
-    let points: Vec<_> = vectors(&prim.numbers("points")?).map(|it| it.as_vec3()).collect();
+    let (wrap, counts) = (
+        prim.word("wrap")?.unwrap_or_default(),
+        prim.indices("curveVertexCounts")?,
+    );
+    let points: Vec<_> = vectors(&prim.numbers("points")?)
+        .map(|it| it.as_vec3())
+        .collect();
     limits::SEGMENTS.check(points.len())?;
     let counted: u64 = counts.iter().copied().map(u64::from).sum();
     if counted != points.len() as u64 {
-        bail!("its curves have {counted} vertices, but it has {} points", points.len());
+        bail!(
+            "its curves have {counted} vertices, but it has {} points",
+            points.len()
+        );
     }
-    let name = if prim.has("primvars:widths")? { "primvars:widths" } else { "widths" };
+    let name = if prim.has("primvars:widths")? {
+        "primvars:widths"
+    } else {
+        "widths"
+    };
     let widths = prim.numbers(name)?;
     let is_varying = interpolation(prim, name)? == "varying" && basis != Basis::Linear;
-    let width = |index: usize| widths.get(index).or(widths.last()).map_or(1.0, |it| *it as f32);
+    let width = |index: usize| {
+        widths
+            .get(index)
+            .or(widths.last())
+            .map_or(1.0, |it| *it as f32)
+    };
     if prim.changes("points")? {
         warn("curves keep the shape that they have at the start");
     }

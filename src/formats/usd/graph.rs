@@ -173,7 +173,7 @@ impl Evaluation<'_> {
                         mesh: mesh.clone(),
                         material: (*material)?,
                         transform: placed(*inner),
- motion: None,
+                        motion: None,
                     })
                 };
                 self.snapshot

@@ -137,12 +137,13 @@ pub fn read(
             return Ok(None);
         }
     };
-    if file("texture:file")?.is_some()
-        || number("shaping:focus", 0.0)? > 0.0
-    {
+    if file("texture:file")?.is_some() || number("shaping:focus", 0.0)? > 0.0 {
         warn("the textures and the focus of lights are left out");
     }
-    let profile = file("shaping:ies:file")?.map(|it| read_profile(&it)).transpose()?.flatten();
+    let profile = file("shaping:ies:file")?
+        .map(|it| read_profile(&it))
+        .transpose()?
+        .flatten();
     let has_cone = prim.prim.has_api_schema("ShapingAPI").unwrap_or(false);
     let outer = number("shaping:cone:angle", if has_cone { 90.0 } else { 180.0 })? as f32;
     let (is_spot, outer) = (outer < 90.0 || outer == 90.0 && seen < 1.0, outer.max(1e-3));
@@ -157,8 +158,12 @@ pub fn read(
         }
         let inner = outer * (1.0 - number("shaping:cone:softness", 0.0)?.clamp(0.0, 1.0) as f32);
         let kind = if profile.is_some() {
- LightKind::Photometric { position, direction, across: Vec3::X }
- } else if is_spot {
+            LightKind::Photometric {
+                position,
+                direction,
+                across: Vec3::X,
+            }
+        } else if is_spot {
             LightKind::Spot {
                 position,
                 direction,
@@ -174,12 +179,17 @@ pub fn read(
             area
         };
         let mean = match &profile {
-            Some(it) if number("shaping:ies:normalize", 0.0)? != 0.0 => f64::from(it.lumens()).max(1e-12) / (2.0 * TAU),
+            Some(it) if number("shaping:ies:normalize", 0.0)? != 0.0 => {
+                f64::from(it.lumens()).max(1e-12) / (2.0 * TAU)
+            }
             _ => 1.0,
         };
         return Ok(Some(Emitter::Punctual(Light {
             profile: profile.map(Into::into),
-            ..named(kind, radiance * area.abs() * seen * meters_per_unit.powi(2) / mean)
+            ..named(
+                kind,
+                radiance * area.abs() * seen * meters_per_unit.powi(2) / mean,
+            )
         })));
     }
     warn("lights that have a size show in the picture, and cast shadows");

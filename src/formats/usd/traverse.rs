@@ -6,17 +6,17 @@ use super::graph::{Content, Instancer, Lens, Node, Surface};
 use super::light::{self, Emitter};
 use super::materials::{Materials, constant_color};
 use super::mesh::{MeshSource, Primvars, interpolation};
-use super::{curves, shapes};
-use crate::formats::grids::{GridFile, boxed};
-use crate::formats::ies;
 use super::transform::Transform;
 use super::values::{Track, Values, failed, word};
 use super::variants::{self, Variants};
+use super::{curves, shapes};
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::flaws::Flaws;
 use crate::formats::common::limits;
-use crate::scene::{InlineMaterial, Mesh, SharedMesh};
+use crate::formats::grids::{GridFile, boxed};
+use crate::formats::ies;
 use crate::scene::error::{Error, Result, bail};
+use crate::scene::{InlineMaterial, Mesh, SharedMesh};
 use glam::{DAffine3, Vec3};
 use openusd::sdf::{self, AssetPath, Value};
 use std::collections::HashMap;
@@ -240,7 +240,10 @@ impl Traversal<'_> {
         inherited: &Inherited,
     ) -> Result<Content> {
         let solid = match kind {
-            "BasisCurves" => Some((Some(SharedMesh::new(curves::read(prim, &|it| self.warn(it))?)?), DAffine3::IDENTITY)),
+            "BasisCurves" => Some((
+                Some(SharedMesh::new(curves::read(prim, &|it| self.warn(it))?)?),
+                DAffine3::IDENTITY,
+            )),
             _ => shapes::read(prim, kind)?,
         };
         let read_profile = |asset: &AssetPath| {
@@ -254,7 +257,9 @@ impl Traversal<'_> {
                 self.materials.of(prim, bound, inherited.display_color)?.0,
             )
         } else {
-            match light::read(prim, kind, self.meters_per_unit, &read_profile, &|it| self.warn(it))? {
+            match light::read(prim, kind, self.meters_per_unit, &read_profile, &|it| {
+                self.warn(it)
+            })? {
                 None => return Ok(Content::Nothing),
                 Some(Emitter::Punctual(light)) => return Ok(Content::Light(light)),
                 Some(Emitter::Dome(color, map, transform)) => {
@@ -287,7 +292,9 @@ impl Traversal<'_> {
             return Ok(Content::Nothing);
         };
         let file = match field.value("filePath")? {
-            Some(Value::AssetPath(asset)) => self.assets.plain_file(&asset, self.path, self.context),
+            Some(Value::AssetPath(asset)) => {
+                self.assets.plain_file(&asset, self.path, self.context)
+            }
             _ => None,
         };
         let Some(file) = file else {
@@ -295,8 +302,10 @@ impl Traversal<'_> {
         };
         self.warn("a volume is grey smoke of its density, whatever its material");
         let name = field.word("fieldName")?.filter(|it| !it.is_empty());
-        let mut material = InlineMaterial::volume(self.meters_per_unit.recip() as f32, Vec3::splat(0.8));
-        material.grids.density = Some(GridFile::open(&file, self.context)?.grid(name.as_deref(), None)?);
+        let mut material =
+            InlineMaterial::volume(self.meters_per_unit.recip() as f32, Vec3::splat(0.8));
+        material.grids.density =
+            Some(GridFile::open(&file, self.context)?.grid(name.as_deref(), None)?);
         material.name = prim.name();
         let (material, size) = boxed(material);
         let transform = Transform::read(&field)?.at(prim.start) * size.as_daffine3();
@@ -304,7 +313,10 @@ impl Traversal<'_> {
             solids: vec![(Some(SharedMesh::new(Mesh::cube())?), transform)],
             source: None,
         };
-        Ok(Content::Surface(Arc::new(surface), vec![Some(self.materials.add(material))]))
+        Ok(Content::Surface(
+            Arc::new(surface),
+            vec![Some(self.materials.add(material))],
+        ))
     }
 
     fn camera(&mut self, prim: &Values) -> Result<Content> {

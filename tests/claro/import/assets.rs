@@ -15,7 +15,7 @@ pub fn listed() -> Vec<(PathBuf, Vec<String>)> {
     listed_in("SOURCES.md")
 }
 
-fn listed_in(page: &str) -> Vec<(PathBuf, Vec<String>)> {
+pub fn listed_in(page: &str) -> Vec<(PathBuf, Vec<String>)> {
     let (mut section, mut rows) = (PathBuf::new(), Vec::new());
     for line in std::fs::read_to_string(assets().join(page))
         .unwrap()
@@ -31,7 +31,7 @@ fn listed_in(page: &str) -> Vec<(PathBuf, Vec<String>)> {
     rows
 }
 
-fn numbers(text: &str) -> Vec<f32> {
+pub fn numbers(text: &str) -> Vec<f32> {
     let words = text
         .split([' ', '(', ')'])
         .map(|word| word.replace(',', ""));

@@ -54,13 +54,22 @@ pub fn assert_converts(input: &Path) {
                 it.uvs.clone(),
                 it.colors.clone(),
                 it.normals.len(),
+                it.curves.clone(),
+                it.end_positions.clone(),
             )
         };
         assert!(
             found.mesh_of(new).map(exact) == wanted.mesh_of(old).map(exact),
             "{what}"
         );
+        assert_eq!(new.motion, old.motion, "{what}");
         let [mut new, old] = [found.inline(new.material), wanted.inline(old.material)];
+        assert_eq!(
+            grids::probed(&new.grids),
+            grids::probed(&old.grids),
+            "{what}"
+        );
+        new.grids = old.grids.clone();
         for ((_, new), (_, old)) in new.fields_mut().zip(old.fields()) {
             if let (Some(Some(texture)), Some(Some(old))) = (new.texture().cloned(), old.texture())
             {

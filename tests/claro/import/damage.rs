@@ -70,6 +70,12 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("a.fbx", blender::export("fbx")),
         ("a.usda", usd::stage(usd::INSTANCES).into()),
         ("a.usdc", blender::layer()),
+        ("a.vdb", grids::fixture("blosc.vdb")),
+        ("a.nvdb", grids::fixture("zip.nvdb")),
+        ("a.vol", grids::vol([2; 3], &[1.0; 8])),
+        ("a.pbrt", pbrt::world(4, media::PBRT).into()),
+        ("a.pbrt", pbrt::world(4, curves::PBRT).into()),
+        ("a.usda", usd::stage(curves::USD).into()),
         (
             "a.ron",
             include_bytes!("../../../scenes/cornell.ron").into(),
@@ -100,7 +106,7 @@ fn damage(bytes: &mut Vec<u8>, place: f64, kind: usize, byte: u8) {
 }
 
 proptest! {
-    #![proptest_config(seeded(2400))]
+    #![proptest_config(seeded(3300))]
 
     #[test]
     fn a_damaged_file_is_read_soundly_or_refused_by_name(

@@ -138,11 +138,11 @@ impl Gltf {
     }
 
     #[track_caller]
-    fn load(&self) -> Loaded {
+    pub fn load(&self) -> Loaded {
         Folder::new().load("a.glb", self.glb())
     }
 
-    fn with(&self, change: impl FnOnce(&mut Value)) -> Self {
+    pub fn with(&self, change: impl FnOnce(&mut Value)) -> Self {
         let mut changed = self.clone();
         change(&mut changed.json);
         changed

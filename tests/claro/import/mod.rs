@@ -3,15 +3,20 @@
 mod assets;
 mod blender;
 mod convert;
+mod curves;
 mod damage;
 mod fbx;
 mod flaws;
 mod gltf;
+mod grids;
 mod images;
+mod lamps;
 mod lighting;
 mod limits;
+mod media;
 mod meshes;
 mod mitsuba;
+mod motion;
 mod mtl;
 mod naming;
 mod openexr;
@@ -118,6 +123,11 @@ fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
         std::io::Write::write_all(&mut zip, bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
+}
+
+/// A scene file with these fields.
+fn ron(fields: &str) -> String {
+    format!("Scene(version: 1, {fields})")
 }
 
 fn png(color: [u8; 4]) -> Vec<u8> {

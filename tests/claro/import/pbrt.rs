@@ -31,7 +31,7 @@ Shape "sphere" "float radius" 0.5
 const TRIANGLE: &str =
     r#"Shape "trianglemesh" "point P" [0 0 0 1 0 0 0 1 0] "float uv" [0 0 1 0 0 1]"#;
 
-fn world(version: u32, inside: &str) -> String {
+pub fn world(version: u32, inside: &str) -> String {
     format!(
         "WorldBegin LightSource \"distant\"\n{inside}\n{}",
         if version == 3 { "WorldEnd" } else { "" }
