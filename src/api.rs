@@ -72,7 +72,7 @@ impl Options {
 }
 
 impl Scene {
-    /// Reads a RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model. A model without a camera is
+    /// Reads a RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL, 3MF or VDB model. A model without a camera is
     /// framed for the options' size, and one without lights gets a studio light.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Self::read(Some(path.as_ref()), options)

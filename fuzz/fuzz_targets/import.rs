@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 fn name_for(bytes: &[u8]) -> &'static str {
     match bytes.first() {
         _ if bytes.starts_with(b"#usda") || bytes.starts_with(b"PXR") => "a.usd",
+        _ if bytes.starts_with(b" BDV") => "a.vdb",
+        _ if bytes.starts_with(b"NanoVDB") => "a.nvdb",
+        _ if bytes.starts_with(b"VOL") => "a.vol",
         // The first member's name follows its header.
         Some(b'P') if bytes.windows(4).take(128).any(|it| it == b".usd") => "a.usdz",
         Some(b'P') => "a.3mf",

@@ -17,14 +17,14 @@ FN void light_in_volume(const Scene *scene, const PathState *path, MediumStack m
 typedef struct {
     // The ray's nearest point to the light, and how far that is from it.
     float t, distance;
-    float first_angle, angle;
+    float angle;
     // How often it is used.
     float share;
 } Equiangular;
 
 // About a light that `choice` picks. Where much of the medium lies before the light, transmittance matters more than its nearness.
 FN Equiangular equiangular_for(const Scene *scene, Ray ray, float somewhere, float extinction, float choice) {
-    Equiangular it = {0.0f, 1.0f, 0.0f, 1.0f, 0.0f};
+    Equiangular it = {0.0f, 1.0f, 1.0f, 0.0f};
 #if LIGHTS
     LightSampleContext context = {ray.origin + somewhere * ray.direction, splat(0.0f), ray.time};
     float pmf = 1.0f;
@@ -35,8 +35,7 @@ FN Equiangular equiangular_for(const Scene *scene, Ray ray, float somewhere, flo
     it.t = dot(to, ray.direction);
     float3 aside = to - it.t * ray.direction;
     it.distance = safe_sqrt(dot(aside, aside) + square(0.5f * ball.w) + 0x1p-36f * dot(to, to));
-    it.first_angle = atan2(-it.t, it.distance);
-    it.angle = atan2(ray.t_max - it.t, it.distance) - it.first_angle;
+    it.angle = atan2(it.distance, ratio(square(it.t) + square(it.distance), min(ray.t_max, 1e30f)) - it.t);
     float depth = extinction * min(ray.t_max, max(it.t, 0.0f) + it.distance);
     if (it.angle > 1e-3f && it.distance > 0.0f) it.share = 0.75f * native_exp(-0.5f * depth) * light_tree_pmf(scene, context);
 #endif
@@ -56,7 +55,9 @@ FN void light_along_ray(const Scene *scene, const PathState *path, MediumStack m
     Equiangular angles = equiangular_for(scene, ray, pivot.y * min(ray.t_max, ratio(2.0f, mean_extinction)), mean_extinction, pivot.x);
     float t;
     if (falls_in_second(&u, 1.0f - angles.share, angles.share)) {
-        t = angles.t + angles.distance * tan(angles.first_angle + u * angles.angle);
+        // By the law of sines, in the triangle of the ray's origin, the light and the point.
+        float2 turned = on_circle(u * angles.angle * (0.5f * INV_PI));
+        t = ratio((square(angles.t) + square(angles.distance)) * turned.y, max(angles.distance * turned.x + angles.t * turned.y, FLT_MIN));
     } else {
         float own = choose_channel(c->extinction, pmf * colliding, &u);
         t = -ratio(log1p(u * expm1(-min(own * ray.t_max, 100.0f))), own);

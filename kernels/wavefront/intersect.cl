@@ -5,15 +5,18 @@
 #define FEW_TRAVERSING (WARP_SIZE * 3 / 4)
 // After the first primitive of a step, the rest wait unless this many lanes have some.
 #define MANY_TESTING ((WARP_SIZE + 3) / 4)
-// Lanes that cannot vote fetch after this many steps.
+// Lanes that cannot vote stay together by loops of a fixed length: they fetch after this many steps, of so many tests each.
 #define STEPS_AT_ONCE 4
+#define TESTS_A_STEP 2
 
 // One node for each lane that wants one, and then the primitives that are worth testing now.
 FN bool traversal_step(const Scene *scene, Traversal *traversal, bool traversing, RayFlags ray_flags, float3 *transmittance, Stack stack) {
     if (traversing && !traversal->untested) traverse_node(scene, traversal, stack);
+    uint tests = 0;
+#pragma unroll 1
     do {
         if (traversal->untested) traverse_primitive(scene, traversal, ray_flags, transmittance);
-    } while (warp_count(traversal->untested) >= MANY_TESTING);
+    } while (WARP_SIZE > 1 ? warp_count(traversal->untested) >= MANY_TESTING : ++tests < TESTS_A_STEP);
     return traversing && traversal_continue(traversal, stack);
 }
 
@@ -86,7 +89,7 @@ VOTING_GROUPS WAVEFRONT_KERNEL(intersect_rays) {
         if (busy == 0) break;
         do {
             traversing = traversal_step(&scene, &traversal, traversing, ray_flags, &transmittance, stack);
-        } while (WARP_SIZE > 1 ? warp_count(traversing) > few : traversing && ++steps < STEPS_AT_ONCE);
+        } while (WARP_SIZE > 1 ? warp_count(traversing) > few : ++steps < STEPS_AT_ONCE);
     }
 }
 

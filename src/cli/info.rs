@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model [default: the built-in Cornell box]
+    /// A RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL, 3MF or VDB model [default: the built-in Cornell box]
     #[arg(value_name = "SCENE")]
     path: Option<PathBuf>,
     /// Print JSON

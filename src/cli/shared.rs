@@ -20,7 +20,7 @@ const FILTERS: &[(&str, Filter)] = &[
 
 #[derive(Clone, clap::Args)]
 pub struct SharedArgs {
-    /// A RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL or 3MF model [default: the built-in Cornell box]
+    /// A RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL, 3MF or VDB model [default: the built-in Cornell box]
     #[arg(value_name = "SCENE")]
     pub path: Option<PathBuf>,
     /// The picture's size in pixels [default: the scene's, or 1280x720]

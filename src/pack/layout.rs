@@ -197,7 +197,7 @@ impl Placed {
             None if is_round_shape || deforms => Space::Nowhere,
             None => Space::World,
             _ if deforms || self.motion.is_some() => Space::Instanced,
-            _ if is_round_shape && !is_round(matrix) => Space::Instanced,
+            _ if is_round_shape && !is_round(matrix, self.key) => Space::Instanced,
             _ => wanted,
         }
     }
@@ -215,7 +215,13 @@ pub fn inverse(matrix: Mat3A) -> Option<Mat3A> {
     inverse.filter(glam::Mat3::is_finite).map(Mat3A::from)
 }
 
-fn is_round(matrix: Mat3A) -> bool {
+fn is_round(matrix: Mat3A, key: GeometryKey) -> bool {
+    // A curve's points are transformed exactly, and only its thickness is taken to be even.
+    let tolerance = if key == GeometryKey::Sphere {
+        4.0 * f32::EPSILON
+    } else {
+        2e-3
+    };
     let unit = matrix * matrix.x_axis.length_recip();
-    (unit.transpose() * unit).abs_diff_eq(Mat3A::IDENTITY, 4.0 * f32::EPSILON)
+    (unit.transpose() * unit).abs_diff_eq(Mat3A::IDENTITY, tolerance)
 }

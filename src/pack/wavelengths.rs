@@ -3,7 +3,7 @@
 use crate::formats::channel_responses;
 use glam::Vec3;
 
-const STEPS: usize = 32;
+const STEPS: usize = 128;
 /// A step that spans more nanometres is a tail, or lies across the gap between red's two humps, and stands at its middle.
 const WIDEST_STEP: f32 = 16.0;
 

@@ -50,18 +50,30 @@ fn tracers(dialect: Dialect, features: Features) -> [(String, String); 2] {
     })
 }
 
+fn compile_every_program(dialect: Dialect, build: &str) {
+    let chain = (post::source(), dialect.options());
+    let most = if dialect == Dialect::Cpu {
+        Features::all()
+    } else {
+        Features::LIGHTS | Features::AOVS | Features::MOTION
+    };
+    let ([one, _], [_, waves]) = (tracers(dialect, most), tracers(dialect, Features::all()));
+    for (text, options) in [one, waves, chain] {
+        clang(&text, &format!("{build} {options}"));
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn clang_makes_machine_code_for_a_radeon() {
+    compile_every_program(
+        Dialect::Gpu,
+        "-cl-std=CL1.2 --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O1 -S",
+    );
+}
+
 #[test]
 fn clang_compiles_every_program_for_each_version_and_target() {
-    let programs = |dialect: Dialect| {
-        let chain = (post::source(), dialect.options());
-        let most = if dialect == Dialect::Cpu {
-            Features::all()
-        } else {
-            Features::LIGHTS | Features::AOVS | Features::MOTION
-        };
-        let ([one, _], [_, waves]) = (tracers(dialect, most), tracers(dialect, Features::all()));
-        [one, waves, chain].into_iter()
-    };
     let builds = [
         (Dialect::Cpu, "-cl-std=CL1.2 --target=spir64 -fsyntax-only"),
         (Dialect::Gpu, "-cl-std=CL2.0 --target=spir64 -fsyntax-only"),
@@ -69,10 +81,6 @@ fn clang_compiles_every_program_for_each_version_and_target() {
         (
             Dialect::Gpu,
             "-cl-std=CL1.2 --target=spir -O0 -emit-llvm -c",
-        ),
-        (
-            Dialect::Gpu,
-            "-cl-std=CL1.2 --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O1 -S",
         ),
         (Dialect::SubGroups("3.0"), "--target=spir64 -fsyntax-only"),
         (
@@ -84,9 +92,9 @@ fn clang_compiles_every_program_for_each_version_and_target() {
             "-cl-std=CL1.2 --target=nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_fp16 -O0 -emit-llvm -c",
         ),
     ];
-    builds.iter().for_each(|(dialect, build)| {
-        programs(*dialect).for_each(|(text, options)| clang(&text, &format!("{build} {options}")));
-    });
+    for (dialect, build) in builds {
+        compile_every_program(dialect, build);
+    }
 }
 
 /// Any two features meet in each of their four states, as far as one does not imply the other.

@@ -173,7 +173,7 @@ fn paths_that_meet_a_limit_get_a_warning() {
         (
             (0..20).map(glass).collect(),
             (0..20).map(ball).collect(),
-            "solids at once",
+            "solids and volumes at once",
         ),
         (
             r#""0": Glass(solid: false, ior: 1)"#.to_owned(),

@@ -311,3 +311,29 @@ fn adaptive_sampling_without_layers_resumes_with_the_noise_that_it_had_seen() {
     }
     folder.assert_same("resumed.exr", "plain.exr");
 }
+
+#[test]
+fn smoke_is_resumed_with_its_layers_and_its_grid_is_part_of_the_scene() {
+    let folder = Folder::new();
+    let write = |voxels: [f32; 2]| folder.write("a.vol", crate::import::vol([2, 1, 1], &voxels));
+    write([1.0, 4.0]);
+    let render = "render a.vol --size 24x16 --layers --environment white";
+    folder.run(&format!("{render} -o plain.exr --spp 8"));
+    folder.run(&format!("{render} -o a.exr --spp 3 --checkpoint sums"));
+    let resume = format!("{render} -o a.exr --spp 8 --checkpoint sums");
+    assert_contains(&folder.run(&resume), &["resuming sums"]);
+    folder.assert_same("a.exr", "plain.exr");
+    folder.run("post a.exr -o clean.exr --denoise fast");
+    let sum = |name| {
+        folder
+            .exr(name)
+            .picture
+            .pixels
+            .as_flattened()
+            .iter()
+            .sum::<f32>()
+    };
+    assert!((sum("clean.exr") / sum("a.exr") - 1.0).abs() < 0.02);
+    write([4.0, 1.0]);
+    assert_contains(&folder.fail(&resume, 1), &["sums", "scene"]);
+}

@@ -73,7 +73,7 @@ fn a_damaged_profile_is_refused() {
         ("TILT", "", "no TILT line"),
         ("100,100", "100", "1 numbers for its candelas; expected 2"),
         ("100,100", "100 x", "a.ies:8"),
-        ("0 90", "90 0", "rise"),
+        ("0 90", "90 0", "rising"),
         ("2 1 1 2", "2 1 2 2", "type C"),
         ("2 2 1", "2 4e9 1", "vertical angles"),
     ] {

@@ -23,12 +23,14 @@ fn pbrts_media_glasses_and_skin_keep_their_coefficients() {
     assert_near(smoke.density, [4.0, 8.0, 8.0]);
     assert_near(smoke.albedo, [0.5, 0.5, 0.75]);
     let grid = smoke.grids.density.unwrap();
-    assert_eq!([-0.5, 0.5].map(|x| near(&grid, x * Vec3::X).x), [1.0, 3.0]);
+    let to_shape = loaded.scene.instances()[0].transform.inverse();
+    let at = |x: f32| near(&grid, to_shape.transform_point3(x * Vec3::X)).x;
+    assert_eq!([-0.5, 0.5].map(at), [1.0, 3.0]);
     // Schott's sheet for N-BK7.
     assert!((glass.ior - 1.5168).abs() < 1e-3 && (glass.abbe - 64.17).abs() < 0.1);
     assert_near(skin.subsurface_radius, [3.0, 2.0, 1.0]);
     assert_near(skin.base_color.factor, [0.5, 0.25, 0.125]);
-    assert_eq!(loaded.scene.warnings(), [""; 0]);
+    assert_warns(&loaded, &["without --caustics"]);
     assert_converts(&folder.path("a.pbrt"));
     let short = pbrt::world(4, &PBRT.replace("[1 3]", "[1]"));
     folder.refuses("a.pbrt", short, &["2 voxels has 1 values"]);
@@ -69,9 +71,7 @@ fn mitsubas_media_fill_their_shapes_and_surround_the_camera() {
 fn gltfs_extensions_give_translucency_dispersion_and_scattering() {
     let with = |extensions| {
         let gltf = Gltf::furnished().with(|it| it["materials"][0]["extensions"] = extensions);
-        let loaded = gltf.load();
-        assert_eq!(loaded.scene.warnings(), [""; 0]);
-        material(&loaded, 0)
+        material(&gltf.load(), 0)
     };
     let leaf = with(json!({"KHR_materials_diffuse_transmission":
         {"diffuseTransmissionFactor": 0.25, "diffuseTransmissionColorFactor": [0, 1, 0]}}));

@@ -337,8 +337,8 @@ fn what_is_left_out_or_approximated_gets_one_warning() {
             "\"projector\" is left out",
         ),
         (
-            "<medium name='interior' type='homogeneous'/></shape><integrator type='volpath'/><shape type='cube'>",
-            "media",
+            "<medium name='interior' type='homogeneous'><phase type='rayleigh'/></medium></shape><integrator type='volpath'/><shape type='cube'>",
+            "\"rayleigh\" becomes",
         ),
     ] {
         assert_warns(&folder.load("a.xml", rectangle(inside)), &[named]);

@@ -29,6 +29,7 @@ mod three_mf;
 mod usd;
 
 pub use gltf::Gltf;
+pub use grids::vol;
 
 use crate::common::assert_contains;
 use claro::load::LoadOptions;

@@ -37,7 +37,11 @@ fn a_mesh_has_an_end_for_each_vertex() {
     let loaded = folder.load("a.ron", with("(0, 0, 0), (1, 0, 0), (0, 3, 0)"));
     assert_eq!(mesh(&loaded, 0).end_positions[2].y, 3.0);
     assert_converts(&folder.path("a.ron"));
-    folder.refuses("a.ron", with("(0, 0, 0)"), &["end_positions"]);
+    folder.refuses(
+        "a.ron",
+        with("(0, 0, 0)"),
+        &["3 normals or UVs or end positions"],
+    );
 }
 
 #[test]

@@ -343,8 +343,8 @@ fn what_is_left_out_or_approximated_gets_one_warning() {
     let folder = Folder::new();
     for (text, named) in [
         (
-            r#"Shape "curve" "point3 P" [0 0 0] Shape "curve""#,
-            "\"curve\" is left out",
+            r#"Shape "hyperboloid" "point3 p1" [0 0 0] Shape "hyperboloid""#,
+            "\"hyperboloid\" is left out",
         ),
         (
             r#"Material "measured" "string filename" "a.bsdf""#,
@@ -363,12 +363,12 @@ fn what_is_left_out_or_approximated_gets_one_warning() {
             "\"fbm\" is left out",
         ),
         (
-            r#"MakeNamedMedium "fog" "string type" "homogeneous" MediumInterface "fog""#,
-            "media",
+            r#"MakeNamedMedium "fog" "string type" "cloud" MediumInterface "fog""#,
+            "\"cloud\" is left out",
         ),
         (
-            "ActiveTransform EndTime Translate 1 0 0 ActiveTransform All",
-            "motion blur",
+            r#"LightSource "goniometric""#,
+            "goniometric light shines evenly",
         ),
     ] {
         let loaded = folder.load("a.pbrt", world(4, &format!("{text} {TRIANGLE}")));

@@ -127,14 +127,14 @@ fn what_is_inactive_invisible_or_a_stand_in_does_not_show() {
             def Cube "inside" {}
             def Camera "lens" {}
         }
-        def BasisCurves "hair" {}
+        def NurbsCurves "hair" {}
     "#,
     );
     assert_eq!(
         (names(&loaded.scene), loaded.scene.cameras().len()),
         (vec!["shown"], 1)
     );
-    assert_warns(&loaded, &["BasisCurves", "left out"]);
+    assert_warns(&loaded, &["NurbsCurves", "left out"]);
 }
 
 #[test]
