@@ -60,7 +60,9 @@ FN void light_along_ray(const Scene *scene, const PathState *path, MediumStack m
         t = ratio((square(angles.t) + square(angles.distance)) * turned.y, max(angles.distance * turned.x + angles.t * turned.y, FLT_MIN));
     } else {
         float own = choose_channel(c->extinction, pmf * colliding, &u);
-        t = -ratio(log1p(u * expm1(-min(own * ray.t_max, 100.0f))), own);
+        // Where the logarithm would lose its digits, its series.
+        float reached = u * beer_integral(splat(own), ray.t_max).x, share = own * reached;
+        t = share < 0.02f ? reached * (1.0f + share * (0.5f + share * (1.0f / 3.0f))) : ratio(exponential(min(share, BELOW_ONE)), own);
     }
     t = fmin(fmax(t, 0.0f), ray.t_max);
     float3 left = beer(c->extinction, t);

@@ -17,8 +17,6 @@ pub struct PreparedScene {
     /// One that can run any edit of the scene, and one that can follow a guide.
     general: BackgroundProgram,
     guided: BackgroundProgram,
-    /// The last one, if it differs only in guiding. Learning goes back and forth between the two.
-    twin: Option<Compiled>,
     pub needs: Requirements,
     pub solids: Solids,
     pub targets: Targets,
@@ -95,7 +93,6 @@ impl PreparedScene {
             compiled: compiled?,
             general: BackgroundProgram::default(),
             guided: BackgroundProgram::default(),
-            twin: None,
             needs,
             solids,
             targets: Targets::of(scene),
@@ -200,9 +197,6 @@ impl PreparedScene {
         if current == wanted || (editing && current.can_run(&wanted)) {
             return Ok(None);
         }
-        if let Some(twin) = self.twin.take_if(|it| it.variant == wanted) {
-            return Ok(Some(twin));
-        }
         let general = self
             .general
             .take()
@@ -214,13 +208,7 @@ impl PreparedScene {
 
     fn adopt(&mut self, other: Option<Compiled>) -> Result<()> {
         if let Some(other) = other {
-            let mut last = std::mem::replace(&mut self.compiled, other);
-            let is_twin =
-                last.variant.features ^ self.compiled.variant.features == Features::GUIDING;
-            if is_twin {
-                self.compiled.take_memory(&mut last);
-            }
-            self.twin = is_twin.then_some(last);
+            self.compiled = other;
         }
         self.tables
             .tabulate(&self.compiled.program, &self.compiled.variant.features)

@@ -51,15 +51,6 @@ impl Compiled {
         })
     }
 
-    /// Takes over the memory that another's paths wait in. Where that fails, it allocates its own as launches need it.
-    pub fn take_memory(&mut self, other: &mut Self) {
-        match (&mut self.kernels, &mut other.kernels) {
-            (Kernels::Wavefront(own), Kernels::Wavefront(other)) => drop(own.take_memory(other)),
-            (_, Kernels::Wavefront(other)) => other.release_memory(),
-            _ => {}
-        }
-    }
-
     pub fn launch(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<LaunchTimer> {
         match &mut self.kernels {
             Kernels::Megakernel(kernel) => kernel.launch(launch, scene),

@@ -12,7 +12,6 @@ use crate::device::{
     Arg, Buffer, Device, Program, Result, Value, kernel_arguments, parameter_macros,
 };
 use crate::scene::Features;
-use bytemuck::Pod;
 use glam::UVec4;
 
 /// Each bounce ends with a wait for its longest ray, which costs little once so many paths a compute unit are in flight.
@@ -68,15 +67,6 @@ struct Capacity {
     samples: u32,
 }
 
-#[derive(Default)]
-struct Memory {
-    /// What the buffers have room for.
-    capacity: Capacity,
-    /// The buffers of each of `ARRAYS`.
-    state: Vec<Vec<Buffer<UVec4>>>,
-    queues: Option<Buffer<u32>>,
-}
-
 pub struct Wavefront {
     device: Device,
     features: Features,
@@ -86,7 +76,11 @@ pub struct Wavefront {
     sort: SizedKernel,
     shading: Vec<SizedKernel>,
     accumulate: SizedKernel,
-    memory: Memory,
+    /// What the buffers have room for.
+    capacity: Capacity,
+    /// The buffers of each of `ARRAYS`.
+    state: Vec<Vec<Buffer<UVec4>>>,
+    queues: Buffer<u32>,
     /// They swap roles at each bounce.
     lengths: [Buffer<u32>; 2],
 }
@@ -109,7 +103,9 @@ impl Wavefront {
             sort: kernel("sort_by_stage")?,
             shading: shading.collect::<Result<_>>()?,
             accumulate: kernel("accumulate")?,
-            memory: Memory::default(),
+            capacity: Capacity::default(),
+            state: Vec::new(),
+            queues: device.zeroed(0)?,
             lengths: [lengths()?, lengths()?],
         })
     }
@@ -125,7 +121,7 @@ impl Wavefront {
         };
         let mut timer: Option<LaunchTimer> = None;
         for params in waves(launch.params.0, most.samples, most_samples) {
-            if self.memory.capacity.samples < samples_of(&params) {
+            if self.capacity.samples < samples_of(&params) {
                 let samples = samples_of(&params).next_power_of_two().min(most.samples);
                 self.allocate(Capacity {
                     paths: samples.min(most.paths),
@@ -147,24 +143,10 @@ impl Wavefront {
         Ok(timer.expect("a launch has a sample"))
     }
 
-    /// Takes over the memory of another, which then has none. Allocating it again would take longer than many samples.
-    pub fn take_memory(&mut self, other: &mut Self) -> Result<()> {
-        self.memory = std::mem::take(&mut other.memory);
-        self.allocate(self.memory.capacity)
-    }
-
-    pub fn release_memory(&mut self) {
-        self.memory = Memory::default();
-    }
-
-    /// Keeps each buffer that is large enough. After an error it has none.
     fn allocate(&mut self, capacity: Capacity) -> Result<()> {
-        let old = std::mem::take(&mut self.memory);
-        if capacity.samples == 0 {
-            return Ok(());
-        }
-        let mut kept = old.state.into_iter().flatten();
-        let mut state = Vec::new();
+        // The old buffers go first, so that both need not fit.
+        (self.capacity, self.state, self.queues) =
+            (Capacity::default(), Vec::new(), self.device.zeroed(0)?);
         for array in ARRAYS {
             let places = if array.is_by_id() {
                 capacity.samples
@@ -172,38 +154,26 @@ impl Wavefront {
                 capacity.paths
             };
             let length = array.stride(self.features) * places as usize;
-            let buffers = array
-                .buffers
-                .iter()
-                .map(|_| self.at_least(kept.next(), length));
-            state.push(buffers.collect::<Result<_>>()?);
+            let buffers = array.buffers.iter().map(|_| self.device.zeroed(length));
+            self.state.push(buffers.collect::<Result<_>>()?);
         }
-        let queues = Some(self.at_least(old.queues, QUEUES * capacity.paths as usize)?);
-        self.memory = Memory {
+        (self.queues, self.capacity) = (
+            self.device.zeroed(QUEUES * capacity.paths as usize)?,
             capacity,
-            state,
-            queues,
-        };
+        );
         Ok(())
-    }
-
-    /// One that is too short goes first, so that both need not fit.
-    fn at_least<T: Pod>(&self, old: Option<Buffer<T>>, length: usize) -> Result<Buffer<T>> {
-        let old = old.filter(|it| it.len() >= length);
-        old.map_or_else(|| self.device.zeroed(length), Ok)
     }
 
     fn wave(&mut self, launch: &LaunchArguments, scene: &DeviceScene) -> Result<LaunchTimer> {
         let (Value(params), [even, odd]) = (launch.params, &self.lengths);
         let queues = [[even, odd], [odd, even]].map(|[lengths, next_lengths]| QueueArguments {
-            queues: self.memory.queues.as_ref().expect("a launch allocates"),
-            capacity: Value(self.memory.capacity.paths),
+            queues: &self.queues,
+            capacity: Value(self.capacity.paths),
             lengths,
             next_lengths,
         });
         let arguments = [0, 1].map(|bounce| {
             let state = self
-                .memory
                 .state
                 .iter()
                 .flat_map(|buffers| buffers.iter().cycle().skip(bounce).take(buffers.len()));
@@ -218,7 +188,7 @@ impl Wavefront {
         });
         let thin_passes = u32::from(self.features.intersects(PASSES)) * MOST_THIN_PASSES;
         let (samples, more_rays) = (samples_of(&params), params.max_bounces + thin_passes);
-        let paths = samples.min(self.memory.capacity.paths);
+        let paths = samples.min(self.capacity.paths);
 
         even.clear()?;
         let (first, mut kernels) = (self.generate.for_each(&arguments[0], paths)?, 1);
@@ -273,9 +243,7 @@ impl Wavefront {
         let free = info.memory.saturating_sub(self.device.memory_in_use());
         let room = (info.memory / 8).min(free / 2) / bytes.clone().sum::<u64>();
         let fitting = room.min(info.max_alloc / bytes.max().unwrap_or(1));
-        let paths = wanted
-            .min(fitting.max(self.memory.capacity.paths.into()))
-            .max(1);
+        let paths = wanted.min(fitting.max(self.capacity.paths.into())).max(1);
         Capacity {
             paths: paths as u32,
             samples: (pools * paths) as u32,

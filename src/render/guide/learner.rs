@@ -32,6 +32,8 @@ struct Knowledge {
     unguided: Trial,
     /// In the last trial.
     gain: Option<f64>,
+    /// The first guide that was tried did not pay. The next stage's training would seldom change that, so it is left out.
+    skips_a_stage: bool,
     /// No later stage has a guide.
     is_given_up: bool,
 }
@@ -75,6 +77,10 @@ impl Learner {
             .collect();
         let due = starts.partition_point(|start| *start <= sample);
         while self.knowledge.stages.len() < due && !self.knowledge.is_given_up {
+            if std::mem::take(&mut self.knowledge.skips_a_stage) {
+                self.knowledge.stages.push(self.none.clone());
+                continue;
+            }
             if photons
                 .prepare(subject, starts[self.knowledge.stages.len()], seconds)?
                 .is_none()
@@ -203,7 +209,7 @@ impl Learner {
             let pays = knowledge.gain.is_none_or(|it| it > 1.0);
             let guide = knowledge.latest.as_ref().filter(|_| pays);
             knowledge.stages.push(guide.unwrap_or(&self.none).clone());
-            self.work = None;
+            (self.work, knowledge.skips_a_stage) = (None, !pays && knowledge.stages.len() == 2);
         }
         Ok(())
     }
