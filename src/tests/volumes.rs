@@ -242,7 +242,7 @@ fn smoke_covers_what_is_behind_it_by_what_it_stops(design: Design) {
             Vec3::splat(alpha),
             1.0 - (-1f32).exp(),
             0.02,
-            &material.albedo,
+            material.albedo,
         );
         // Its boundary, at 4.5, is not what is seen.
         let is_inside = |depth: f32| (4.5..5.5).contains(&depth) && depth != 4.5;

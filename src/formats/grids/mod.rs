@@ -23,13 +23,16 @@ const FLAME: (f32, f32) = (2200.0, 2.0);
 /// Smoke is bright only after many collisions.
 const BOUNCES: u32 = 64;
 
+/// Reads one grid from the whole file's bytes.
+type Decoder = dyn Fn(&[u8], &ReadContext) -> Result<Grid>;
+
 /// A grid that a file lists, before its voxels are read.
 struct Entry {
     name: String,
     /// 1 or 3; or else the kind of its values, which is not read.
     channels: std::result::Result<usize, String>,
     is_level_set: bool,
-    decode: Box<dyn Fn(&[u8], &ReadContext) -> Result<Grid>>,
+    decode: Box<Decoder>,
 }
 
 pub struct GridFile<'a> {
