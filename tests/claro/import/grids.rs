@@ -151,8 +151,13 @@ fn real_grids_have_their_listed_bounds() {
             }
             _ => (Vec3::ONE, 0.0),
         };
-        let size = loaded.scene.bounds().size();
+        // Along the lattice's own axes, which the file may turn.
+        let size = loaded.scene.instances()[0].transform.matrix3;
+        let size = Vec3::from([size.x_axis, size.y_axis, size.z_axis].map(|it| it.length()));
         // A level set's band reaches three voxels past its surface.
-        assert!(size.abs_diff_eq(wanted, 6.01 * voxel), "{path:?}: {size}");
+        assert!(
+            size.abs_diff_eq(wanted, 6.01 * voxel + 1e-5),
+            "{path:?}: {size}"
+        );
     }
 }
