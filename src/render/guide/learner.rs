@@ -32,10 +32,14 @@ struct Knowledge {
     unguided: Trial,
     /// In the last trial.
     gain: Option<f64>,
-    /// The first guide that was tried did not pay. The next stage's training would seldom change that, so it is left out.
-    skips_a_stage: bool,
     /// No later stage has a guide.
     is_given_up: bool,
+}
+
+impl Knowledge {
+    fn pays(&self) -> bool {
+        self.gain.is_none_or(|it| it > 1.0)
+    }
 }
 
 /// A stage that is being learned.
@@ -77,7 +81,8 @@ impl Learner {
             .collect();
         let due = starts.partition_point(|start| *start <= sample);
         while self.knowledge.stages.len() < due && !self.knowledge.is_given_up {
-            if std::mem::take(&mut self.knowledge.skips_a_stage) {
+            // The first guide that was tried did not pay. The next stage's training would seldom change that, so it is left out.
+            if self.knowledge.stages.len() == 2 && !self.knowledge.pays() {
                 self.knowledge.stages.push(self.none.clone());
                 continue;
             }
@@ -206,10 +211,9 @@ impl Learner {
         }
         work.jobs.pop_front();
         if work.jobs.is_empty() || knowledge.is_given_up {
-            let pays = knowledge.gain.is_none_or(|it| it > 1.0);
-            let guide = knowledge.latest.as_ref().filter(|_| pays);
+            let guide = knowledge.latest.as_ref().filter(|_| knowledge.pays());
             knowledge.stages.push(guide.unwrap_or(&self.none).clone());
-            (self.work, knowledge.skips_a_stage) = (None, !pays && knowledge.stages.len() == 2);
+            self.work = None;
         }
         Ok(())
     }
