@@ -5,6 +5,7 @@ use super::error::{During, Error, Result};
 use super::{Device, Handle, Kernel};
 use cl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
 use cl3::program::{self, CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG};
+use std::borrow::Cow;
 use std::ffi::{CStr, CString};
 use std::sync::{Arc, PoisonError};
 
@@ -44,7 +45,8 @@ impl Device {
         if let Some(Ok(program)) = binary.map(|binary| self.load(&binary, &options)) {
             return Ok(program);
         }
-        let raw = program::create_program_with_source(self.raw_context(), &[source]);
+        let source = without_fatal_hints(&self.info().platform, source);
+        let raw = program::create_program_with_source(self.raw_context(), &[&source]);
         let program = self.build(raw, &options)?;
         if let Some(entry) = entry
             && let Some(binary) = program.binary()
@@ -104,6 +106,15 @@ impl Program {
             cl3::kernel::release_kernel,
         );
         Kernel::new(handle, name, self.device.clone())
+    }
+}
+
+/// Rusticl turns a hint to unroll into an `OpLoopMerge`. If the loop's condition branches, its own
+/// parser refuses the result, and takes the process down.
+fn without_fatal_hints<'a>(platform: &str, source: &'a str) -> Cow<'a, str> {
+    match platform {
+        "rusticl" => source.replace("#pragma unroll", "// unroll").into(),
+        _ => source.into(),
     }
 }
 
