@@ -133,6 +133,7 @@ impl Renderer {
             aovs: aovs || transparent,
             transparent,
             caustics: options.caustics,
+            light_groups: !scene.look().mix.is_empty(),
             ..Settings::default()
         };
         let info = device::choose(options.device.as_deref(), None).map_err(error)?;
@@ -230,12 +231,11 @@ impl Renderer {
     }
 
     fn writer(&self) -> PictureWriter {
-        let exposure = self.session.request().scene.exposure();
-        let look = Look {
-            exposure: exposure.unwrap_or(0.0),
-            auto_exposure: exposure.is_none(),
-            ..Look::default()
-        };
-        PictureWriter { look, oidn: None }
+        let scene = &self.session.request().scene;
+        let look = Look::of_scene(scene.exposure(), scene.look(), false);
+        PictureWriter {
+            look,
+            ..PictureWriter::default()
+        }
     }
 }

@@ -210,6 +210,7 @@ FN void add_layers(const Scene *scene, const Surface *s, Bsdf *b, float3 base, f
 FN global const Material *choose_material(const Scene *scene, const Surface *s, float u) {
     global const Material *m = s->material;
     while (m->second != NONE) {
+        if (DECALS && scene->materials[m->second].flags & MATERIAL_DECAL) break;
         float share = m->flags & MATERIAL_SECOND_ON_BACK ? (float)!s->front : saturate(scalar_at(scene, m->blend, s->uvs));
         if (!(u < share)) break;
         u = remap(u, 0.0f, share);

@@ -8,17 +8,20 @@
 #define PENDING_CATCHER_RAY 8u
 // All the rest, once its first hit is added.
 #define PENDING_REST 16u
+// It may yet see the background: it has passed only smooth glass, or has been reflected by a shadow catcher.
+#define PENDING_BACKGROUND 32u
+#define PENDING_REFLECTION 64u
 
 #if AOVS
 
 // A path as it was before its ray ended.
 typedef struct {
-    float3 radiance, throughput, environment;
+    float3 radiance, throughput, direction, environment;
 } PathBefore;
 
 FN PathBefore path_before(const Scene *scene, const LaunchParams *params, const PathState *path) {
-    bool wants_environment = params->flags & LAUNCH_CATCHERS && path->bounces < 2;
-    PathBefore before = {path->radiance, path->throughput, wants_environment ? environment_contribution(scene, params, path) : splat(0.0f)};
+    bool wants_environment = params->flags & LAUNCH_CATCHERS && (path->bounces == 0 || path->pending_aovs & PENDING_CATCHER_RAY);
+    PathBefore before = {path->radiance, path->throughput, path->direction, wants_environment ? environment_contribution(scene, params, path) : splat(0.0f)};
     return before;
 }
 
@@ -29,26 +32,43 @@ FN void blend_into(global float4 *mean, float3 value, uint samples) {
     *mean = (float4)(toward(old.xyz, value, reciprocal((float)samples)), old.w);
 }
 
-// What the camera's ray met.
-FN void aovs_add_first_hit(const LaunchParams *params, global Aovs *aovs, PathState *path, const PathBefore *before, const AovSample *aov) {
+// What the camera's ray met. It counts as opaque until `aovs_add_background` says otherwise.
+FN void aovs_add_first_hit(const LaunchParams *params, global Aovs *aovs, PathState *path, AovSample *aov) {
     uint samples = ++aovs->samples;
     float weight = reciprocal((float)samples);
-    bool met = aov->instance != NONE, transparent = params->flags & LAUNCH_TRANSPARENT;
-    bool caught = met && aov->catches_shadows;
-    float depth = met ? depth_along(params, aov->point - params->views[0].eye.xyz) : MISS_DEPTH;
-    if (samples == 1 || depth < aovs->depth) {
+    float depth = aov->instance != NONE ? depth_along(params, aov->point - params->views[0].eye.xyz) : MISS_DEPTH;
+    aov->is_nearest = samples == 1 || depth < aovs->depth;
+    if (aov->is_nearest) {
         aovs->depth = depth;
         aovs->id = aov->instance + 1;
     }
-    // A volume covers what is behind it by all that it has absorbed.
-    float clear = VOLUMES ? min(total(before->throughput) * (1.0f / 3.0f), 1.0f) : 1.0f;
-    aovs->alpha += weight * ((!transparent || (met && !caught) ? 1.0f : 1.0f - clear) - aovs->alpha);
-    if (transparent && !met) path->radiance = before->radiance;
-    if (params->flags & LAUNCH_CATCHERS) {
-        float4 behind = !caught ? (float4)(0.0f) : transparent ? (float4)(0.0f, 0.0f, 0.0f, clear) : (float4)(before->environment, 0.0f);
-        FOUR(aovs, behind) = mix(FOUR(aovs, behind), behind, weight);
-    }
-    path->pending_aovs = PENDING_REST | PENDING_GUIDES | PENDING_DIRECT | (caught ? PENDING_CATCHER | PENDING_CATCHER_RAY : 0);
+    aovs->alpha += weight * (1.0f - aovs->alpha);
+    if (params->flags & LAUNCH_CATCHERS) FOUR(aovs, behind) *= 1.0f - weight;
+    path->pending_aovs = PENDING_REST | PENDING_GUIDES | PENDING_DIRECT | PENDING_BACKGROUND;
+}
+
+// For a ray that may still see the background. Says whether a shadow catcher has caught it.
+FN bool aovs_add_background(const Scene *scene, const LaunchParams *params, global Aovs *aovs, uint2 pixel, PathState *path,
+                            const PathBefore *before, const AovSample *aov, bool is_first) {
+    const bool met = aov->instance != NONE, transparent = params->flags & LAUNCH_TRANSPARENT, hides = hides_environment(scene, params);
+    const bool is_reflected = CATCHER_REFLECTIONS && path->pending_aovs & PENDING_REFLECTION;
+    // A caught sample has no colour, so one that has found light on its way stays opaque.
+    const bool caught = met && aov->catches_shadows && (is_first || total(before->radiance) == 0.0f);
+    if (!(aov->is_passed && hides)) path->pending_aovs &= ~PENDING_BACKGROUND;
+    if (CATCHER_REFLECTIONS && aov->is_reflection) path->pending_aovs |= PENDING_BACKGROUND | PENDING_REFLECTION;
+    if (met && !caught) return false;
+
+    // A volume or tinted glass covers what is behind it by all that it has absorbed.
+    const float clear = VOLUMES | !is_first ? min(total(before->throughput) * (1.0f / 3.0f), 1.0f) : 1.0f;
+    const float weight = reciprocal((float)aovs->samples);
+    float3 seen = before->environment;
+    if (is_reflected && !hides) seen = before->throughput * environment_evaluate(scene, -reflect(before->direction, path->last_normal)).xyz;
+    if (hides) seen = transparent ? splat(0.0f) : before->throughput * background_at(scene, params, pixel, before->direction);
+    if (transparent) aovs->alpha = max(aovs->alpha - weight * clear, 0.0f);
+    if (caught || is_reflected) FOUR(aovs, behind) += weight * (float4)(seen, transparent ? clear : 0.0f);
+    if (!met && (hides || is_reflected)) path->radiance = before->radiance + (is_reflected ? splat(0.0f) : seen);
+    if (caught) path->pending_aovs |= PENDING_CATCHER | PENDING_CATCHER_RAY;
+    return caught;
 }
 
 FN void aovs_add_direct(global Aovs *aovs, PathState *path) {
@@ -58,10 +78,11 @@ FN void aovs_add_direct(global Aovs *aovs, PathState *path) {
 }
 
 // After each of a path's rays.
-FN void aovs_add_event(const LaunchParams *params, global Aovs *aovs, PathState *path, const PathBefore *before, const AovSample *aov,
-                 const ShadowRay *shadow, bool goes_on) {
+FN void aovs_add_event(const Scene *scene, const LaunchParams *params, global Aovs *aovs, uint2 pixel, PathState *path,
+                       const PathBefore *before, AovSample *aov, const ShadowRay *shadow, bool goes_on) {
     const bool is_first = !(path->pending_aovs & PENDING_REST);
-    if (is_first) aovs_add_first_hit(params, aovs, path, before, aov);
+    if (is_first) aovs_add_first_hit(params, aovs, path, aov);
+    const bool caught = path->pending_aovs & PENDING_BACKGROUND && aovs_add_background(scene, params, aovs, pixel, path, before, aov, is_first);
     bool met = aov->instance != NONE;
     // The guides show what the eye sees in a mirror or through glass.
     if (path->pending_aovs & PENDING_GUIDES && !(met && aov->clear && goes_on)) {
@@ -69,8 +90,8 @@ FN void aovs_add_event(const LaunchParams *params, global Aovs *aovs, PathState 
         blend_into(&FOUR(aovs, normal), met ? aov->normal : splat(0.0f), aovs->samples);
         path->pending_aovs &= ~PENDING_GUIDES;
     }
-    if (is_first) path->unshadowed = luminance(shadow->radiance);
-    if (!is_first && path->pending_aovs & PENDING_CATCHER_RAY) {
+    if (caught) path->unshadowed = luminance(shadow->radiance);
+    if (!caught && path->pending_aovs & PENDING_CATCHER_RAY) {
         path->pending_aovs &= ~PENDING_CATCHER_RAY;
         float gathered = luminance(path->radiance - before->radiance);
         path->unshadowed += gathered > 0.0f ? gathered : luminance(before->environment);

@@ -29,6 +29,7 @@ FN Ray camera_ray(const LaunchParams *params, global const float *filter, uint2 
     float2 u = sample_2d(point, 0);
     float2 at = convert_float2(pixel) + 0.5f + (float2)(filter_offset(filter, u.x), filter_offset(filter, u.y));
     at = (at * (float2)(params->pixel_size[0], params->pixel_size[1]) - 0.5f) * (float2)(2.0f, -2.0f);
+    if (LENSES) at += (float2)(params->shift[0], params->shift[1]);
 
     DeviceCamera view = params->views[0];
     float time = MOTION ? sample_2d(point, 2).x : 0.0f;

@@ -4,10 +4,7 @@
 FN bool emits_photons(const LaunchParams *params) { return CAUSTICS && params->flags & LAUNCH_EMITS_PHOTONS; }
 FN bool gathers_photons(const LaunchParams *params) { return CAUSTICS && params->flags & LAUNCH_GATHERS_PHOTONS; }
 
-#if CAUSTICS
-
-// The factors that shading normals put on a photon's flux have no bound at the horizon.
-#define MOST_NORMAL_CORRECTION 8.0f
+#if CAUSTICS || COMPOSITING
 
 // The part of the diffuse lobe that depends on the light's direction alone, over its colour and Lambert's cosine.
 FN float diffuse_acceptance(const Scene *scene, const Bsdf *b, float cosine) {
@@ -20,6 +17,19 @@ FN float diffuse_acceptance(const Scene *scene, const Bsdf *b, float cosine) {
 #endif
     return share;
 }
+
+// The share of `f`, the BSDF in a direction, that is the diffuse lobe's and that photons serve.
+FN float3 diffuse_share(const Scene *scene, const Bsdf *b, float3 direction, float3 f) {
+    float cosine = dot(direction, b->normal);
+    return fmin(native_divide(b->diffuse * (INV_PI * cosine * diffuse_acceptance(scene, b, cosine)), fmax(f, FLT_MIN)), 1.0f);
+}
+
+#endif
+
+#if CAUSTICS
+
+// The factors that shading normals put on a photon's flux have no bound at the horizon.
+#define MOST_NORMAL_CORRECTION 8.0f
 
 // `whole` is the surface's material before a blend chose among its parts.
 FN void deposit_photon(const Scene *scene, const PathState *path, const Surface *s, const Bsdf *b, global const Material *whole) {
@@ -46,12 +56,6 @@ FN void gather_photons(const Scene *scene, const LaunchParams *params, PathState
     float3 light = path->throughput * b->diffuse * INV_PI * photon_irradiance(scene, s, params->max_bounces - path->bounces - 1);
     path->radiance += light;
     path->caustics += light;
-}
-
-// The share of `f`, the BSDF in a direction, that photons serve.
-FN float3 diffuse_share(const Scene *scene, const Bsdf *b, float3 direction, float3 f) {
-    float cosine = dot(direction, b->normal);
-    return fmin(native_divide(b->diffuse * (INV_PI * cosine * diffuse_acceptance(scene, b, cosine)), fmax(f, FLT_MIN)), 1.0f);
 }
 
 #endif

@@ -15,6 +15,7 @@ FN void add_emission(const Scene *scene, const LaunchParams *params, PathState *
     }
 #endif
     float3 share = share_without_photons(scene, params, path, light_of(scene, s) != NONE);
+    note_emitter(path, s->material);
     path->radiance += weight * share * path->throughput * color_at(scene, s->material->emission, s->uvs);
 }
 
@@ -52,5 +53,6 @@ FN void sample_direct_light(const Scene *scene, const LaunchParams *params, Pixe
     float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, pdf_for_mis(resamples(params, work, path), f.w));
     shadow->radiance = path->throughput * f.xyz * sample.radiance * ratio(weight, sample.pdf * numbers.pdf);
     bool through = crosses_surface(s, bsdf, sample.direction);
+    if (COMPOSITING) shadow->split = surface_split(scene, path, bsdf, sample.direction, f.xyz, through) | sample.group;
     aim_shadow_ray(scene, shadow, path, through ? behind : path->media, offset_ray_origin(s, bsdf->view, sample.direction, through), &sample);
 }

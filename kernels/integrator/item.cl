@@ -39,7 +39,7 @@ FN void add_direct_light(const Scene *scene, const LaunchParams *params, PathSta
 FN void finish_sample(write_only image2d_t screen, const LaunchParams *params, global Sum *sums, global Aovs *aovs, global uint *counters,
                       PixelSample *work, PathState *path) {
     uint slot = slot_of(params, *work);
-    Sum sum = sums[slot] = end_sample(params, aovs + slot, counters, path, sums[slot]);
+    Sum sum = sums[slot] = end_sample(params, aovs, slot, counters, path, sums[slot]);
     work->sample += params->partials;
     if (!is_in_launch(params, *work)) show_sum(screen, params, work->pixel, sum);
 }

@@ -11,7 +11,16 @@ typedef struct {
     bool catches_shadows;
     // A surface that nobody sees.
     bool is_null;
+    // The path went on through smooth glass, or off a shadow catcher that reflects.
+    bool is_passed, is_reflection;
+    // Whether the pixel has met nothing nearer.
+    bool is_nearest;
+    uint triangle;
 } AovSample;
+
+FN AovSample aov_sample(uint instance, float3 point, float3 albedo, float3 normal) {
+    return (AovSample){.instance = instance, .point = point, .albedo = albedo, .normal = normal};
+}
 
 // A shading stage takes the path on from where its ray ended, and gives the next stage: STAGE_INTERSECT
 // for a new ray, a later shading stage, or STAGE_DONE. It may fill in a shadow ray, what the AOVs see,

@@ -34,6 +34,12 @@ FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global
 #if AOVS
     PathBefore before = path_before(scene, params, path);
 #endif
+#if COMPOSITING
+    compositing_add_shadow_light(params, aovs, slot_of(params, work), path);
+    const uint arrival = path->split;
+    const float3 caustics = path->caustics;
+    const bool is_first = !path->pending_aovs;
+#endif
     global TrainingVertex *record = scene->training_vertices;
     if (is_training(params)) {
         if (path->vertex >= TRAINING_DEPTH) return STAGE_DONE;
@@ -47,16 +53,24 @@ FN uint shade(uint stage, const Scene *scene, const LaunchParams *params, global
 #if AOVS
     // A volume that hands the path on has shown nothing, and a null surface never does.
     if (!aov.is_null && (next >= STAGE_INTERSECT || stage != STAGE_VOLUME))
-        aovs_add_event(params, aovs + slot_of(params, work), path, &before, &aov, shadow, next != STAGE_DONE);
+        aovs_add_event(scene, params, aovs + slot_of(params, work), work.pixel, path, &before, &aov, shadow, next != STAGE_DONE);
 #endif
     if (VOLUMES | SUBSURFACE) keep_one_shadow(shadow, &earlier, key_for_rays(path) + 0x632be5abu * (stage + 1));
+#if COMPOSITING
+    if (is_first && path->pending_aovs) compositing_add_first_hit(params, aovs, slot_of(params, work), &aov);
+    compositing_add_stage(scene, params, aovs, slot_of(params, work), path, stage, arrival, path->caustics - caustics);
+    path->shadow_split = shadow->split;
+#endif
     return next;
 }
 
-FN Sum end_sample(const LaunchParams *params, global Aovs *aovs, global uint *counters, PathState *path, Sum sum) {
+FN Sum end_sample(const LaunchParams *params, global Aovs *aovs, uint slot, global uint *counters, PathState *path, Sum sum) {
+#if COMPOSITING
+    compositing_add_shadow_light(params, aovs, slot, path);
+#endif
     if (max_component(path->radiance) > params->clamp) path->radiance *= ratio(params->clamp, max_component(path->radiance));
 #if AOVS
-    path->radiance = aovs_end_sample(params, aovs, path);
+    path->radiance = aovs_end_sample(params, aovs + slot, path);
 #endif
     if (total(fabs(path->radiance)) < 1e30f) return with_sample(sum, path->radiance);
     add_to_long(counters + COUNT_DROPPED, 1);

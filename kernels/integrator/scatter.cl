@@ -37,6 +37,7 @@ FN uint scatter_at_surface(const Scene *scene, const LaunchParams *params, globa
     BsdfSample sample = guided_sample(&guide, bsdf, sample_2d(point, 0), choices.y);
     if (SUBSURFACE && sample.is_subsurface) {
         path->throughput *= sample.weight;
+        note_scattering(path, SPLIT_DIFFUSE);
         return spent || is_photon ? STAGE_DONE : STAGE_SUBSURFACE;
     }
     if (is_opaque_classic(s->material) && dot(sample.direction, s->geometric_normal) <= 0.0f) return STAGE_DONE;
@@ -57,6 +58,7 @@ FN uint scatter_at_surface(const Scene *scene, const LaunchParams *params, globa
 #endif
     }
     bool through = crosses_surface(s, bsdf, sample.direction);
+    if (COMPOSITING) note_scattering(path, surface_split(scene, path, bsdf, sample.direction, pdf * sample.weight, through));
     // Shadow rays go through a thin-walled glass too, so the path keeps the vertex that they are weighed against.
     if (thin && through && sample.is_delta) {
         if (has_passed_too_many(path)) return cut_short(counters + COUNT_TOO_MANY_PASSES);

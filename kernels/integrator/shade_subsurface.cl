@@ -77,7 +77,7 @@ SHADE(subsurface) {
         s.material = entry.material;
     }
     Bsdf exit = white_lambert(view, s.normal);
-    *aov = (AovSample){instance_of(scene, hit), s.point, exit.albedo, s.normal, false, false, false};
+    *aov = aov_sample(instance_of(scene, hit), s.point, exit.albedo, s.normal);
     return scatter_at_surface(scene, params, counters, work, path, &s, &exit, path->media, shadow, record);
 }
 

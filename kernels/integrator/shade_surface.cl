@@ -6,6 +6,9 @@ FN Surface surface_of_path(const Scene *scene, const PathState *path, PixelSampl
 #if BLENDS
     s.material = choose_material(scene, &s, sample_2d(sobol_point(scene, sampler_of(path, work.sample), vertex), 3).y);
 #endif
+#if DECALS
+    apply_decals(scene, &s, path->time);
+#endif
     return s;
 }
 
@@ -27,6 +30,9 @@ FN void disperse(const Scene *scene, const PathState *path, PixelSample work, Me
 SHADE(surface) {
     Surface s = surface_of_path(scene, path, work, hit, path->vertex + 1);
     Surface emitter = s;
+#if DECALS
+    if (s.material->flags & MATERIAL_DECAL) emitter = surface_at(scene, hit, path->origin, path->direction, path->time);
+#endif
     emitter.material = scene->materials + s.instance->material;
     uint flags = s.material->flags;
     float eta = 1.0f;
@@ -55,12 +61,24 @@ SHADE(surface) {
         path->origin = offset_ray_origin(&s, -path->direction, path->direction, true);
         return STAGE_INTERSECT;
     }
+#if BEVEL
+    if (emitter.material->bevel > 0.0f) s.normal = beveled_normal(scene, &emitter, path->time);
+#endif
     Bsdf bsdf = bsdf_at(scene, &s, -path->direction, eta);
 #if DISPERSION
     if (flags & MATERIAL_BOUNDS_MEDIUM) disperse(scene, path, work, behind, &bsdf.glass);
 #endif
-    *aov = (AovSample){instance_of(scene, hit), s.point, bsdf.albedo, bsdf.normal, bsdf_is_clear(&bsdf), flags & MATERIAL_SHADOW_CATCHER, false};
+    *aov = aov_sample(instance_of(scene, hit), s.point, bsdf.albedo, bsdf.normal);
+    aov->clear = bsdf_is_clear(&bsdf), aov->catches_shadows = flags & MATERIAL_SHADOW_CATCHER, aov->triangle = s.triangle;
+#if CATCHER_REFLECTIONS && AOVS
+    if (aov->catches_shadows && reflect_off_catcher(scene, params, work, path, &s)) {
+        aov->is_reflection = aov->clear = true, aov->catches_shadows = false;
+        note_scattering(path, SPLIT_REFLECTED);
+        return STAGE_INTERSECT;
+    }
+#endif
     if (flags & MATERIAL_UNLIT) {
+        note_emitter(path, s.material);
         path->radiance += path->throughput * base_color_at(scene, &s);
         return STAGE_DONE;
     }
@@ -69,5 +87,7 @@ SHADE(surface) {
     if (is_photon) deposit_photon(scene, path, &s, &bsdf, emitter.material);
     if (gathers_photons(params)) gather_photons(scene, params, path, &s, &bsdf);
 #endif
-    return scatter_at_surface(scene, params, counters, work, path, &s, &bsdf, behind, shadow, record);
+    uint next = scatter_at_surface(scene, params, counters, work, path, &s, &bsdf, behind, shadow, record);
+    aov->is_passed = GLASS && next == STAGE_INTERSECT && path->pdf == 0.0f && dot(path->direction, s.geometric_normal) < 0.0f;
+    return next;
 }

@@ -17,7 +17,10 @@ typedef struct {
 
 // Each of these two gathers emission, and puts its weight on the throughput.
 FN Collision collide_in_homogeneous(PathState *path, Ray ray, const Coefficients *c, float u) {
-    if (total(c->emission) > 0.0f) path->radiance += path->throughput * c->emission * min(beer_integral(c->extinction, ray.t_max), 1e15f);
+    if (total(c->emission) > 0.0f) {
+        note_emitter(path, c->medium);
+        path->radiance += path->throughput * c->emission * min(beer_integral(c->extinction, ray.t_max), 1e15f);
+    }
     // A channel that only absorbs is attenuated without noise.
     float3 sampled = select(splat(0.0f), c->extinction, c->scattering > 0.0f), pmf = channel_pmf(path->throughput);
     float t = min(sample_free_flight(sampled, pmf, u), ray.t_max);
@@ -33,6 +36,7 @@ FN Collision collide_in_grids(const Scene *scene, PathState *path, MediumStack m
          depth = exponential(next_random(tracker)), real = next_random(tracker)) {
         Coefficients c = coefficients_at(scene, media, ray, tracker->t, next_random(tracker));
         float3 share = min(c.extinction * reciprocal(tracker->majorant), 1.0f), pmf = channel_pmf(path->throughput);
+        if (total(c.emission) > 0.0f) note_emitter(path, c.medium);
         path->radiance += path->throughput * c.emission * reciprocal(tracker->majorant);
         float chance = dot(pmf, share), null = dot(pmf, 1.0f - share);
         if (real < chance || null == 0.0f) {
@@ -77,7 +81,7 @@ SHADE(volume) {
     // Rounding must not carry the point through the surface ahead.
     float t = max(min(collision.t, ray.t_max - 32.0f * ROUNDING * (ray.t_max + max_component(fabs(ray.origin)))), 0.0f);
     LightSampleContext here = {ray.origin + t * ray.direction, splat(0.0f), ray.time};
-    *aov = (AovSample){collision.medium->instance, here.point, collision.albedo, -ray.direction, false, false, false};
+    *aov = aov_sample(collision.medium->instance, here.point, collision.albedo, -ray.direction);
     if (spent) return STAGE_DONE;
     path->vertex++;
     const float g = collision.medium->phase_anisotropy, is_wide = fabs(g) <= WIDE_PHASE;
@@ -104,6 +108,7 @@ SHADE(volume) {
     path->media = media;
     path->pdf = phase;
     path->bounces++;
+    note_scattering(path, SPLIT_DIFFUSE);
     return russian_roulette(scene, &guide, path, sample_2d(turn, 3).x) ? STAGE_INTERSECT : STAGE_DONE;
 }
 

@@ -37,6 +37,7 @@ kernel void megakernel(LAUNCH_PARAMETERS, SCENE_PARAMETERS, MEGAKERNEL_PARAMETER
                 Hit hit = traversal_result(&rays[i].traversal);
                 leaving[i] = primitive_left(hit);
                 shadows[i].radiance = 0.0f;
+                if (COMPOSITING) shadows[i].split = 0;
                 ended |= (RaySet)!shade_in_turn(&scene, &params, aovs, counters, work[i], paths + i, hit, shadows + i) << i;
                 lit |= (RaySet)is_lit(shadows + i) << i;
             }

@@ -10,6 +10,7 @@ FN void light_in_volume(const Scene *scene, const PathState *path, MediumStack m
     float phase = phase_evaluate(g, dot(path->direction, sample.direction));
     float share = sample.is_delta ? 1.0f : mis_weight(sample.pdf, phase);
     shadow->radiance = weight * sample.radiance * ratio(phase * share, sample.pdf * numbers.pdf);
+    if (COMPOSITING) shadow->split = first_split(path->split, SPLIT_DIFFUSE) | sample.group;
     aim_shadow_ray(scene, shadow, path, media, here.point, &sample);
 }
 

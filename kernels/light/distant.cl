@@ -15,7 +15,7 @@ FN bool is_in_sun(global const Light *light, float3 direction) {
 FN LightSample distant_sample(const Scene *scene, float2 u, float choice) {
     global const Light *light = scene->lights + scene->light_params.lights;
     for (uint i = 1; i < scene->light_params.distant_lights && choice >= light->u.y; i++) light++;
-    LightSample sample = {-light->normal.xyz, splat(0.0f), false, light->emission.xyz, distant_pmf(light), true};
+    LightSample sample = {-light->normal.xyz, splat(0.0f), false, light->emission.xyz, distant_pmf(light), true, light->flags & LIGHT_GROUP_BITS};
     if (SUNS && light->v.x > 0.0f) {
         sample.direction = frame_to_world(frame_from_normal(sample.direction), sample_spherical_cap(u, light->v.x));
         sample.radiance = sun_radiance(light), sample.pdf = sun_pdf(light), sample.is_delta = false;

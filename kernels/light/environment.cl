@@ -64,7 +64,7 @@ FN LightSample environment_sample(const Scene *scene, float2 u) {
     float2 around = polar.y * on_circle(uv.x + 0.5f - scene->light_params.environment_rotation);
     float4 value = within_patch(scene, p, (float2)(x, y), polar.y);
     LightSample sample = {unit((float3)(around.x, polar.x, around.y)), splat(0.0f), false, value.xyz,
-                          polar.y > 0.0f ? value.w : 0.0f, false};
+                          polar.y > 0.0f ? value.w : 0.0f, false, 0};
     if (TILTED_ENVIRONMENT) sample.direction = frame_to_world(environment_frame(scene), sample.direction);
     return sample;
 }

@@ -12,6 +12,8 @@ typedef struct {
     float pdf;
     // No ray can find this light by chance.
     bool is_delta;
+    // Its light group, in the bits that a light's flags have it in.
+    uint group;
 } LightSample;
 
 // A point to be lit. Light counts from above `normal`, or from everywhere if that is zero.
@@ -21,7 +23,7 @@ typedef struct {
 } LightSampleContext;
 
 FN LightSample no_light_sample(void) {
-    LightSample sample = {splat(0.0f), splat(0.0f), false, splat(0.0f), 0.0f, false};
+    LightSample sample = {splat(0.0f), splat(0.0f), false, splat(0.0f), 0.0f, false, 0};
     return sample;
 }
 

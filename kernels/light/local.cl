@@ -123,7 +123,7 @@ FN LightSample point_sample(const Scene *scene, global const Light *light, float
     // A light that lies on a surface is not behind it.
     float clearance = 16.0f * ROUNDING * total(fabs(to) + fabs(light->origin.xyz));
     LightSample sample = {direction, light->origin.xyz - clearance * direction, true,
-                          point_intensity(scene, light, -direction) * reciprocal(dot(to, to)), 1.0f, true};
+                          point_intensity(scene, light, -direction) * reciprocal(dot(to, to)), 1.0f, true, 0};
     return sample;
 }
 
@@ -145,6 +145,7 @@ FN LightSample light_sample(const Scene *scene, global const Light *light, float
     Affine motion;
     if (light_moves(light)) from = inverse_point(motion = motion_at(scene, scene->instances + light->instance, time), from);
     LightSample sample = resting_sample(scene, light, from, u);
+    sample.group = light->flags & LIGHT_GROUP_BITS;
     if (light_moves(light) && sample.pdf > 0.0f) {
         float3 direction = affine_vector(motion, sample.direction);
         sample.pdf *= solid_angle_factor(motion, direction);

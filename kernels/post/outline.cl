@@ -6,7 +6,8 @@ POST_KERNEL(outline) {
     int x = (int)get_local_id(0), y = (int)get_local_id(1), side = (int)get_local_size(0), haloed = side + 2;
     for (int i = y * side + x; i < haloed * haloed; i += side * side) {
         int2 p = HERE - (int2)(x, y) + (int2)(i % haloed, i / haloed) - 1;
-        bool selected = params.selected != NONE && aovs[index_of(p, SIZE)].id == params.selected;
+        uint id = params.selection_words > 0 ? aovs[index_of(p, SIZE)].id : 0;
+        bool selected = id / 32 < params.selection_words && selection[id / 32] >> id % 32 & 1u;
         tile[i / haloed][i % haloed] = (float2)(luminance(READ(p).xyz), (float)selected);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -32,6 +32,9 @@ FN Surface surface_at(const Scene *scene, Hit hit, float3 origin, float3 directi
 #endif
     else
         triangle_surface(scene, &s, p, hit, ray.origin, ray.direction);
+#if TRIPLANAR
+    if (s.material->triplanar > 0.0f) project_triplanar(&s);
+#endif
     if (moves(s.instance)) move_surface(&s, motion_at(scene, s.instance, time));
     s.distance = hit.t;
     s.tie = hit.tie;

@@ -13,7 +13,7 @@ WAVEFRONT_KERNEL(accumulate) {
         PathState path;
         load_radiance(&w, id, &path);
         load_aov_state(&w, id, &path);
-        sum = end_sample(&params, aovs + slot, counters, &path, sum);
+        sum = end_sample(&params, aovs, slot, counters, &path, sum);
     }
     sums[slot] = sum;
     show_sum(screen, &params, work.pixel, sum);

@@ -1,39 +1,55 @@
-//! What the user can ask for with a key or a button, and the list of keys.
+//! What the user can ask for with a key, a menu or a button.
 
-use super::panels::Tool;
+use crate::scene::{EnvironmentSource, MaterialId};
+use glam::Vec3;
 use std::path::PathBuf;
-use winit::event::KeyEvent;
-use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Pause,
+    Play,
+    SetKey,
     FrameAll,
     FrameSelected,
     ResetCamera,
-    TogglePanels,
-    ToggleDenoiser,
+    LookFrom(Side),
+    Toggle(Switch),
     NextAov,
     /// By this many stops.
     Brighten(f32),
     UseTool(Tool),
+    SelectAll,
+    SelectModel,
+    Add(Prop),
+    AddSoftLight,
+    Duplicate,
+    DropToFloor,
+    Hide,
+    ShowAll,
+    Rename,
     Remove,
     Undo,
     Redo,
     SavePng,
     SaveExr,
-    AskToOpen,
-    /// A model, a scene or an environment map.
-    Open(PathBuf),
+    AskToRender,
+    ShowStartPage,
+    ShowKeys,
+    AskForFile(FileUse),
+    UseFile(FileUse, PathBuf),
+    /// A file that was dropped on the window.
+    Drop(PathBuf),
     Save,
     AskToSave,
     /// Saves, and then does what had to wait for that.
     SaveAs(PathBuf, Option<Leave>),
+    /// Ends a wait for a click, or else quits.
+    Escape,
     /// Leaves the scene, after asking about unsaved edits.
     Leave(Leave),
     /// Leaves it without asking.
     Discard(Leave),
-    Light(crate::scene::EnvironmentSource),
+    Light(EnvironmentSource),
 }
 
 /// The ways of leaving a scene.
@@ -41,102 +57,83 @@ pub enum Command {
 pub enum Leave {
     Quit,
     For(PathBuf),
+    ForSample(usize),
 }
 
-/// What the panel lists. A test holds `docs/window.md` to it.
-pub const KEYS: [(&str, &str); 22] = [
-    ("Drag", "Orbit"),
-    ("Right drag", "Pan"),
-    ("Ctrl+drag", "Look around"),
-    ("Wheel", "Zoom"),
-    ("W A S D", "Fly"),
-    ("Q, E", "Down, up"),
-    ("F, Shift+F", "Frame all, or the selection"),
-    ("Home", "The file's camera"),
-    ("Click", "Select"),
-    ("Ctrl+click", "Focus"),
-    ("1, 2, 3", "Move, turn, scale"),
-    ("Delete", "Remove the selection"),
-    ("Ctrl+Z, Ctrl+Y", "Undo, redo"),
-    ("Ctrl+O", "Open"),
-    ("Ctrl+S", "Save the scene"),
-    ("P, Shift+P", "Save a PNG, an EXR"),
-    ("Space", "Pause"),
-    ("N", "Denoiser"),
-    ("L", "Next layer"),
-    ("+, -", "Exposure"),
-    ("Tab", "Panels"),
-    ("Esc", "Quit"),
-];
-
-/// For layouts whose keys give no Latin letter or no plain digit.
-const PLACES: [(KeyCode, char); 11] = [
-    (KeyCode::KeyF, 'f'),
-    (KeyCode::KeyL, 'l'),
-    (KeyCode::KeyN, 'n'),
-    (KeyCode::KeyO, 'o'),
-    (KeyCode::KeyP, 'p'),
-    (KeyCode::KeyS, 's'),
-    (KeyCode::KeyY, 'y'),
-    (KeyCode::KeyZ, 'z'),
-    (KeyCode::Digit1, '1'),
-    (KeyCode::Digit2, '2'),
-    (KeyCode::Digit3, '3'),
-];
-
-impl Command {
-    /// The command of a pressed key. `control` is Ctrl, or Command on a Mac.
-    pub fn of_key(event: &KeyEvent, control: bool, shift: bool) -> Option<Self> {
-        let command = match &event.logical_key {
-            Key::Named(NamedKey::Escape) => Self::Leave(Leave::Quit),
-            Key::Named(NamedKey::Space) => Self::Pause,
-            Key::Named(NamedKey::Tab) => Self::TogglePanels,
-            Key::Named(NamedKey::Home) => Self::ResetCamera,
-            Key::Named(NamedKey::Delete) => Self::Remove,
-            Key::Character(text) => {
-                let typed = text.chars().next()?.to_ascii_lowercase();
-                let here = |(key, _): &&_| event.physical_key == PhysicalKey::Code(*key);
-                let by_place = PLACES.iter().find(here).map(|&(_, letter)| letter);
-                let letter = by_place.filter(|place| !typed.is_ascii() || place.is_ascii_digit());
-                Self::of_letter(letter.unwrap_or(typed), control, shift)?
-            }
-            _ => return None,
-        };
-        let repeats = matches!(command, Self::Brighten(_) | Self::Undo | Self::Redo);
-        (repeats || !event.repeat).then_some(command)
-    }
-
-    fn of_letter(letter: char, control: bool, shift: bool) -> Option<Self> {
-        Some(match (control, letter, shift) {
-            (false, 'f', false) => Self::FrameAll,
-            (false, 'f', true) => Self::FrameSelected,
-            (false, 'p', false) => Self::SavePng,
-            (false, 'p', true) => Self::SaveExr,
-            (false, 'n', _) => Self::ToggleDenoiser,
-            (false, 'l', _) => Self::NextAov,
-            (false, '+' | '=', _) => Self::Brighten(0.5),
-            (false, '-', _) => Self::Brighten(-0.5),
-            (false, '1', _) => Self::UseTool(Tool::Move),
-            (false, '2', _) => Self::UseTool(Tool::Turn),
-            (false, '3', _) => Self::UseTool(Tool::Scale),
-            (true, 'z', false) => Self::Undo,
-            (true, 'z', true) | (true, 'y', _) => Self::Redo,
-            (true, 'o', _) => Self::AskToOpen,
-            (true, 's', false) => Self::Save,
-            (true, 's', true) => Self::AskToSave,
-            _ => return None,
-        })
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileUse {
+    /// A scene, a model or an environment map.
+    Open,
+    AddModel,
+    Environment,
+    Background,
+    Decal,
+    /// A material's texture, by its key in a scene file.
+    Map(MaterialId, &'static str),
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_manual_lists_every_key() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/window.md");
-        let manual = std::fs::read_to_string(path).unwrap();
-        for (keys, _) in super::KEYS {
-            assert!(manual.contains(&format!("| {keys} |")), "{keys}");
+/// What is either on or off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Switch {
+    Panels,
+    Denoiser,
+    Snap,
+    Grid,
+    FrameGuide,
+    Lights,
+    Timeline,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tool {
+    #[default]
+    Move,
+    Turn,
+    Scale,
+}
+
+/// What can be added without a file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Prop {
+    Backdrop,
+    Plane,
+    ShadowFloor,
+    Box,
+    Sphere,
+    Cylinder,
+    Cone,
+    Torus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Front,
+    Back,
+    Right,
+    Left,
+    Top,
+    Bottom,
+}
+
+impl Side {
+    pub const ALL: [Self; 6] = [
+        Self::Front,
+        Self::Back,
+        Self::Right,
+        Self::Left,
+        Self::Top,
+        Self::Bottom,
+    ];
+
+    /// The way from the scene to the camera, and the picture's up.
+    pub fn axes(self) -> [Vec3; 2] {
+        match self {
+            Self::Front => [Vec3::Z, Vec3::Y],
+            Self::Back => [Vec3::NEG_Z, Vec3::Y],
+            Self::Right => [Vec3::X, Vec3::Y],
+            Self::Left => [Vec3::NEG_X, Vec3::Y],
+            Self::Top => [Vec3::Y, Vec3::NEG_Z],
+            Self::Bottom => [Vec3::NEG_Y, Vec3::Z],
         }
     }
 }

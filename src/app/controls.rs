@@ -7,6 +7,7 @@ use super::motion;
 use crate::scene::Camera;
 use glam::{Vec2, Vec3};
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
@@ -14,6 +15,7 @@ use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 const TURN: f32 = 3.0;
 /// A press that strays less than this share of the window's height is a click.
 const CLICK_SLACK: f32 = 0.005;
+const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 const ZOOM_PER_NOTCH: f32 = 1.15;
 
 /// By place on the keyboard, so that they make the same cross on any layout.
@@ -38,6 +40,8 @@ pub struct Controls {
     pub pointer: Vec2,
     pub modifiers: ModifiersState,
     drag: Option<Drag>,
+    /// When and where the last click was.
+    clicked: Option<(Instant, Vec2)>,
     held: HashSet<KeyCode>,
     /// Pressed since the last step, and perhaps released again.
     tapped: HashSet<KeyCode>,
@@ -52,7 +56,7 @@ struct Drag {
 
 /// What the controls need to know of the window and the scene.
 pub struct InputContext {
-    /// The window's height in pixels.
+    /// The picture's height in pixels.
     pub height: f32,
     pub scene_radius: f32,
     pub pointer_is_free: bool,
@@ -109,6 +113,14 @@ impl Controls {
             _ => {}
         }
         false
+    }
+
+    /// Notes a click, and says whether it is the second of two.
+    pub fn is_double_click(&mut self) -> bool {
+        let last = self.clicked.replace((Instant::now(), self.pointer));
+        last.is_some_and(|(when, at)| {
+            when.elapsed() < DOUBLE_CLICK && at.distance(self.pointer) < 4.0
+        })
     }
 
     /// Whether Ctrl is down, or Command on a Mac.

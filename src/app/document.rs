@@ -4,14 +4,14 @@ use super::Result;
 use super::history::History;
 use super::waker::{BackgroundTask, Waker};
 use super::watch::{FileChange, Watch};
-use crate::load::LoadOptions;
-use crate::load::Loaded;
+use crate::formats::ron::{self, schema};
+use crate::load::{LoadOptions, Loaded, ReadModel, SAMPLES};
 use crate::output;
-use crate::scene::EnvironmentSource;
-use crate::scene::{Bounds, Environment, Instance, Scene};
-use rayon::prelude::*;
+use crate::scene::{Bounds, Environment, EnvironmentSource, Instance, Scene};
+use std::collections::VecDeque;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 /// A file's time may lag the clock by a tick of the kernel's.
@@ -19,26 +19,28 @@ const TICK: Duration = Duration::from_millis(10);
 
 pub struct Document {
     pub history: History,
-    /// The scene's size, which sets the pace of controls.
+    /// Around the subjects, as they were when the scene was last put together.
+    pub bounds: Bounds,
+    /// Their size, which sets the pace of controls.
     pub radius: f32,
-    /// As last read; `None` until the first scene is in.
-    pub loaded: Option<Loaded>,
     /// Why the files on disk are not the scene on screen.
     pub broken: Option<String>,
     source: SceneFile,
-    /// How it was read when it was opened or saved.
-    saved_options: LoadOptions,
+    /// What its file holds; `None` for a model.
+    on_disk: Option<schema::Scene>,
     /// Whether the user chose `source.path` to save to.
     is_own: bool,
     loading: Option<BackgroundTask<LoadResult>>,
     lighting: Option<BackgroundTask<crate::scene::Result<Environment>>>,
+    /// The models that are to be added, in their order.
+    reading: VecDeque<Option<BackgroundTask<crate::scene::Result<ReadModel>>>>,
     watch: Option<Watch>,
     waker: Waker,
 }
 
 #[derive(Clone)]
 struct SceneFile {
-    /// `None` is the built-in scene.
+    /// `None` is a built-in scene.
     path: Option<PathBuf>,
     options: LoadOptions,
 }
@@ -54,18 +56,26 @@ struct LoadResult {
 pub enum DocumentEvent {
     Opened,
     Reloaded,
+    ModelRead(Box<ReadModel>),
     Failed(crate::scene::Error),
 }
 
 impl Document {
     pub fn new(path: Option<PathBuf>, options: LoadOptions, waker: &Waker) -> Self {
-        let source = SceneFile { path, options };
+        let source = SceneFile {
+            path,
+            options: LoadOptions {
+                is_editable: true,
+                ..options
+            },
+        };
         let mut document = Self {
-            history: History::new(Scene::default()),
+            history: History::default(),
+            bounds: Bounds::EMPTY,
             radius: 1.0,
-            loaded: None,
             broken: None,
-            saved_options: source.options.clone(),
+            on_disk: None,
+            reading: VecDeque::new(),
             source: source.clone(),
             is_own: false,
             loading: None,
@@ -78,26 +88,48 @@ impl Document {
     }
 
     /// The command line's flags were meant for the first file, and do not apply to another.
-    pub fn open(&mut self, path: PathBuf, aspect: f32) {
+    pub fn open(&mut self, path: Option<PathBuf>, sample: usize, aspect: Option<f32>) {
         let options = LoadOptions {
-            aspect: Some(aspect),
+            aspect,
+            sample,
+            is_editable: true,
             ..LoadOptions::default()
         };
-        self.read(Some(SceneFile {
-            path: Some(path),
-            options,
-        }));
+        self.read(Some(SceneFile { path, options }));
     }
 
-    /// How the file is read.
-    pub fn options(&self) -> &LoadOptions {
-        &self.source.options
+    /// Reads a model that is then to be added.
+    pub fn read_model(&mut self, path: PathBuf) {
+        if let Some(loaded) = self.loaded().cloned() {
+            self.reading
+                .push_back(Some(self.waker.spawn(move || loaded.read_model(&path))));
+        }
     }
 
-    /// Reads the file again in another way, and keeps the edits.
-    pub fn reread(&mut self, options: LoadOptions) {
-        self.source.options = options;
-        self.read(None);
+    /// Goes on with a scene that is made of other things.
+    pub fn replace(&mut self, loaded: Loaded) {
+        let has_new_files = self.loaded().is_some_and(|old| old.files != loaded.files);
+        self.history.replace(loaded);
+        self.measure();
+        if has_new_files {
+            self.watch_images();
+        }
+    }
+
+    /// Watches the images that edits have read too.
+    pub fn watch_images(&mut self) {
+        self.watch_since(SystemTime::now());
+    }
+
+    fn watch_since(&mut self, time: SystemTime) {
+        if let Some(loaded) = self.loaded() {
+            let files = [
+                loaded.files.clone(),
+                loaded.cache().image_files(),
+                Vec::from_iter(self.source.path.clone()),
+            ];
+            self.watch = Some(Watch::new(&files.concat(), time, &self.waker));
+        }
     }
 
     /// Replaces the environment, as an edit.
@@ -114,12 +146,11 @@ impl Document {
             // The camera and the edits are in the coordinates of the scene as it is.
             options.offset = self.scene().offset();
         }
-        let same_file = |old: &&Loaded| source.is_none() && old.path() == path.as_deref();
-        let old = self.loaded.as_ref().filter(same_file).cloned();
+        let old = self.loaded().filter(|_| source.is_none()).cloned();
         let began = SystemTime::now() - TICK;
         self.loading = Some(self.waker.spawn(move || {
             let result = match old {
-                Some(old) => crate::load::reload(&old, &options),
+                Some(old) => crate::load::reload(&old, path.as_deref(), &options),
                 None => crate::load::load(path.as_deref(), &options),
             };
             LoadResult {
@@ -137,6 +168,17 @@ impl Document {
             made.map(|made| self.history.edit(|scene| scene.set_environment(made?)))
         {
             return Some(DocumentEvent::Failed(error));
+        }
+        if let Some(read) = self
+            .reading
+            .front_mut()
+            .and_then(|it| BackgroundTask::take(it, Duration::ZERO))
+        {
+            self.reading.pop_front();
+            self.waker.wake_in(Duration::ZERO);
+            return Some(read.map_or_else(DocumentEvent::Failed, |it| {
+                DocumentEvent::ModelRead(it.into())
+            }));
         }
         let event = BackgroundTask::take(&mut self.loading, Duration::ZERO)
             .and_then(|read| self.take(read));
@@ -178,75 +220,96 @@ impl Document {
             .iter()
             .filter(is_new)
             .for_each(|warning| log::warn!("{warning}"));
+        let was_on_disk = std::mem::replace(&mut self.on_disk, loaded.file().cloned());
         let event = match source {
             Some(source) => {
-                self.saved_options = source.options.clone();
                 (self.source, self.is_own) = (source, false);
-                self.history = History::new(loaded.scene.clone());
+                self.reading.clear();
+                self.history = History::new(loaded);
                 DocumentEvent::Opened
             }
             None => {
-                self.history.reload(loaded.scene.clone());
+                self.history.reload(loaded, was_on_disk == self.on_disk);
                 DocumentEvent::Reloaded
             }
         };
-        self.watch = Some(Watch::new(&loaded.files, began, &self.waker));
-        (self.loaded, self.broken) = (Some(loaded), None);
-        let bounds = self.bounds();
-        self.radius = if bounds.is_empty() || bounds.radius() == 0.0 {
-            1.0
-        } else {
-            bounds.radius()
-        };
+        self.watch_since(began);
+        self.broken = None;
+        self.measure();
         Some(event)
     }
 
-    /// Saves `scene`, which is the edited one with the window's camera, and follows that file.
-    /// `comment` goes before it.
-    pub fn save(&mut self, path: &Path, scene: &Scene, comment: &str) -> Result<()> {
-        let Some(loaded) = &self.loaded else {
-            return Ok(());
-        };
-        let text = comment.to_owned() + &loaded.to_ron(path, scene)?;
+    pub fn measure(&mut self) {
+        self.bounds = self.scene().extent(self.subjects());
+        let radius = Some(self.bounds.radius()).filter(|it| !self.bounds.is_empty() && *it > 0.0);
+        self.radius = radius.unwrap_or(1.0);
+    }
+
+    /// The text of a file at `path` for `scene`, which is the edited one with the window's camera and look.
+    pub fn text(&self, path: &Path, scene: &Scene) -> crate::scene::Result<String> {
+        self.loaded()
+            .ok_or_else(|| crate::scene::Error::new("no scene is open"))?
+            .to_ron(path, scene)
+    }
+
+    /// Saves such a scene, and follows that file.
+    pub fn save(&mut self, path: &Path, scene: &Scene) -> Result<()> {
+        let text = self.text(path, scene)?;
         output::replace(path, |file| file.write_all(text.as_bytes()))?;
-        let files = [&loaded.files[..], &[path.to_owned()]].concat();
-        self.watch = Some(Watch::new(&files, SystemTime::now(), &self.waker));
-        // The file now holds what the flags said.
+        // The file now holds what the flags said, and a reload that is under way is of an older one.
         let options = LoadOptions {
             aspect: self.source.options.aspect,
+            is_editable: true,
             ..LoadOptions::default()
         };
-        self.saved_options = options.clone();
         self.source = SceneFile {
             path: Some(path.to_owned()),
             options,
         };
-        (self.is_own, self.broken) = (true, None);
+        (self.is_own, self.broken, self.loading) = (true, None, None);
+        self.on_disk = ron::parse(&text).ok();
+        self.watch_since(SystemTime::now());
         self.history.mark_saved();
         Ok(())
-    }
-
-    /// Whether the scene, or the way that it is read, differs from what is on disk.
-    pub fn is_edited(&self) -> bool {
-        self.history.is_edited() || self.source.options != self.saved_options
-    }
-
-    /// Waits for a load that is under way.
-    pub fn finish_loading(&mut self) {
-        if let Some(read) = BackgroundTask::take(&mut self.loading, Duration::MAX) {
-            self.take(read);
-        }
     }
 
     pub fn scene(&self) -> &Scene {
         self.history.scene()
     }
 
-    /// Of all but a floor that only catches shadows.
-    pub fn bounds(&self) -> Bounds {
+    /// `None` until the first scene is in.
+    pub fn loaded(&self) -> Option<&Arc<Loaded>> {
+        self.history.loaded()
+    }
+
+    pub fn is_untouched_sample(&self) -> bool {
+        self.loaded().is_none() || self.source.path.is_none() && !self.history.is_edited()
+    }
+
+    /// All but backdrops, shadow catchers and floors, unless there is nothing else.
+    pub fn subjects(&self) -> Vec<&Instance> {
         let scene = self.scene();
-        let is_shown = |it: &&Instance| !scene[it.material].shadow_catcher;
-        scene.extent(scene.instances().par_iter().filter(is_shown))
+        let shape = |id| {
+            self.loaded()
+                .and_then(|it| Some(&*it.objects()[it.node_of(id)?.object].shape))
+        };
+        let is_setting = |id: &&crate::scene::InstanceId| match shape(**id) {
+            Some(schema::Shape::Backdrop(_)) => true,
+            Some(schema::Shape::Quad(_)) if scene.extent_of(&scene[**id]).size().y == 0.0 => true,
+            _ => scene[scene[**id].material].shadow_catcher,
+        };
+        let subjects: Vec<_> = scene
+            .instances()
+            .ids()
+            .iter()
+            .filter(|it| !is_setting(it))
+            .map(|id| &scene[*id])
+            .collect();
+        if subjects.is_empty() {
+            scene.instances().iter().collect()
+        } else {
+            subjects
+        }
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -254,7 +317,7 @@ impl Document {
     }
 
     pub fn is_loading(&self) -> bool {
-        self.loading.is_some() || self.lighting.is_some()
+        self.loading.is_some() || self.lighting.is_some() || !self.reading.is_empty()
     }
 
     /// The scene's file, or the one that the built-in scene would have.
@@ -262,7 +325,7 @@ impl Document {
         self.source
             .path
             .as_deref()
-            .unwrap_or(Path::new("cornell.ron"))
+            .unwrap_or(Path::new(SAMPLES[self.source.options.sample].file))
     }
 
     /// The file that may be saved to without asking.

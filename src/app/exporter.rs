@@ -1,6 +1,7 @@
-//! Work on a finished picture that is too slow for a frame: saving it, and the final denoiser.
+//! Work that is too slow for a frame: saving the picture, its final denoiser, and renders beside the window.
 
 use super::editor::Editor;
+use super::render_job::{RenderFn, RenderJob, RunningJob};
 use super::viewport::{FrameProgress, Viewport};
 use super::waker::{BackgroundTask, Waker};
 use super::{Result, names};
@@ -15,6 +16,7 @@ type Outcome<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync
 
 pub struct Exporter {
     denoiser: Option<Arc<Oidn>>,
+    render: RenderFn,
     saving: Option<BackgroundTask<Outcome<String>>>,
     denoising: Option<BackgroundTask<Outcome<Vec<[u8; 4]>>>>,
     /// What was last sent to the denoiser, with its samples.
@@ -23,9 +25,10 @@ pub struct Exporter {
 }
 
 impl Exporter {
-    pub fn new(oidn: Option<Arc<Oidn>>, waker: &Waker) -> Self {
+    pub fn new(oidn: Option<Arc<Oidn>>, render: RenderFn, waker: &Waker) -> Self {
         Self {
             denoiser: oidn,
+            render,
             saving: None,
             denoising: None,
             sent: None,
@@ -44,6 +47,54 @@ impl Exporter {
             Some(Err(error)) => editor.show_error(error),
             None => {}
         }
+    }
+
+    /// Starts the render that the dialog has asked for, and tells how one has ended.
+    pub fn tend_job(&self, editor: &mut Editor, patience: Duration) {
+        if let Some(job) = editor.wanted_job.take() {
+            match self.start_job(editor, job) {
+                Ok(running) => editor.job = Some(running),
+                Err(error) => editor.show_error(error),
+            }
+        }
+        let outcome = editor.job.as_mut().and_then(|it| it.outcome(patience));
+        match outcome.and_then(|it| editor.job.take().zip(Some(it))) {
+            Some((ended, Ok(()))) => {
+                editor.show_notice(format!("rendered {}", ended.job.output.display()))
+            }
+            Some((ended, Err(what))) if ended.is_cancelled() => {
+                editor.show_notice(what.to_string())
+            }
+            Some((_, Err(error))) => editor.show_error(error),
+            None => {}
+        }
+    }
+
+    fn start_job(&self, editor: &Editor, job: RenderJob) -> Outcome<RunningJob> {
+        let folder = tempfile::tempdir()?;
+        let scene = folder.path().join(
+            editor
+                .document
+                .path()
+                .with_extension("ron")
+                .file_name()
+                .unwrap_or_default(),
+        );
+        std::fs::write(
+            &scene,
+            editor.document.text(&scene, &editor.scene_as_seen())?,
+        )?;
+        let job = RenderJob {
+            scene,
+            uses_oidn: self.denoiser.is_some() && editor.look.denoise,
+            ..job
+        };
+        Ok(RunningJob::start(
+            job,
+            folder,
+            self.render.clone(),
+            &self.waker,
+        ))
     }
 
     /// Starts what this frame calls for, and takes in what has ended.
@@ -74,6 +125,7 @@ impl Exporter {
         let writer = PictureWriter {
             look: request.look.clone(),
             oidn,
+            ..PictureWriter::default()
         };
         if let Some(format) = editor.wanted_picture.take_if(|_| self.saving.is_none()) {
             let extension = if format == Format::Exr { "exr" } else { "png" };
@@ -85,7 +137,7 @@ impl Exporter {
             } else {
                 writer.clone()
             };
-            writer.look.selected = None;
+            writer.look.selected = Default::default();
             self.saving = Some(self.waker.spawn(move || {
                 writer.save(&path, film.picture().into(), || Ok(device))?;
                 Ok(format!("saved {} with {spp} samples", path.display()))

@@ -2,7 +2,7 @@
 
 use super::command::{Command, Leave};
 use super::controls::{Controls, InputContext};
-use super::editor::Editor;
+use super::editor::{ClickAction, Editor};
 use super::exporter::Exporter;
 use super::panels::{Panels, Status};
 use super::stats::FrameStats;
@@ -11,7 +11,7 @@ use super::waker::{BackgroundTask, Waker};
 use super::{Error, ExitStats, Result, RunOptions, motion};
 use crate::device::{self, Info};
 use crate::display::{self, Link, Screen};
-use glam::{UVec2, Vec2};
+use glam::Vec2;
 use std::time::{Duration, Instant};
 use winit::event::WindowEvent;
 
@@ -36,8 +36,8 @@ pub struct App {
     stats: FrameStats,
     options: RunOptions,
     waker: Waker,
-    /// A click that waits for the session, and whether it focuses.
-    click: Option<(Vec2, bool)>,
+    /// The window's size in pixels.
+    size: [u32; 2],
     last_input: Option<Instant>,
     /// When the last frame began and ended, if this one follows it at once.
     last_frame: Option<[Instant; 2]>,
@@ -58,12 +58,12 @@ impl App {
             editor,
             // A driver can take a second to start.
             drivers: Some(waker.spawn(device::list)),
-            exporter: Exporter::new(options.oidn.take(), waker),
+            exporter: Exporter::new(options.oidn.take(), options.render.clone(), waker),
             controls: Controls::default(),
             stats: FrameStats::default(),
             options,
             waker: waker.clone(),
-            click: None,
+            size: [1, 1],
             last_input: None,
             last_frame: None,
             title: (String::new(), Instant::now(), 0),
@@ -85,15 +85,24 @@ impl App {
             keyboard_is_free: editor.prompt.is_none() && !panels.holds_keyboard(),
         };
         let camera = editor.camera;
-        if controls.event(event, &mut editor.camera, &at) && editor.document.loaded.is_some() {
+        if controls.event(event, &mut editor.camera, &at) && editor.document.loaded().is_some() {
+            let action = match editor.next_click.clone() {
+                Some(action) => action,
+                None if controls.command() => ClickAction::Focus,
+                None if controls.modifiers.shift_key() => ClickAction::SelectMore,
+                None if controls.is_double_click() => ClickAction::SelectModel,
+                None => ClickAction::Select,
+            };
+            editor
+                .next_click
+                .take_if(|it| !matches!(it, ClickAction::AimLight(_)));
             // The depth is in the film's AOVs, which it lacks until something needs them.
-            editor.settings.editing |= controls.command();
-            let size = UVec2::from(editor.settings.size).as_vec2();
-            self.click = Some((controls.pointer / size, controls.command()));
+            editor.settings.editing |= action != ClickAction::Select;
+            editor.click = Some((panels.share_of_picture(controls.pointer), action));
         }
         let command = match event {
             WindowEvent::CloseRequested => Some(Command::Leave(Leave::Quit)),
-            WindowEvent::DroppedFile(path) => Some(Command::Open(path.clone())),
+            WindowEvent::DroppedFile(path) => Some(Command::Drop(path.clone())),
             WindowEvent::KeyboardInput {
                 event,
                 is_synthetic: false,
@@ -103,11 +112,11 @@ impl App {
                 && !controls.modifiers.alt_key() =>
             {
                 Command::of_key(event, controls.command(), controls.modifiers.shift_key())
-                    .filter(|it| !(panels.has_popup() && *it == Command::Leave(Leave::Quit)))
+                    .filter(|it| !(panels.has_popup() && *it == Command::Escape))
             }
             _ => None,
         };
-        let mut changes = command.is_some() || camera != editor.camera;
+        let mut changes = command.is_some() || camera != editor.camera || editor.click.is_some();
         match command {
             Some(command) => editor.perform(command),
             // The panels would scroll if the pointer reached them before the next frame.
@@ -139,18 +148,21 @@ impl App {
         let Some(size) = self.screen.fit() else {
             return Ok(self.editor.quits.then(|| self.report()));
         };
-        self.editor.settings.size = size;
+        self.size = size;
         self.steer((began - previous).as_secs_f32());
         let status = self.status();
         self.panels
             .run(&self.screen.window, &mut self.editor, &self.stats, &status);
+        let picture = self.panels.picture();
+        self.editor.settings.size = picture.size;
+        self.exporter.tend_job(&mut self.editor, Duration::ZERO);
         // An edit's input may have come just after the last frame began.
         self.stats
             .follow(self.editor.document.history.scene(), previous);
 
         let progress = self.trace()?;
-        self.screen
-            .draw(self.viewport.as_ref().and_then(|v| v.canvas.as_ref()));
+        let canvas = self.viewport.as_ref().and_then(|v| v.canvas.as_ref());
+        self.screen.draw(canvas, picture);
         self.panels.paint(&self.screen.window);
         let counts = progress.is_some_and(|p| p.whole || (self.options.orbit && p.current));
         let enough = |frames| self.stats.total.frames + u64::from(counts) >= frames;
@@ -171,10 +183,13 @@ impl App {
         }
         let wants_frames = self.options.frames.is_some() && !self.exporter.is_denoising();
         let goes_on = progress.is_some_and(|p| !p.done || wants_frames || self.options.orbit);
-        if goes_on || self.controls.is_steering() {
+        if goes_on || self.controls.is_steering() || self.editor.playback.is_playing() {
             self.last_frame = Some([began, Instant::now()]);
             self.screen.window.request_redraw();
-        } else if self.status().waiting_for.is_some() || self.status() != status {
+        } else if self.status().waiting_for.is_some()
+            || self.status() != status
+            || self.editor.job.is_some()
+        {
             self.waker.wake_in(TICK);
         }
         self.retitle(goes_on);
@@ -221,8 +236,8 @@ impl App {
         let Some(request) = editor.request() else {
             return Ok(None);
         };
-        // A paused picture still follows the camera, with one sample.
-        let goal = if editor.paused {
+        // A paused picture still follows the camera, with one sample. A render gets the device to itself.
+        let goal = if editor.paused || editor.job.is_some() {
             1
         } else {
             self.options.spp.unwrap_or(u32::MAX)
@@ -236,8 +251,8 @@ impl App {
         {
             return Err(Error::Refused(why.clone()));
         }
-        if let Some((at, focuses)) = self.click.take_if(|_| viewport.can_pick(&request)) {
-            editor.click(viewport.pick(at)?, focuses);
+        if let Some((at, action)) = editor.click.take_if(|_| viewport.can_pick(&request)) {
+            editor.clicked(viewport.pick(at)?, action);
             self.waker.wake_in(Duration::ZERO);
         }
         if let Some(progress) = &progress {
@@ -307,7 +322,7 @@ impl App {
         ExitStats {
             device: viewport.map(|v| v.link.device.info().name.clone()),
             interop: viewport.map(|v| v.link.route.name()),
-            size: self.editor.settings.size,
+            size: self.size,
             traced_size: canvas.map(|canvas| canvas.size()),
             spp: stats.spp,
             frames: stats.total.frames,
@@ -325,7 +340,7 @@ impl App {
             inputs: self
                 .editor
                 .document
-                .loaded
+                .loaded()
                 .iter()
                 .flat_map(|it| it.inputs())
                 .cloned()
@@ -338,7 +353,12 @@ impl App {
         if !asked {
             self.editor.rescue();
         }
+        self.editor.job.iter().for_each(|it| it.cancel());
+        self.exporter.tend_job(&mut self.editor, Duration::MAX);
         self.exporter.finish(&mut self.editor, Duration::MAX);
+        if self.options.frames.is_none() {
+            self.editor.preferences.save();
+        }
         // Another thread still uses the device, which must not outlive the GL context. Waiting for
         // a compiler could take many seconds, so both are left to the end of the process.
         if self.viewport.as_ref().is_some_and(Viewport::is_away) || self.exporter.is_denoising() {

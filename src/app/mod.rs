@@ -12,17 +12,23 @@ mod event_loop;
 mod exporter;
 mod frame;
 mod history;
+mod keys;
+mod library;
 mod motion;
 mod names;
 mod pace;
 mod panels;
+mod preferences;
 mod rebase;
+mod render_job;
+mod selection;
 mod stats;
 mod viewport;
 mod waker;
 mod watch;
 
 pub use event_loop::run;
+pub use render_job::{JobProduct, JobProgress, RenderJob};
 
 use crate::device;
 use crate::display;
@@ -43,10 +49,10 @@ pub struct EditorOptions {
     pub size_in_pixels: bool,
     /// What the user's flags say, which wins over a scene's file.
     pub asked: crate::scene::RenderDefaults,
-    /// The look of a scene that asks for this exposure.
-    pub look_for: Box<dyn Fn(Option<f32>) -> Look>,
-    /// The flags for what a scene file does not hold of a look and of settings.
-    pub flags_for: fn(&Look, &Settings) -> String,
+    /// The look of a scene, under the user's flags.
+    pub look_for: Box<dyn Fn(&crate::scene::Scene) -> Look>,
+    /// Whether someone uses it, and not a script. Only then is its layout remembered, and the start page shown.
+    pub is_interactive: bool,
     pub panels: bool,
 }
 
@@ -62,6 +68,8 @@ pub struct RunOptions {
     pub screenshot: bool,
     /// Takes over from the fast denoiser once a picture is finished.
     pub oidn: Option<Arc<Oidn>>,
+    /// Does what the Render dialog asks for.
+    pub render: render_job::RenderFn,
 }
 
 /// How things stood when the window closed. What was never reached is `None`.

@@ -31,6 +31,14 @@ fn turn(camera: &mut Camera, angles: Vec2) -> Quat {
     Quat::from_axis_angle(camera.up, sideways) * Quat::from_axis_angle(right, upwards)
 }
 
+/// Goes to one side of the target, with this up.
+pub fn look_from(camera: &mut Camera, [side, up]: [Vec3; 2]) {
+    (camera.eye, camera.up) = (
+        camera.target + camera.eye.distance(camera.target) * side,
+        up,
+    );
+}
+
 /// Drags the scene, so that the target follows the pointer. `by` is in picture heights, Y down.
 pub fn pan(camera: &mut Camera, by: Vec2) {
     let height = view_height(camera, camera.target);
@@ -77,7 +85,7 @@ pub fn project(camera: &Camera, point: Vec3) -> Option<Vec2> {
     let [right, up, _] = camera.axes();
     let offset = point - camera.eye;
     let place = Vec2::new(offset.dot(right), -offset.dot(up)) / view_height(camera, point);
-    (depth(camera, point) > 0.0).then_some(place)
+    (depth(camera, point) > 0.0).then_some(place + camera.shift * Vec2::new(-1.0, 1.0))
 }
 
 #[cfg(test)]

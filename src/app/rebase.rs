@@ -2,11 +2,10 @@
 //!
 //! A value keeps the user's edit unless the file changed it too: the later wish wins.
 
-use crate::scene::{Instance, Material, Result, Scene};
+use crate::scene::{InlineMaterial, Instance, MaterialId, Result, Scene};
 use std::collections::HashMap;
 
-/// `theirs`, with what `mine` changed since `base`. Those two share their handles; `theirs` is
-/// matched by name.
+/// `theirs`, with what `mine` changed since `base`. Things are matched by name.
 pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
     let mut merged = theirs.clone();
     let lights = later(&theirs.lights()[..], base.lights(), mine.lights());
@@ -27,23 +26,37 @@ pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
     environment.rotation = *later(&new.rotation, &was.rotation, &edited.rotation);
     merged.set_environment(environment)?;
 
-    let names = theirs.materials().iter().map(|it| &it.name);
-    let named: HashMap<_, _> = names.zip(theirs.materials().ids()).collect();
+    merged.set_background(
+        later(&theirs.background(), &base.background(), &mine.background()).cloned(),
+    )?;
+    merged.camera_keys = later(&theirs.camera_keys, &base.camera_keys, &mine.camera_keys).clone();
+    merged.unit = *later(&theirs.unit, &base.unit, &mine.unit);
+    let [new, was, edited] = [theirs, base, mine].map(Scene::render_defaults);
+    merged.render_defaults.size = *later(&new.size, &was.size, &edited.size);
+    merged.render_defaults.samples = *later(&new.samples, &was.samples, &edited.samples);
+    rebase_views(base, mine, &mut merged)?;
+
+    let (named, old) = (materials_by_name(theirs), materials_by_name(base));
     let mut materials = HashMap::new();
     for &id in mine.materials().ids() {
-        let Ok(was) = base.get(id) else {
-            materials.insert(id, merged.add_inline(&mine.inline(id))?);
-            continue;
+        let name = mine[id].name.as_str();
+        let place = match (old.get(name), named.get(name)) {
+            (None, None) => merged.add_inline(&mine.inline(id))?,
+            (None, Some(&place)) => place,
+            (Some(_), None) => continue,
+            (Some(&was), Some(&place)) => {
+                let mut new = theirs.inline(place);
+                rebase_material(&base.inline(was), &mine.inline(id), &mut new);
+                merged.set_inline(place, &new).map(|()| place)?
+            }
         };
-        let Some(&&place) = named.get(&mine[id].name) else {
-            continue;
-        };
-        materials.insert(id, place);
-        merged.edit(place, |new| rebase_material(was, &mine[id], new))?;
+        materials.insert(name, place);
     }
+    let merged_material =
+        |scene: &Scene, id: MaterialId| materials.get(scene[id].name.as_str()).copied();
 
-    if mine.fog() != base.fog() {
-        merged.set_fog(mine.fog().and_then(|it| materials.get(&it).copied()))?;
+    if mine.fog().map(|it| &mine[it].name) != base.fog().map(|it| &base[it].name) {
+        merged.set_fog(mine.fog().and_then(|it| merged_material(mine, it)))?;
     }
 
     let (before, after, mut kept) = (by_name(base), by_name(mine), Vec::new());
@@ -55,8 +68,9 @@ pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
         };
         merged.edit(id, |it| {
             it.transform = *later(&new.transform, &was.transform, &edited.transform);
-            if let [Some(was), Some(edited)] = [was, edited].map(|of| materials.get(&of.material)) {
-                it.material = *later(&new.material, was, edited);
+            let had = named.get(base[was.material].name.as_str());
+            if let Some((was, edited)) = had.zip(merged_material(mine, edited.material)) {
+                it.material = *later(&new.material, was, &edited);
             }
         })?;
     }
@@ -64,15 +78,47 @@ pub fn rebase(base: &Scene, mine: &Scene, theirs: &Scene) -> Result<Scene> {
     Ok(merged)
 }
 
-/// Only values, so that a new texture and an edited factor both stay.
-fn rebase_material(was: &Material, mine: &Material, new: &mut Material) {
+/// Those that were added, changed or removed.
+fn rebase_views(base: &Scene, mine: &Scene, merged: &mut Scene) -> Result<()> {
+    for old in base
+        .cameras()
+        .iter()
+        .filter(|it| !mine.cameras().contains(it))
+    {
+        if let Some(place) = merged.cameras().iter().position(|it| it == old) {
+            merged.remove(merged.cameras().ids()[place])?;
+        }
+    }
+    for view in mine
+        .cameras()
+        .iter()
+        .filter(|it| !base.cameras().contains(it))
+    {
+        if merged.cameras().iter().all(|it| it.name != view.name) {
+            merged.add(view.clone())?;
+        }
+    }
+    Ok(())
+}
+
+fn materials_by_name(scene: &Scene) -> HashMap<&str, MaterialId> {
+    let names = scene.materials().iter().map(|it| it.name.as_str());
+    names.zip(scene.materials().ids().iter().copied()).collect()
+}
+
+/// Values and textures each by themselves, so that a new texture and an edited factor both stay.
+fn rebase_material(was: &InlineMaterial, mine: &InlineMaterial, new: &mut InlineMaterial) {
     for ((_, new), (was, edited)) in new.fields_mut().zip(was.fields().zip(mine.fields())) {
         new.set_value(*later(&new.value(), &was.1.value(), &edited.1.value()));
+        new.set_texture(
+            later(&new.texture(), &was.1.texture(), &edited.1.texture())
+                .cloned()
+                .flatten(),
+        );
     }
     match (&was.second, &mine.second, &mut new.second) {
         (Some(was), Some(mine), Some(new)) => rebase_material(was, mine, new),
         (Some(_), None, new) => *new = None,
-        // The panel adds one without textures.
         (None, Some(mine), new @ None) => *new = Some(mine.clone()),
         _ => {}
     }
@@ -97,7 +143,7 @@ fn later<'a, T: PartialEq + ?Sized>(theirs: &'a T, base: &T, mine: &'a T) -> &'a
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Shape;
+    use crate::scene::{Material, Shape};
     use glam::{Affine3A, Vec3};
 
     fn named(name: &str) -> Material {

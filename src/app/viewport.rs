@@ -263,7 +263,7 @@ impl Viewport {
         self.refused.is_some() || self.session.ready().is_some_and(is_traced)
     }
 
-    /// What is seen at a point, given in shares of the window's width and height.
+    /// What is seen at a point, given in shares of the picture's width and height.
     pub fn pick(&mut self, at: Vec2) -> Result<Option<Pick>> {
         let Some(session) = self.session.ready() else {
             return Ok(None);

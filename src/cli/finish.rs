@@ -13,14 +13,30 @@ pub struct FinishArgs {
     #[arg(long, value_name = "INDEX|NAME")]
     device: Option<String>,
     #[command(flatten)]
-    look: LookArgs,
+    pub look: LookArgs,
 }
 
 impl FinishArgs {
     /// Saves what was read from the file `source`.
     pub fn save(&self, path: &Path, radiance: Radiance, source: &Path) -> Result<()> {
         let exposure = radiance.part.as_ref().and_then(|part| part.exposure);
-        let writer = self.look.writer(exposure, path)?;
+        let own = radiance
+            .part
+            .as_ref()
+            .map(|part| part.look.clone())
+            .unwrap_or_default();
+        let groups = &radiance.picture.compositing.layout.groups;
+        self.look.check_mix(groups, source)?;
+        let writer = self.look.over(&own, Some(path)).writer(exposure, path)?;
+        let lacks_layers = own.denoise == Some(true) && radiance.content < Content::Aovs;
+        if (lacks_layers || groups.is_empty() && !own.mix.is_empty())
+            && !crate::output::Format::of(path)?.holds_radiance()
+        {
+            log::warn!(
+                "{} lacks the layers or the light groups for all of its scene's look",
+                source.display()
+            );
+        }
         if self.look.uses_aovs() && radiance.content < Content::Aovs {
             let lack = format!("{} has no layers", source.display());
             let Look {
@@ -28,7 +44,7 @@ impl FinishArgs {
                 outlines,
                 view,
                 ..
-            } = writer.look;
+            } = self.look.look(None, false);
             let shows_alpha = view == Aov::Alpha && radiance.content == Content::Alpha;
             if denoise || outlines || (view != Aov::Color && !shows_alpha) {
                 let advice =

@@ -1,16 +1,26 @@
 //! The flags that turn radiance into pixels.
 
-use super::{Result, values};
-use crate::output::{Format, PictureWriter};
+use super::{Result, usage, values};
+use crate::output::{Compression, Encoding, Format, PictureWriter, Video};
 use crate::post::{Aov, Look, Oidn, ToneMap};
+use crate::scene::SceneLook;
+use glam::Vec3;
 use std::path::Path;
 use std::sync::Arc;
 
-pub const TONE_MAPS: &[(&str, ToneMap)] = &[
+const TONE_MAPS: &[(&str, ToneMap)] = &[
     ("agx", ToneMap::Agx),
     ("neutral", ToneMap::Neutral),
     ("aces", ToneMap::Aces),
     ("none", ToneMap::None),
+];
+
+const DEPTHS: &[(&str, u32)] = &[("8", 8), ("16", 16), ("32", 32)];
+
+const COMPRESSIONS: &[(&str, Compression)] = &[
+    ("none", Compression::Uncompressed),
+    ("zip", Compression::ZIP16),
+    ("piz", Compression::PIZ),
 ];
 
 const VIEWS: &[(&str, Aov)] = &[
@@ -33,9 +43,9 @@ pub enum Denoise {
 }
 
 #[derive(Clone, clap::Args)]
-#[command(next_help_heading = "Look (EXR and HDR take only --denoise)")]
+#[command(next_help_heading = "Look (EXR and HDR take only --denoise and --mix) and encoding")]
 pub struct LookArgs {
-    /// `oidn` is Intel Open Image Denoise, for saved pictures [default: fast in the window, else off]
+    /// `oidn` is Intel Open Image Denoise, for saved pictures [default: the scene's; or fast in the window, else off]
     #[arg(long, value_name = "HOW")]
     pub denoise: Option<Denoise>,
     /// Stops of exposure [default: the scene's, or else taken from the picture]
@@ -65,33 +75,131 @@ pub struct LookArgs {
     /// Show a layer in place of the picture
     #[arg(long, value_name = "LAYER", value_parser = values::one_of(VIEWS))]
     view: Option<Aov>,
+    /// Multiply a light group, such as key=2 or sky=0.5,0.6,1. Repeat it for more
+    #[arg(long, value_name = "GROUP=FACTOR", value_parser = factor)]
+    mix: Vec<(String, Vec3)>,
+    /// 16 gives a PNG finer steps, and an EXR half floats [default: 8, or 32 in an EXR]
+    #[arg(long, value_name = "BITS", value_parser = values::one_of(DEPTHS))]
+    bit_depth: Option<u32>,
+    /// How an EXR is packed, without loss [default: piz for half floats, else none]
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(COMPRESSIONS))]
+    compression: Option<Compression>,
+    /// Keep what is transparent so in a .mov, .webm or .mkv
+    #[arg(long)]
+    pub video_alpha: bool,
+    /// What counts where no flag is given.
+    #[arg(skip)]
+    scene: SceneLook,
+}
+
+fn factor(text: &str) -> std::result::Result<(String, Vec3), &'static str> {
+    let expected = "expected a light group and a factor from 0 up, such as key=2 or sky=0.5,0.6,1";
+    let (name, numbers) = text.rsplit_once('=').ok_or(expected)?;
+    let number = |it: &str| it.trim().parse().ok().filter(|x| (0.0..=1e12).contains(x));
+    match numbers
+        .split(',')
+        .map(number)
+        .collect::<Option<Vec<f32>>>()
+        .as_deref()
+    {
+        Some(&[grey]) => Ok((name.into(), Vec3::splat(grey))),
+        Some(&[r, g, b]) => Ok((name.into(), Vec3::new(r, g, b))),
+        _ => Err(expected),
+    }
 }
 
 impl LookArgs {
+    /// With a scene's look under the flags, unless the output holds light as it was traced.
+    pub fn over(&self, scene: &SceneLook, output: Option<&Path>) -> Self {
+        let is_raw = output.is_some_and(|it| Format::of(it).is_ok_and(Format::holds_radiance));
+        Self {
+            scene: if is_raw {
+                SceneLook::default()
+            } else {
+                scene.clone()
+            },
+            ..self.clone()
+        }
+    }
+
     /// The look for a scene that asks for this exposure, where the fast denoiser is the default
     /// or is not.
     pub fn look(&self, scene_exposure: Option<f32>, denoises_by_default: bool) -> Look {
-        let default = Look::default();
-        let exposure = self
-            .exposure
-            .or(scene_exposure.filter(|_| !self.auto_exposure));
+        let own = Look::of_scene(
+            scene_exposure.filter(|_| !self.auto_exposure),
+            &self.scene,
+            denoises_by_default,
+        );
         Look {
-            exposure: exposure.unwrap_or(0.0),
-            auto_exposure: self.auto_exposure || exposure.is_none(),
-            tone_map: self.tone_map.unwrap_or(default.tone_map),
+            exposure: self.exposure.unwrap_or(own.exposure),
+            auto_exposure: self.auto_exposure || own.auto_exposure && self.exposure.is_none(),
+            tone_map: self.tone_map.unwrap_or(own.tone_map),
             denoise: match self.denoise {
                 Some(Denoise::Off) => false,
                 Some(Denoise::Fast) => true,
-                Some(Denoise::Oidn) | None => denoises_by_default,
+                Some(Denoise::Oidn) => denoises_by_default,
+                None => own.denoise,
             },
-            bloom: self.bloom.unwrap_or(default.bloom),
-            white_balance: self.white_balance,
-            dither: self.dither,
-            false_color: self.false_color,
-            outlines: self.outlines,
-            view: self.view.unwrap_or(default.view),
-            ..default
+            bloom: self.bloom.unwrap_or(own.bloom),
+            white_balance: self.white_balance.or(own.white_balance),
+            dither: self.dither || own.dither,
+            false_color: self.false_color || own.false_color,
+            outlines: self.outlines || own.outlines,
+            view: self.view.unwrap_or(own.view),
+            mix: own
+                .mix
+                .clone()
+                .into_iter()
+                .chain(self.mix.clone())
+                .collect(),
+            ..own
         }
+    }
+
+    /// Refuses a flag that names none of the light groups of `source`.
+    pub fn check_mix(&self, groups: &[String], source: &Path) -> Result<()> {
+        let (source, known) = (source.display(), groups.iter().map(String::as_str));
+        match self.mix.iter().find(|it| !groups.contains(&it.0)) {
+            Some(_) if groups.is_empty() => Err(format!(
+                "{source} has no light groups to mix. Render it with --light-groups"
+            )
+            .into()),
+            Some((name, _)) => Err(format!(
+                "{source}: {}",
+                crate::scene::error::unknown("light group", name, known)
+            )
+            .into()),
+            None => Ok(()),
+        }
+    }
+
+    pub fn mixes(&self) -> bool {
+        !self.look(None, false).mix.is_empty()
+    }
+
+    /// Refuses what the output cannot hold.
+    pub fn encoding(&self, output: &Path) -> Result<Encoding> {
+        let (format, name) = (Format::of(output)?, output.display());
+        let depths: &[u32] = match format {
+            Format::Exr => &[16, 32],
+            Format::Png => &[8, 16],
+            _ => &[8],
+        };
+        if let Some(bits) = self.bit_depth.filter(|it| !depths.contains(it)) {
+            return Err(usage(format!(
+                "{name} cannot hold {bits} bits: a PNG has 8 or 16, and an EXR 16 or 32"
+            )));
+        } else if self.compression.is_some() && format != Format::Exr {
+            return Err(usage(format!(
+                "--compression is for an EXR, and not for {name}"
+            )));
+        } else if self.video_alpha && format == Format::Video {
+            Video::codec(output, true)?;
+        }
+        Ok(Encoding {
+            sixteen_bits: self.bit_depth == Some(16),
+            compression: self.compression,
+        })
     }
 
     /// `exposure` is the scene's. It fails now if a denoiser would be missing later.
@@ -99,11 +207,12 @@ impl LookArgs {
         if self.changes_look() && Format::of(output)?.holds_radiance() {
             let output = output.display();
             log::warn!(
-                "{output} holds light as it was traced: of the look, it takes only --denoise"
+                "{output} holds light as it was traced: of the look, it takes only --denoise and --mix"
             );
         }
         Ok(PictureWriter {
             look: self.look(exposure, false),
+            encoding: self.encoding(output)?,
             oidn: self.oidn()?,
         })
     }
@@ -118,10 +227,11 @@ impl LookArgs {
         self.denoise.is_some_and(|how| how != Denoise::Off)
     }
 
-    /// Whether it asks for more than a denoiser, which is all that radiance can be given.
+    /// Whether it asks for more than a denoiser and a mix, which is all that radiance can be given.
     pub fn changes_look(&self) -> bool {
         let plain = Look {
             denoise: false,
+            mix: Default::default(),
             ..self.look(Some(0.0), false)
         };
         plain != Look::default()
@@ -129,6 +239,6 @@ impl LookArgs {
 
     /// Whether it draws on more than the colour.
     pub fn uses_aovs(&self) -> bool {
-        self.denoises() || self.outlines || self.view.is_some_and(|view| view != Aov::Color)
+        self.denoises() || self.look(None, false).uses_aovs()
     }
 }

@@ -61,7 +61,7 @@ fn encode(args: &Args, terminal: &Terminal) -> Result<()> {
         )));
     }
     let (size, _) = output::read_pixels(&args.parts[0])?;
-    let mut video = Video::start(&args.output, size, args.fps)?;
+    let mut video = Video::start(&args.output, size, args.fps, args.finish.look.video_alpha)?;
     let bar = terminal.bar();
     for (done, path) in args.parts.iter().enumerate() {
         bar.show(

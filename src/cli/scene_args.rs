@@ -28,8 +28,8 @@ pub struct SceneArgs {
     /// Put a floor under the model that shows only its shadow
     #[arg(long)]
     pub floor: bool,
-    /// One of the file's cameras, or auto to frame everything [default: the first]
-    #[arg(long, value_name = "NAME|INDEX|auto")]
+    /// One of the file's cameras or views; auto to frame everything; or for `render`, all [default: the first]
+    #[arg(long, value_name = "NAME|INDEX|auto|all")]
     pub camera: Option<String>,
     /// Where the camera is
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
@@ -58,6 +58,9 @@ pub struct SceneArgs {
     /// The value of a Mitsuba scene's $NAME. Repeat it for more
     #[arg(short = 'D', long, value_name = "NAME=VALUE", value_parser = definition)]
     pub define: Vec<(String, String)>,
+    /// Override a value of the scene, such as materials.paint.roughness=0.2. Repeat it for more
+    #[arg(long, value_name = "PATH=VALUE", value_parser = definition)]
+    pub set: Vec<(String, String)>,
 }
 
 impl SceneArgs {
@@ -80,13 +83,18 @@ impl SceneArgs {
             subdivision: self.subdivision.unwrap_or(0),
             defines: self.define.iter().cloned().collect(),
             aspect,
-            offset: DVec3::ZERO,
+            overrides: self.set.clone(),
+            ..LoadOptions::default()
         }
     }
 
     /// Loads a scene, and logs its warnings.
     pub fn load(&self, path: Option<&Path>, aspect: Option<f32>) -> crate::scene::Result<Loaded> {
-        let loaded = crate::load::load(path, &self.options(aspect))?;
+        Self::load_with(path, &self.options(aspect))
+    }
+
+    pub fn load_with(path: Option<&Path>, options: &LoadOptions) -> crate::scene::Result<Loaded> {
+        let loaded = crate::load::load(path, options)?;
         loaded
             .scene
             .warnings()

@@ -73,11 +73,16 @@ pub struct SamplingArgs {
 }
 
 impl SamplingArgs {
-    /// With a scene's depth and filter where no flag gave one.
+    /// With what a scene says, where no flag does.
     pub fn or(&self, file: RenderDefaults) -> Self {
         Self {
             max_bounces: self.max_bounces.or(file.max_bounces),
             filter: self.filter.or(file.filter),
+            clamp: self.clamp.or(file.clamp),
+            noise: self.noise.or(file.noise),
+            cull: self.cull || file.cull,
+            caustics: self.caustics || file.caustics,
+            transparent: self.transparent || file.transparent,
             ..self.clone()
         }
     }
@@ -107,6 +112,11 @@ impl SharedArgs {
             samples: self.spp,
             max_bounces: self.sampling.max_bounces,
             filter: self.sampling.filter,
+            clamp: self.sampling.clamp,
+            noise: self.sampling.noise,
+            cull: self.sampling.cull,
+            caustics: self.sampling.caustics,
+            transparent: self.sampling.transparent,
         }
     }
 

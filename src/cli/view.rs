@@ -1,18 +1,18 @@
 //! `claro [SCENE]`: the window.
 
-use super::look::TONE_MAPS;
 use super::shared::{DEFAULT_SIZE, SharedArgs};
-use super::{Result, usage, values};
-use crate::app::{self, EditorOptions, ExitStats, RunOptions};
+use super::terminal::Terminal;
+use super::{Result, render, usage, values};
+use crate::app::{self, EditorOptions, ExitStats, JobProduct, JobProgress, RenderJob, RunOptions};
 use crate::display::Interop;
 use crate::output::{self, Format};
-use crate::post::Look;
-use crate::render::Settings;
 use serde_json::json;
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// In a smaller window even folded panels would hide much of the picture, so they wait for Tab.
+/// In a smaller window the panels would leave little for the picture, so they wait for Tab.
 const SMALLEST_WITH_PANELS: [u32; 2] = [600, 400];
 /// No OpenGL draws a larger window, and X11 would wrap the number around.
 const LONGEST_SIDE: u32 = 16_384;
@@ -76,13 +76,16 @@ pub fn run(args: &Args, started: Instant) -> Result<()> {
         settings: shared.settings(size),
         size_in_pixels: shared.size.is_some(),
         asked: shared.asked(),
-        look_for: Box::new(move |exposure| look.look(exposure, true)),
-        flags_for,
+        look_for: Box::new(move |scene| look.over(scene.look(), None).look(scene.exposure(), true)),
+        is_interactive: args.frames.is_none(),
         panels: !args.no_ui
             && width >= SMALLEST_WITH_PANELS[0]
             && height >= SMALLEST_WITH_PANELS[1],
     };
+    let mut inherited = vec![format!("--seed={}", options.settings.seed)];
+    inherited.extend(shared.device.iter().map(|it| format!("--device={it}")));
     let run_options = RunOptions {
+        render: Arc::new(move |job, progress| render_job(job, progress, &inherited)),
         device: shared.device.clone(),
         interop: args.interop,
         spp: shared.spp,
@@ -105,32 +108,45 @@ pub fn run(args: &Args, started: Instant) -> Result<()> {
     Ok(())
 }
 
-/// Those that differ from the defaults.
-fn flags_for(look: &Look, settings: &Settings) -> String {
-    let valued = |name: &str, value: Option<f32>| value.map(|it| format!("--{name} {it}"));
-    let switch = |name: &str, is_on: bool| is_on.then(|| format!("--{name}"));
-    let tone_map = TONE_MAPS
-        .iter()
-        .find(|(_, it)| *it == look.tone_map && *it != Default::default());
-    let bounces = Some(settings.max_bounces).filter(|it| *it != Settings::default().max_bounces);
-    // A scene holds an exposure or meters one, but does not add the two.
-    let added = Some(look.exposure).filter(|it| look.auto_exposure && *it != 0.0);
-    let flags = [
-        added.map(|it| format!("--auto-exposure --exposure {it}")),
-        tone_map.map(|(name, _)| format!("--tone-map {name}")),
-        valued("bloom", Some(look.bloom).filter(|it| *it > 0.0)),
-        valued("white-balance", look.white_balance),
-        switch("outlines", look.outlines),
-        switch("false-color", look.false_color),
-        switch("dither", look.dither),
-        valued("max-bounces", bounces.map(|it| it as f32)),
-        valued("clamp", settings.clamp),
-        valued("noise", settings.noise),
-        switch("cull", settings.cull),
-        switch("caustics", settings.caustics),
-        switch("transparent", settings.transparent),
+/// Runs `claro render` for the window's dialog, with these flags of the window's own.
+fn render_job(job: &RenderJob, progress: &Arc<JobProgress>, inherited: &[String]) -> Result<()> {
+    let mut words: Vec<OsString> = ["render", "--overwrite"].map(Into::into).into();
+    let flags = match job.product {
+        JobProduct::Still(frame) => frame.map(|it| format!("--frame-range={it}")),
+        JobProduct::EveryCamera => Some("--camera=all".into()),
+        JobProduct::Turntable => Some("--turntable".into()),
+        JobProduct::Animation(frames) => Some(format!("--frames={frames}")),
+    };
+    let switches = [
+        (job.sixteen_bits, "--bit-depth=16"),
+        (job.passes, "--passes"),
+        (job.passes, "--light-groups"),
+        (job.video_alpha, "--video-alpha"),
     ];
-    flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    words.extend(
+        flags
+            .into_iter()
+            .chain(inherited.iter().cloned())
+            .map(Into::into),
+    );
+    words.extend(job.uses_oidn.then(|| "--denoise=oidn".into()));
+    words.extend(switches.into_iter().filter(|it| it.0).map(|it| it.1.into()));
+    words.push(format!("--fps={}", job.fps).into());
+    let mut output = OsString::from("--output=");
+    output.push(&job.output);
+    words.extend([output, "--".into(), job.scene.clone().into()]);
+    let command = <render::Args as clap::Args>::augment_args(clap::Command::new("render"));
+    let matches = command.try_get_matches_from(words)?;
+    let watcher = progress.clone();
+    let terminal = Terminal::watched(
+        Arc::new(move |share, what| watcher.report(share, what)),
+        progress.cancelled.clone(),
+    );
+    render::run(
+        &clap::FromArgMatches::from_arg_matches(&matches)?,
+        &matches,
+        &terminal,
+    )
 }
 
 fn stats(report: &ExitStats, started: Instant) -> serde_json::Value {

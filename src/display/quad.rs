@@ -46,19 +46,18 @@ impl Quad {
         }
     }
 
-    /// Stretches the texture over a viewport of this size; without one, clears to dark grey.
-    pub fn draw(&self, texture: Option<&Texture>, [width, height]: [u32; 2]) {
+    /// Clears to dark grey, and stretches the texture over this viewport.
+    pub fn draw(&self, texture: Option<&Texture>, [x, y, width, height]: [i32; 4]) {
         let gl = &self.gl;
         // SAFETY: the context is current, and every name comes from it.
         unsafe {
-            gl.viewport(0, 0, width as i32, height as i32);
+            gl.viewport(x, y, width, height);
             // The panels leave these on.
             gl.disable(glow::BLEND);
             gl.disable(glow::SCISSOR_TEST);
-            let Some(texture) = texture else {
-                gl.clear_color(0.08, 0.08, 0.08, 1.0);
-                return gl.clear(glow::COLOR_BUFFER_BIT);
-            };
+            gl.clear_color(0.08, 0.08, 0.08, 1.0);
+            gl.clear(glow::COLOR_BUFFER_BIT);
+            let Some(texture) = texture else { return };
             gl.use_program(Some(self.program));
             gl.bind_vertex_array(Some(self.vertices));
             texture.bind();

@@ -1,6 +1,7 @@
 //! The window with its OpenGL context.
 
 use super::{Canvas, Error, platform, quad::Quad};
+use crate::render::Region;
 use glow::HasContext;
 use glutin::config::{Config, ConfigTemplateBuilder};
 use glutin::context::{ContextApi, ContextAttributesBuilder, PossiblyCurrentContext, Version};
@@ -114,10 +115,20 @@ impl Screen {
         Some(size)
     }
 
-    /// Fills the window with a canvas, or with a plain colour.
-    pub fn draw(&self, canvas: Option<&Canvas>) {
-        self.quad
-            .draw(canvas.map(Canvas::texture), self.surface_size);
+    /// Fills a part of the window with a canvas, and the rest with a plain colour.
+    pub fn draw(
+        &self,
+        canvas: Option<&Canvas>,
+        Region {
+            origin: [x, y],
+            size: [width, height],
+        }: Region,
+    ) {
+        let bottom = self.surface_size[1] as i32 - (y + height) as i32;
+        self.quad.draw(
+            canvas.map(Canvas::texture),
+            [x as i32, bottom, width as i32, height as i32],
+        );
     }
 
     /// What has been drawn since the last swap, top row first.

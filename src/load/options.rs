@@ -33,6 +33,12 @@ pub struct LoadOptions {
     pub subdivision: u32,
     /// The values of a Mitsuba scene's `$name`s.
     pub defines: BTreeMap<String, String>,
+    /// Paths into the scene's file, and the values that they are to have.
+    pub overrides: Vec<(String, String)>,
+    /// Which of the built-in scenes stands for no file.
+    pub sample: usize,
+    /// Keeps what [`Loaded::restructured`](super::Loaded::restructured) would else read again.
+    pub is_editable: bool,
     /// The picture's width over its height, for the cameras. `None` is the scene's own, or else 16 to 9.
     pub aspect: Option<f32>,
     /// The offset that the scene keeps, unless it is far from that.

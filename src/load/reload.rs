@@ -1,15 +1,23 @@
 //! Reading a scene again, so that only what changed in its files is new.
 
 use super::{LoadOptions, Loaded, load};
-use crate::scene::{Image, Result, Shape};
+use crate::scene::{Image, Result, Scene, Shape};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// Reads the same file again. Meshes and images that did not change keep their allocation, so that
+/// Reads a scene again, from its file or from one that it was saved to. Meshes and images that did not change keep their allocation, so that
 /// a renderer can tell at once.
-pub fn reload(before: &Loaded, options: &LoadOptions) -> Result<Loaded> {
-    let mut loaded = load(before.path(), options)?;
-    let (old, new) = (&before.scene, &mut loaded.scene);
+pub fn reload(
+    before: &Loaded,
+    path: Option<&std::path::Path>,
+    options: &LoadOptions,
+) -> Result<Loaded> {
+    let mut loaded = load(path, options)?;
+    loaded.cache().inherit_images(before.cache());
+    share_allocations(&before.scene, &mut loaded.scene).map(|()| loaded)
+}
+
+pub(super) fn share_allocations(old: &Scene, new: &mut Scene) -> Result<()> {
     let old_meshes = old
         .instances()
         .iter()
@@ -21,7 +29,7 @@ pub fn reload(before: &Loaded, options: &LoadOptions) -> Result<Loaded> {
         }
     }
     for (id, mesh) in candidates {
-        if **mesh == new[id] {
+        if !std::ptr::eq(&**mesh, &new[id]) && **mesh == new[id] {
             new.set_shared(id, mesh.clone())?;
         }
     }
@@ -31,6 +39,9 @@ pub fn reload(before: &Loaded, options: &LoadOptions) -> Result<Loaded> {
     let mut reuse = |image: &mut Arc<Image>| {
         let old_images = old.textures().iter().map(|it| &it.image);
         let mut old_images = old_images.chain(&old.environment().map);
+        if old_images.clone().any(|it| Arc::ptr_eq(it, image)) {
+            return;
+        }
         let find = || old_images.find(|it| *it == image).unwrap_or(image).clone();
         *image = known.entry(Arc::as_ptr(image)).or_insert_with(find).clone();
     };
@@ -39,6 +50,5 @@ pub fn reload(before: &Loaded, options: &LoadOptions) -> Result<Loaded> {
     }
     let mut environment = new.environment().clone();
     environment.map.iter_mut().for_each(reuse);
-    new.set_environment(environment)?;
-    Ok(loaded)
+    new.set_environment(environment)
 }

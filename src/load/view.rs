@@ -44,10 +44,10 @@ pub fn choose(
         .unwrap_or_default();
     let first_key = keys
         .first()
-        .map(|key| key.settings(offset))
+        .map(|key| key.settings(scene))
         .unwrap_or_default();
     let file = written
-        .map(|camera| camera.settings(offset))
+        .map(|camera| camera.settings(scene))
         .unwrap_or_default()
         .or(first_key);
     let settings = user.or(file);
@@ -71,7 +71,9 @@ pub fn choose(
         .map(|it| it.camera)
         .unwrap_or_default();
     let upright = if own.up == Vec3::Z { Vec3::Z } else { Vec3::Y };
+    let is_view = |index: usize| index >= assembly.origin.model_cameras;
     let base = match carried {
+        Some(index) if is_view(index) => cameras[index].camera,
         Some(index) => {
             // glTF gives only a direction. Orbit and focus on what is about as far as the scene is.
             let camera = cameras[index].camera;
@@ -120,7 +122,7 @@ pub fn choose(
     validate::camera(&still)?;
     let mut camera = still;
     let mut key = |key: &crate::formats::ron::schema::Key| {
-        camera = user.over(key.settings(offset).over(camera));
+        camera = user.over(key.settings(scene).over(camera));
         validate::camera(&camera).map(|()| (key.time.into(), camera))
     };
     let keys = keys
@@ -129,11 +131,11 @@ pub fn choose(
         .map(&mut key)
         .collect::<Result<_>>()?;
     let name = carried
-        .filter(|_| settings == CameraSettings::default())
+        .filter(|it| settings == CameraSettings::default() && !is_view(*it))
         .map(|i| cameras[i].name.clone());
     Ok(CameraTrack {
         still,
-        carried: carried.filter(|_| !settings.places()),
+        carried: carried.filter(|it| !settings.places() && !is_view(*it)),
         name,
         is_framed: carried.is_none() && !settings.places(),
         keys,

@@ -31,7 +31,17 @@ fn those(scene: &Scene, test: impl Fn(&Instance) -> bool + Sync) -> Option<Strin
 
 fn without_uvs(scene: &Scene) -> Option<String> {
     let sets = |material: &crate::scene::Material| {
-        [0, 1].map(|set| material.textures().any(|it| scene[*it].uv_set == set))
+        let mapped = || {
+            material
+                .chain()
+                .filter(|it| material.triplanar == 0.0 && !it.is_decal())
+        };
+        let textures = || {
+            mapped()
+                .flat_map(|it| it.fields())
+                .filter_map(|it| *it.1.texture()?)
+        };
+        [0, 1].map(|set| textures().any(|it| scene[it].uv_set == set))
     };
     let needed: Vec<_> = scene.materials().iter().map(sets).collect();
     let lacks = |instance: &Instance| {

@@ -2,7 +2,10 @@
 //!
 //! Files hold names and plain numbers, so they outlive any change to the renderer's own structs.
 
+use super::cryptomatte::LAYERS;
 use crate::render::Aovs;
+use crate::render::compositing::CompositingLayout;
+use crate::render::records::{MATTE_RANKS, PASS_VECTORS};
 
 /// One number of each pixel.
 pub(super) struct Channel {
@@ -75,4 +78,62 @@ impl Content {
 /// The channel of this name, unless this release does not know it.
 pub(super) fn named(name: &str) -> Option<&'static Channel> {
     CHANNELS.iter().find(|channel| channel.name == name)
+}
+
+const GROUP_PREFIX: &str = "light_";
+
+/// Each channel of a layout, with the place of its number among those of a pixel's vectors.
+pub(super) fn of_compositing(layout: &CompositingLayout) -> Vec<(String, usize)> {
+    let lights =
+        ["diffuse", "specular", "transmission", "emission"].map(|it| (it.to_owned(), "RGB"));
+    let mattes = LAYERS
+        .iter()
+        .flat_map(|layer| (0..MATTE_RANKS / 2).map(move |it| (format!("{layer}{it:02}"), "RGBA")));
+    let passes = lights
+        .into_iter()
+        .chain([("position".into(), "XYZ"), ("motion".into(), "XYZW")])
+        .chain(mattes);
+    let groups = layout
+        .groups
+        .iter()
+        .map(|it| (format!("{GROUP_PREFIX}{it}"), "RGB"));
+    let vectors = groups.chain(passes.take(usize::from(layout.has_passes) * PASS_VECTORS as usize));
+    let each = vectors.enumerate().flat_map(|(at, (layer, letters))| {
+        letters
+            .char_indices()
+            .map(move |(i, letter)| (format!("{layer}.{letter}"), 4 * at + i))
+    });
+    each.collect()
+}
+
+/// The layout of a file with these channels.
+pub(super) fn compositing_in(names: &[String]) -> CompositingLayout {
+    let is_whole = |layout: &CompositingLayout| {
+        of_compositing(layout)
+            .iter()
+            .all(|it| names.contains(&it.0))
+    };
+    let groups = names
+        .iter()
+        .filter_map(|it| it.strip_prefix(GROUP_PREFIX)?.strip_suffix(".R"));
+    let mut layout = CompositingLayout {
+        groups: groups.map(Into::into).collect(),
+        has_passes: false,
+    };
+    if !is_whole(&layout) {
+        layout.groups.clear();
+    }
+    layout.has_passes = is_whole(&CompositingLayout {
+        groups: Vec::new(),
+        has_passes: true,
+    });
+    layout
+}
+
+/// Whether a channel is of use only with all the digits of a float.
+pub(super) fn needs_floats(name: &str) -> bool {
+    ["Z", "id.V", "samples.V"].contains(&name)
+        || ["position.", "Crypto"]
+            .iter()
+            .any(|it| name.starts_with(it))
 }

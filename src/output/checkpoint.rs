@@ -2,6 +2,7 @@
 
 use super::channels::{self, CHANNELS};
 use super::{Error, Fingerprint, Result, Samples, Tile, TiledFilm, replace};
+use crate::render::compositing::{Compositing, CompositingLayout};
 use crate::render::{Aovs, Film, Region};
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,9 @@ struct Header {
     render: Fingerprint,
     /// The names of the planes that follow each tile's sums and counts.
     channels: Vec<String>,
+    /// That of the vectors after those.
+    #[serde(default)]
+    compositing: CompositingLayout,
     tiles: Vec<TileHeader>,
 }
 
@@ -62,6 +66,10 @@ pub fn save(path: &Path, render: &Fingerprint, tiled: &TiledFilm) -> Result<()> 
     let header = Header {
         render: render.clone(),
         channels: channels.iter().map(|channel| channel.name.into()).collect(),
+        compositing: films()
+            .next()
+            .map(|it| it.compositing.layout.clone())
+            .unwrap_or_default(),
         tiles: tiles.collect(),
     };
     replace(path, |file| {
@@ -79,6 +87,7 @@ pub fn save(path: &Path, render: &Fingerprint, tiled: &TiledFilm) -> Result<()> 
                 let plane: Vec<f32> = film.aovs.iter().flatten().map(channel.get).collect();
                 put(bytemuck::cast_slice(&plane))?;
             }
+            put(bytemuck::cast_slice(&film.compositing.values))?;
         }
         file.write_all(hasher.finalize().as_bytes())
     })
@@ -168,6 +177,9 @@ fn read_tiles(file: &mut impl Read, header: Header, region: Region) -> io::Resul
     let misfit = || io::Error::other("its tiles do not make up the picture");
     let (mut top, bottom) = (region.origin[1], region.origin[1] + region.size[1]);
     let mut tiles = Vec::new();
+    if header.compositing.groups.len() > crate::scene::LightGroups::MOST {
+        return Err(io::Error::other("it has too many light groups"));
+    }
     for TileHeader {
         origin,
         size,
@@ -188,6 +200,11 @@ fn read_tiles(file: &mut impl Read, header: Header, region: Region) -> io::Resul
                 sums: read_array(file, pixels)?,
                 counts: read_array(file, pixels)?,
                 aovs: read_layers(file, &header.channels, pixels)?,
+                compositing: Compositing {
+                    values: read_array(file, pixels * header.compositing.stride())?,
+                    layout: header.compositing.clone(),
+                    manifests: None,
+                },
                 dropped,
             }),
         };

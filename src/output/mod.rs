@@ -1,7 +1,10 @@
 //! Pictures, videos and checkpoints on disk. Every file is replaced whole or not at all.
 
+mod camera;
 mod channels;
 pub mod checkpoint;
+mod cryptomatte;
+mod encoding;
 mod error;
 mod fingerprint;
 mod format;
@@ -17,14 +20,17 @@ mod tiled;
 mod video;
 mod writer;
 
+pub use camera::CameraHeader;
 pub use channels::Content;
+pub use cryptomatte::name_mattes;
+pub use encoding::{Compression, Encoding};
 pub use error::{Error, Result};
 pub use fingerprint::Fingerprint;
 pub use format::{Format, check_size};
 pub use lock::Lock;
-pub use numbered::{is_numbered, numbered, placeholders};
+pub use numbered::{file_words, is_numbered, numbered, placeholders, with_word};
 pub use part::{Part, Parts};
-pub use pixels::{read_pixels, write_pixels, write_stamped_pixels};
+pub use pixels::{read_pixels, write_pixels};
 pub use radiance::{Radiance, Within, read_part, read_radiance, write_radiance};
 pub use safe::{check, real_path, replace, write_json};
 pub use samples::Samples;

@@ -1,4 +1,4 @@
-//! The names of an animation's frames.
+//! The names of an animation's frames, and of each camera's files.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -35,6 +35,34 @@ pub fn numbered(path: &Path, frame: u32) -> PathBuf {
             name.into()
         }
     }
+}
+
+/// For each name, a word that is safe in a file's name on any system, and that no other has in any case.
+pub fn file_words<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut taken = std::collections::HashSet::new();
+    let word = |name: &str| {
+        let letters = name.chars().take(40).map(|it| {
+            if it.is_alphanumeric() || it == '-' {
+                it
+            } else {
+                '_'
+            }
+        });
+        let mut word: String = letters.collect();
+        while !taken.insert(word.to_lowercase()) {
+            word.push('_');
+        }
+        word
+    };
+    names.map(word).collect()
+}
+
+/// `shot.png` becomes `shot-WORD.png`.
+pub fn with_word(path: &Path, word: &str) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{word}"));
+    path.with_file_name(name)
+        .with_added_extension(path.extension().unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use super::radiance::read_part;
 use super::{Content, Error, Fingerprint, Radiance, Result, Samples, read_radiance};
 use crate::render::{Film, Picture};
+use crate::scene::{Scene, SceneLook};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -15,17 +16,20 @@ pub struct Part {
     pub render: Fingerprint,
     /// Empty if it is no plain mean of the same samples all over, and so cannot be merged.
     pub samples: Samples,
-    /// The scene's own exposure, so that merged parts are shown as a single render would be.
+    /// The scene's own exposure and look, so that merged parts are shown as a single render would be.
     pub exposure: Option<f32>,
+    #[serde(default)]
+    pub look: SceneLook,
 }
 
 impl Part {
-    pub fn new(render: Fingerprint, samples: Samples, exposure: Option<f32>) -> Self {
+    pub fn new(render: Fingerprint, samples: Samples, scene: &Scene) -> Self {
         Self {
             version: VERSION,
             render,
             samples,
-            exposure,
+            exposure: scene.exposure(),
+            look: scene.look().clone(),
         }
     }
 
@@ -56,7 +60,7 @@ impl Parts {
         for path in paths {
             let part = read_part(path)?.filter(|part| part.samples.count() > 0);
             let unusable = "does not say which samples it holds. A part is an EXR that `claro \
-                render` wrote, without --denoise or --noise, and not stopped between two tiles";
+                render` wrote, without --denoise or --noise, in 32 bits, unmixed, and not stopped between two tiles";
             let part = part.ok_or_else(|| Error::refused(path, unusable))?;
             files.push((path.clone(), part));
         }
@@ -108,8 +112,10 @@ impl Parts {
     /// The mean of all their samples, with the AOVs that all of them have.
     pub fn merge(&self) -> Result<Radiance> {
         let (mut sum, mut content, mut within) = (None::<Film>, Content::Aovs, None);
+        let mut camera = Default::default();
         for (path, part) in &self.files {
             let radiance = read_radiance(path)?;
+            camera = radiance.camera;
             let mut film = film(radiance.picture, part.samples.count());
             match &mut sum {
                 None => sum = Some(film),
@@ -120,7 +126,9 @@ impl Parts {
                     ));
                 }
                 Some(sum) => {
-                    if radiance.content != content {
+                    if radiance.content != content
+                        || film.compositing.layout != sum.compositing.layout
+                    {
                         log::warn!(
                             "{} has other layers than the parts before it: only the common ones are kept",
                             path.display()
@@ -141,6 +149,7 @@ impl Parts {
             within,
             part: Some(self.whole.clone()),
             stamp: None,
+            camera,
         })
     }
 }
@@ -151,6 +160,7 @@ fn film(
         size,
         pixels,
         mut aovs,
+        compositing,
     }: Picture,
     spp: u32,
 ) -> Film {
@@ -167,5 +177,6 @@ fn film(
         counts: vec![spp; pixels.len()],
         dropped: 0,
         aovs,
+        compositing,
     }
 }

@@ -13,26 +13,54 @@ pub fn write_pixels(path: &Path, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<(
     write_stamped_pixels(path, size, pixels, None)
 }
 
-pub fn write_stamped_pixels(
+fn encode(
+    mut encoder: impl ImageEncoder,
+    bytes: &[u8],
+    size: [u32; 2],
+    color: ExtendedColorType,
+    stamp: Option<&Stamp>,
+) -> image::ImageResult<()> {
+    if let Some(stamp) = stamp {
+        encoder
+            .set_exif_metadata(stamp.exif())
+            .map_err(ImageError::Unsupported)?;
+    }
+    encoder.write_image(bytes, size[0], size[1], color)
+}
+
+pub(super) fn write_16_bit_png(
+    path: &Path,
+    size: [u32; 2],
+    pixels: &[[u16; 4]],
+    stamp: Option<&Stamp>,
+) -> Result<()> {
+    let (channels, color) = match pixels.iter().any(|it| it[3] < u16::MAX) {
+        true => (4, ExtendedColorType::Rgba16),
+        false => (3, ExtendedColorType::Rgb16),
+    };
+    let values: Vec<u16> = pixels
+        .iter()
+        .flat_map(|it| &it[..channels])
+        .copied()
+        .collect();
+    replace(path, |file| {
+        encode(
+            PngEncoder::new(file),
+            bytemuck::cast_slice(&values),
+            size,
+            color,
+            stamp,
+        )
+        .map_err(io_error)
+    })
+}
+
+pub(super) fn write_stamped_pixels(
     path: &Path,
     size: [u32; 2],
     pixels: &[[u8; 4]],
     stamp: Option<&Stamp>,
 ) -> Result<()> {
-    fn encode(
-        mut encoder: impl ImageEncoder,
-        bytes: &[u8],
-        size: [u32; 2],
-        color: ExtendedColorType,
-        stamp: Option<&Stamp>,
-    ) -> image::ImageResult<()> {
-        if let Some(stamp) = stamp {
-            encoder
-                .set_exif_metadata(stamp.exif())
-                .map_err(ImageError::Unsupported)?;
-        }
-        encoder.write_image(bytes, size[0], size[1], color)
-    }
     let format = Format::of(path)?;
     if !matches!(format, Format::Png | Format::Jpeg) {
         return Err(Error::refused(path, "must end in .png or .jpg"));

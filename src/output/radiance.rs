@@ -2,8 +2,9 @@
 
 use super::channels::{self, Content};
 use super::pixels::io_error;
-use super::{Error, Format, Part, Result, Stamp, replace};
+use super::{CameraHeader, Encoding, Error, Format, Part, Result, Stamp, cryptomatte, replace};
 use crate::formats::images::{color_channels, exr_to_rec_709};
+use crate::render::compositing::Compositing;
 use crate::render::{Aovs, Picture};
 use exr::block::{UncompressedBlock, writer::ChunksWriter};
 use exr::meta::attribute::{
@@ -12,6 +13,7 @@ use exr::meta::attribute::{
 use exr::meta::{BlockDescription, MetaData, header::Header};
 use exr::prelude::{Compression, ReadChannels, ReadLayers};
 use glam::Vec3;
+use half::f16;
 use image::codecs::hdr::HdrEncoder;
 use std::io::{self, Seek, Write};
 use std::path::Path;
@@ -30,6 +32,7 @@ pub struct Radiance {
     pub part: Option<Part>,
     /// Of a frame.
     pub stamp: Option<Stamp>,
+    pub camera: CameraHeader,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,16 +50,17 @@ impl From<Picture> for Radiance {
             within: None,
             part: None,
             stamp: None,
+            camera: CameraHeader::default(),
         }
     }
 }
 
 /// Saves a picture as EXR or HDR. An HDR holds only the colour.
-pub fn write_radiance(path: &Path, radiance: &Radiance) -> Result<()> {
+pub fn write_radiance(path: &Path, radiance: &Radiance, encoding: Encoding) -> Result<()> {
     let Picture { size, pixels, .. } = &radiance.picture;
     match Format::of(path)? {
         Format::Exr => replace(path, |file| {
-            write_exr(file, radiance).map_err(|error| match error {
+            write_exr(file, radiance, encoding).map_err(|error| match error {
                 exr::error::Error::Io(cause) => cause,
                 other => io::Error::other(other),
             })
@@ -104,24 +108,50 @@ fn sources(
             all.push((channel.name.into(), Box::new(|i| (channel.get)(&aovs[i]))));
         }
     }
+    let Compositing { layout, values, .. } = &picture.compositing;
+    let (numbers, stride) = (bytemuck::cast_slice::<_, f32>(values), 4 * layout.stride());
+    for (name, at) in channels::of_compositing(layout)
+        .into_iter()
+        .filter(|_| *content == Content::Aovs)
+    {
+        all.push((name, Box::new(move |i| numbers[i * stride + at])));
+    }
     all.sort_by(|a, b| a.0.cmp(&b.0));
     all
 }
 
-/// Plain scan lines, a row at a time. Noise barely compresses, and trying takes longer than a GPU
-/// takes to render.
-fn write_exr(file: impl Write + Seek, radiance: &Radiance) -> exr::error::UnitResult {
+/// Any of Unicode, as OpenEXR 3 has it.
+fn utf8(text: &str) -> Text {
+    Text::from_slice_unchecked(text.as_bytes())
+}
+
+/// Scan lines, a block at a time.
+fn write_exr(
+    file: impl Write + Seek,
+    radiance: &Radiance,
+    encoding: Encoding,
+) -> exr::error::UnitResult {
     let [width, height] = radiance.picture.size.map(|n| n as usize);
     let sources = sources(radiance);
-    let describe =
-        |(name, _): &ChannelValues| ChannelDescription::new(name.as_str(), SampleType::F32, false);
+    let is_half = |name: &str| encoding.sixteen_bits && !channels::needs_floats(name);
+    let describe = |(name, _): &ChannelValues| {
+        ChannelDescription::new(
+            utf8(name),
+            if is_half(name) {
+                SampleType::F16
+            } else {
+                SampleType::F32
+            },
+            false,
+        )
+    };
     let header = Header::new(
         Text::from(ATTRIBUTE),
         (width, height),
         sources.iter().map(describe).collect(),
     );
     let mut header = header.with_encoding(
-        Compression::Uncompressed,
+        encoding.compression(),
         BlockDescription::ScanLines,
         LineOrder::Increasing,
     );
@@ -141,16 +171,47 @@ fn write_exr(file: impl Write + Seek, radiance: &Radiance) -> exr::error::UnitRe
         let json = AttributeValue::Text(Text::from_slice_unchecked(&json));
         header.own_attributes.other.insert(ATTRIBUTE.into(), json);
     }
+    radiance.camera.write(&mut header.own_attributes);
+    let manifests = radiance
+        .picture
+        .compositing
+        .manifests
+        .iter()
+        .flatten()
+        .filter(|_| radiance.content == Content::Aovs);
+    for (name, value) in cryptomatte::LAYERS
+        .iter()
+        .zip(manifests)
+        .flat_map(|(layer, it)| cryptomatte::attributes(layer, it))
+    {
+        header
+            .own_attributes
+            .other
+            .insert(utf8(&name), AttributeValue::Text(utf8(&value)));
+    }
     exr::block::write(file, vec![header].into(), true, |meta, chunks| {
         let mut blocks = meta.collect_ordered_blocks(|index| {
             UncompressedBlock::from_lines(&meta.headers[0].channels, index, |line| {
-                let (_, value) = &sources[line.location.channel];
-                let row = line.location.position.y() * width..;
-                for (bytes, pixel) in line.value.as_chunks_mut().0.iter_mut().zip(row) {
-                    *bytes = value(pixel).to_ne_bytes();
+                let (name, value) = &sources[line.location.channel];
+                let row = (line.location.position.y() * width..).map(value);
+                if is_half(name) {
+                    let most = f16::MAX.to_f32();
+                    let each = line.value.as_chunks_mut().0.iter_mut().zip(row);
+                    each.for_each(|(bytes, x)| {
+                        *bytes = f16::from_f32(x.clamp(-most, most)).to_ne_bytes()
+                    });
+                } else {
+                    let each = line.value.as_chunks_mut().0.iter_mut().zip(row);
+                    each.for_each(|(bytes, x)| *bytes = x.to_ne_bytes());
                 }
             })
         });
+        // There is no parallel one for a file that is not compressed.
+        if let Some(mut writer) = chunks.parallel_blocks_compressor(&meta) {
+            return blocks.try_for_each(|(index, block)| {
+                writer.add_block_to_compression_queue(index, block)
+            });
+        }
         let mut writer = chunks.sequential_blocks_compressor(&meta);
         blocks.try_for_each(|(index, block)| writer.compress_block(index, block))
     })
@@ -204,7 +265,11 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         .map_err(|cause| Error::unreadable(path, cause))?;
     let (layer, window) = (image.layer_data, image.attributes.display_window);
     let values = |name: &str| {
-        let channel = layer.channel_data.list.iter().find(|c| c.name.eq(name))?;
+        let channel = layer
+            .channel_data
+            .list
+            .iter()
+            .find(|c| c.name.bytes() == name.as_bytes())?;
         Some(
             channel
                 .sample_data
@@ -217,7 +282,7 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         .channel_data
         .list
         .iter()
-        .map(|it| it.name.to_string())
+        .map(|it| String::from_utf8_lossy(it.name.bytes()).into_owned())
         .collect();
     let no_color = || {
         Error::refused(
@@ -259,6 +324,29 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
         }
         aovs
     });
+    let layout = channels::compositing_in(if content == Content::Aovs {
+        &names
+    } else {
+        &[]
+    });
+    let mut compositing = Compositing::zeroed(layout.clone(), pixels.len());
+    for (name, at) in channels::of_compositing(&layout) {
+        let pairs = compositing
+            .pixels_mut()
+            .zip(values(&name).into_iter().flatten());
+        pairs.for_each(|(pixel, value)| pixel[at / 4][at % 4] = value);
+    }
+    let manifest = |name| match layer
+        .attributes
+        .other
+        .get(&utf8(&cryptomatte::attribute(name, "manifest")))
+    {
+        Some(AttributeValue::Text(json)) => {
+            cryptomatte::read_manifest(json.bytes()).unwrap_or_default()
+        }
+        _ => Default::default(),
+    };
+    compositing.manifests = layout.has_passes.then(|| cryptomatte::LAYERS.map(manifest));
     let at = layer.attributes.layer_position - window.position;
     let within = Within {
         origin: [at.0, at.1],
@@ -266,10 +354,16 @@ pub fn read_radiance(path: &Path) -> Result<Radiance> {
     };
     let size = [layer.size.0 as u32, layer.size.1 as u32];
     Ok(Radiance {
-        picture: Picture { size, pixels, aovs },
+        picture: Picture {
+            size,
+            pixels,
+            aovs,
+            compositing,
+        },
         content,
         within: Some(within),
         part,
         stamp: None,
+        camera: CameraHeader::read(&layer.attributes),
     })
 }

@@ -3,6 +3,7 @@
 //! A picture is cut into tiles of whole rows, which keeps each tile's memory in one piece.
 
 use super::Samples;
+use crate::render::compositing::Compositing;
 use crate::render::{Film, Picture, Region};
 use std::ops::Range;
 
@@ -96,16 +97,22 @@ impl TiledFilm {
             .iter()
             .flat_map(|t| &t.film)
             .any(|f| f.aovs.is_some());
+        let any = self.tiles.iter().find_map(|it| it.film.as_ref());
+        let layout = any
+            .map(|it| it.compositing.layout.clone())
+            .unwrap_or_default();
         let each = self.tiles.into_iter().map(|tile| match &tile.film {
             Some(film) => film.picture(),
             None => Picture {
                 size: tile.region.size,
                 pixels: bytemuck::zeroed_vec(tile.pixels() as usize),
                 aovs: has_aovs.then(|| bytemuck::zeroed_vec(tile.pixels() as usize)),
+                compositing: Compositing::zeroed(layout.clone(), tile.pixels() as usize),
             },
         });
         let whole = each.reduce(|mut whole, below| {
             whole.pixels.extend(below.pixels);
+            whole.compositing.values.extend(below.compositing.values);
             if let Some((aovs, more)) = whole.aovs.as_mut().zip(below.aovs) {
                 aovs.extend(more);
             }
@@ -153,6 +160,7 @@ impl Tile {
                 size,
                 sums: film.sums[pixels.clone()].to_vec(),
                 counts: film.counts[pixels.clone()].to_vec(),
+                compositing: film.compositing.part(pixels.clone()),
                 aovs: film.aovs.as_ref().map(|aovs| aovs[pixels].to_vec()),
                 dropped: if top == 0 { film.dropped } else { 0 },
             });

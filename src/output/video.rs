@@ -8,9 +8,11 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-/// Players want even sizes and subsampled Rec. 709 colour. From 7.1 on, ffmpeg takes the colour's tags from the frames.
-const FILTERS: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
-    setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
+/// Players want even sizes and Rec. 709 colour. From 7.1 on, ffmpeg takes the colour's tags from the frames.
+const FILTERS: [&str; 2] = [
+    "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=black@0,scale=out_color_matrix=bt709",
+    "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1",
+];
 
 /// A video being written. It replaces the file only when it is finished.
 pub struct Video {
@@ -18,26 +20,50 @@ pub struct Video {
     ffmpeg: Child,
     messages: std::fs::File,
     draft: Option<Draft>,
+    has_alpha: bool,
 }
 
 impl Video {
-    pub fn start(path: &Path, [width, height]: [u32; 2], fps: f32) -> Result<Self> {
-        let draft = Draft::new(path).map_err(Error::writing(path))?;
-        let messages = tempfile::tempfile().map_err(Error::writing(path))?;
+    /// The encoder for a file's name, the format of its pixels, and its flags.
+    pub fn codec(path: &Path, has_alpha: bool) -> Result<[&'static str; 3]> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         // Left to choose, an ffmpeg without x264 takes MPEG-4 Part 2, which browsers do not play.
-        let (encoder, encoding) = match extension.to_str() {
-            Some("webm") => ("libvpx-vp9", "-f webm -crf 24 -b:v 0"),
-            Some("mkv") => ("libx264", "-f matroska -crf 17"),
-            Some("mov") => ("libx264", "-f mov -crf 17 -movflags +faststart"),
-            _ => ("libx264", "-f mp4 -crf 17 -movflags +faststart"),
-        };
+        Ok(match (extension.to_str(), has_alpha) {
+            (Some("webm"), _) => [
+                "libvpx-vp9",
+                if has_alpha { "yuva420p" } else { "yuv420p" },
+                "-f webm -crf 24 -b:v 0",
+            ],
+            (Some("mov"), true) => ["prores_ks", "yuva444p10le", "-f mov -profile:v 4444"],
+            (Some("mkv"), true) => ["ffv1", "yuva444p", "-f matroska"],
+            (_, true) => {
+                return Err(Error::refused(
+                    path,
+                    "cannot hold a video with alpha; .mov, .webm and .mkv can",
+                ));
+            }
+            (Some("mkv"), _) => ["libx264", "yuv420p", "-f matroska -crf 17"],
+            (Some("mov"), _) => ["libx264", "yuv420p", "-f mov -crf 17 -movflags +faststart"],
+            _ => ["libx264", "yuv420p", "-f mp4 -crf 17 -movflags +faststart"],
+        })
+    }
+
+    pub fn start(
+        path: &Path,
+        [width, height]: [u32; 2],
+        fps: f32,
+        has_alpha: bool,
+    ) -> Result<Self> {
+        let [encoder, format, encoding] = Self::codec(path, has_alpha)?;
+        let draft = Draft::new(path).map_err(Error::writing(path))?;
+        let messages = tempfile::tempfile().map_err(Error::writing(path))?;
+        let (given, [scale, tags]) = (if has_alpha { "rgba" } else { "rgb24" }, FILTERS);
         check_encoder(path, encoder)?;
         // The prefix keeps any name from being read as a flag or an address.
         let mut target = OsString::from("file:");
         target.push(draft.file.path());
         let flags = format!(
-            "-y -v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i - -vf {FILTERS} \
+            "-y -v error -f rawvideo -pix_fmt {given} -s {width}x{height} -r {fps} -i - -vf {scale},format={format},{tags} \
              -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -c:v {encoder} {encoding}"
         );
         let mut command = Command::new("ffmpeg");
@@ -55,13 +81,18 @@ impl Video {
             ffmpeg,
             messages,
             draft: Some(draft),
+            has_alpha,
         })
     }
 
-    /// Adds a frame of sRGB pixels, top row first. It shows white where it is transparent.
+    /// Adds a frame of sRGB pixels, top row first. Without alpha, it shows white where it is transparent.
     pub fn add(&mut self, pixels: &[[u8; 4]]) -> Result<()> {
         let pipe = self.ffmpeg.stdin.as_mut();
-        match pipe.map(|pipe| pipe.write_all(on_white(pixels).as_flattened())) {
+        let write = |pipe: &mut std::process::ChildStdin| match self.has_alpha {
+            true => pipe.write_all(pixels.as_flattened()),
+            false => pipe.write_all(on_white(pixels).as_flattened()),
+        };
+        match pipe.map(write) {
             Some(Ok(())) => Ok(()),
             _ => Err(self.failure()),
         }

@@ -1,6 +1,7 @@
 //! The last steps of any picture: denoise, apply the look, save.
 
-use super::{Content, Format, Radiance, Samples, write_radiance, write_stamped_pixels};
+use super::pixels::{write_16_bit_png, write_stamped_pixels};
+use super::{Content, Encoding, Format, Radiance, Samples, write_radiance};
 use crate::device::Device;
 use crate::post::{self, Look, Oidn};
 use crate::render::Picture;
@@ -15,20 +16,27 @@ pub struct PictureWriter {
     pub look: Look,
     /// It takes the place of the look's own denoiser.
     pub oidn: Option<Arc<Oidn>>,
+    pub encoding: Encoding,
 }
 
 impl PictureWriter {
     /// The pixels that the window would show.
     pub fn pixels(&self, device: &Device, mut picture: Picture) -> Result<Vec<[u8; 4]>> {
-        let mut look = self.look.clone();
-        if let Some(oidn) = &self.oidn {
-            oidn.denoise(&mut picture)?;
-            look.denoise = false;
-        }
+        let look = self.prepare(&mut picture)?;
         Ok(post::apply_look(device, &picture, &look)?)
     }
 
-    /// Saves a picture in the format that its name asks for. Radiance takes only the denoiser, and
+    /// Does what needs no device, and gives the rest of the look.
+    fn prepare(&self, picture: &mut Picture) -> Result<Look> {
+        picture.mix_lights(&self.look.mix);
+        self.oidn.iter().try_for_each(|it| it.denoise(picture))?;
+        Ok(Look {
+            denoise: self.look.denoise && self.oidn.is_none(),
+            ..self.look.clone()
+        })
+    }
+
+    /// Saves a picture in the format that its name asks for. Radiance takes only the mix and the denoiser, and
     /// without the fast one it needs no device.
     pub fn save(
         &self,
@@ -36,18 +44,20 @@ impl PictureWriter {
         mut radiance: Radiance,
         device: impl FnOnce() -> Result<Device>,
     ) -> Result<()> {
-        if !Format::of(path)?.holds_radiance() {
-            let (size, pixels) = (
-                radiance.picture.size,
-                self.pixels(&device()?, radiance.picture)?,
-            );
-            return Ok(write_stamped_pixels(
-                path,
-                size,
-                &pixels,
-                radiance.stamp.as_ref(),
-            )?);
+        let (format, size, stamp) = (
+            Format::of(path)?,
+            radiance.picture.size,
+            radiance.stamp.as_ref(),
+        );
+        if format == Format::Png && self.encoding.sixteen_bits {
+            let look = self.prepare(&mut radiance.picture)?;
+            let pixels = post::apply_look_in_16_bits(&device()?, &radiance.picture, &look)?;
+            return Ok(write_16_bit_png(path, size, &pixels, stamp)?);
+        } else if !format.holds_radiance() {
+            let pixels = self.pixels(&device()?, radiance.picture)?;
+            return Ok(write_stamped_pixels(path, size, &pixels, stamp)?);
         }
+        radiance.picture.mix_lights(&self.look.mix);
         let has_layers = radiance.content == Content::Aovs;
         if let Some(oidn) = &self.oidn {
             denoise_layers(&mut radiance.picture, has_layers, |it| oidn.denoise(it))?;
@@ -58,39 +68,54 @@ impl PictureWriter {
             };
             denoise_layers(&mut radiance.picture, has_layers, fast)?;
         }
-        // A denoised picture is no sum of samples, so it cannot be merged.
-        if let Some(part) = radiance
-            .part
-            .as_mut()
-            .filter(|_| self.look.denoise || self.oidn.is_some())
-        {
+        // A picture that is denoised, mixed or rounded is no sum of samples, so it cannot be merged.
+        if let Some(part) = radiance.part.as_mut().filter(|_| {
+            self.look.denoise
+                || self.oidn.is_some()
+                || !self.look.mix.is_empty()
+                || self.encoding.sixteen_bits
+        }) {
             part.samples = Samples::default();
         }
-        Ok(write_radiance(path, &radiance)?)
+        Ok(write_radiance(path, &radiance, self.encoding)?)
     }
 }
 
-/// Denoises the colour, and with `has_layers` the direct light too. Indirect light is the rest, so the two add up.
+/// Denoises the colour, and with `has_layers` each part of the light too, so that those still add up to it.
 fn denoise_layers(
     picture: &mut Picture,
     has_layers: bool,
     denoise: impl Fn(&mut Picture) -> crate::render::Result<()>,
 ) -> crate::render::Result<()> {
-    let direct = has_layers.then(|| {
-        let mut direct = picture.clone();
-        for (pixel, aovs) in direct
-            .pixels
-            .iter_mut()
-            .zip(direct.aovs.iter_mut().flatten())
-        {
+    let mut compositing = std::mem::take(&mut picture.compositing);
+    let denoised = |light: Vec<[f32; 3]>| {
+        let mut part = Picture {
+            pixels: light,
+            ..picture.clone()
+        };
+        let each = part.pixels.iter().zip(&picture.pixels);
+        for ((own, whole), aovs) in each.zip(part.aovs.iter_mut().flatten()) {
             // It keeps the variance of the whole.
-            aovs.square +=
-                luminance(aovs.direct.into()).powi(2) - luminance((*pixel).into()).powi(2);
-            *pixel = aovs.direct;
+            aovs.square += luminance((*own).into()).powi(2) - luminance((*whole).into()).powi(2);
         }
-        denoise(&mut direct).map(|()| direct.pixels)
-    });
-    let direct = direct.transpose()?.into_iter().flatten();
+        denoise(&mut part).map(|()| part.pixels)
+    };
+    let mut direct = Vec::new();
+    if has_layers {
+        direct = denoised(picture.aovs.iter().flatten().map(|it| it.direct).collect())?;
+        for at in compositing.layout.light().into_iter().flatten() {
+            let light: Vec<[f32; 3]> = compositing
+                .pixels_mut()
+                .map(|it| it[at].truncate().into())
+                .collect();
+            if light.as_flattened().iter().any(|it| *it > 0.0) {
+                let pairs = compositing.pixels_mut().zip(denoised(light)?);
+                pairs.for_each(|(pixel, clean)| {
+                    pixel[at] = glam::Vec3::from(clean).max(glam::Vec3::ZERO).extend(0.0)
+                });
+            }
+        }
+    }
     denoise(picture)?;
     for ((aovs, color), direct) in picture
         .aovs
@@ -101,5 +126,7 @@ fn denoise_layers(
     {
         aovs.direct = [0, 1, 2].map(|c| direct[c].max(0.0).min(color[c]));
     }
+    compositing.fit_to(&picture.pixels);
+    picture.compositing = compositing;
     Ok(())
 }

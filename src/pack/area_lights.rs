@@ -33,6 +33,7 @@ pub fn with_surfaces(mut scene: Cow<Scene>) -> Result<Cow<Scene>> {
             } else {
                 Bsdf::Null
             },
+            name: light.group_name().into(),
             spread: light.spread,
             ..Material::emissive(light.intensity)
         })?;

@@ -6,6 +6,7 @@ use super::flags;
 use super::layout::inverse;
 use super::light_tree::{self, LightBounds};
 use super::records::{self, *};
+use crate::scene::LightGroups;
 use crate::scene::color::luminance;
 use crate::scene::{
     Alpha, Bounds, Falloff, Instance, LightKind, Material, Mesh, Motion, Profile, Scene, SharedMesh,
@@ -45,11 +46,13 @@ struct Emitter {
     motion: Option<Motion>,
     radiance: Vec3,
     flags: u32,
+    is_projected: bool,
     pattern: Option<(ByAddress<crate::scene::Image>, glam::Affine2, u8)>,
 }
 
 impl LightInputs {
     pub fn of(scene: &Scene) -> Self {
+        let groups = LightGroups::of(scene);
         let emitter = |instance: &Instance| {
             let material = &scene[instance.material];
             let texture = material.emission.texture.map(|id| &scene[id]);
@@ -59,7 +62,8 @@ impl LightInputs {
                     transform: instance.transform,
                     motion: instance.motion.clone(),
                     radiance: material.emission.factor,
-                    flags: flags_of(material),
+                    flags: flags_of(material, &groups),
+                    is_projected: is_projected(material),
                     pattern: texture.map(|t| (ByAddress::to(&t.image), t.transform, t.uv_set)),
                 })
             })
@@ -71,14 +75,24 @@ impl LightInputs {
     }
 }
 
-fn flags_of(material: &Material) -> u32 {
+/// Whether its textures ignore the coordinates that a light sample has.
+fn is_projected(material: &Material) -> bool {
+    material.triplanar > 0.0
+        && [
+            material.emission.texture,
+            material.opacity.texture,
+            material.clearcoat.texture,
+        ] != [None; 3]
+}
+
+fn flags_of(material: &Material, groups: &LightGroups) -> u32 {
     let patterned = material.emission.texture.is_some()
         || material.alpha != Alpha::Opaque
         || material.clearcoat.factor > 0.0;
     flags(&[
         (material.double_sided, LIGHT_DOUBLE_SIDED),
         (patterned, LIGHT_PATTERNED),
-    ])
+    ]) | groups.index(&material.name) << LIGHT_GROUP_SHIFT
 }
 
 /// A light, its place in the tree, and how many of its instance's primitives it covers.
@@ -86,16 +100,23 @@ type Found = (Light, LightBounds, usize);
 
 pub fn pack(scene: &Scene) -> Lights {
     let (mut all, mut clusters) = (Lights::default(), Vec::new());
+    let groups = LightGroups::of(scene);
+    let group_of =
+        |light: &crate::scene::Light| groups.index(light.group_name()) << LIGHT_GROUP_SHIFT;
     for (index, instance) in (0..).zip(scene.instances().iter()) {
         let material = &scene[instance.material];
         let count = scene
             .mesh_of(instance)
             .map_or(1, |mesh| mesh.triangles.len());
-        // Paths alone find curves that glow, and meshes that deform.
+        // Paths alone find curves that glow, meshes that deform, and a glow that is projected.
         let is_elusive = scene
             .mesh_of(instance)
             .is_some_and(|it| it.has_curves() || !it.end_positions.is_empty());
-        if !material.emits() || is_elusive || all.of_primitive.len() + count > MOST_SAMPLED {
+        if !material.emits()
+            || is_elusive
+            || is_projected(material)
+            || all.of_primitive.len() + count > MOST_SAMPLED
+        {
             all.starts.push(NONE);
             continue;
         }
@@ -106,7 +127,7 @@ pub fn pack(scene: &Scene) -> Lights {
             .filter(|_| inverse(instance.transform.matrix3).is_some());
         let light = Light {
             emission: material.emission.factor.extend(0.0),
-            flags: flags_of(material) | flags(&[(motion.is_some(), LIGHT_MOVES)]),
+            flags: flags_of(material, &groups) | flags(&[(motion.is_some(), LIGHT_MOVES)]),
             instance: index,
             ..Light::default()
         };
@@ -133,8 +154,13 @@ pub fn pack(scene: &Scene) -> Lights {
             .iter()
             .filter(|light| luminance(light.intensity) > 0.0)
     };
-    for (light, cluster) in lit().filter_map(|it| point_light(it, &mut all.profiles)) {
-        all.records.push(light);
+    for (lamp, (light, cluster)) in
+        lit().filter_map(|it| Some((it, point_light(it, &mut all.profiles)?)))
+    {
+        all.records.push(Light {
+            flags: light.flags | group_of(lamp),
+            ..light
+        });
         clusters.push(cluster);
     }
     all.nodes = light_tree::build(&clusters, &mut all.records);
@@ -154,7 +180,7 @@ pub fn pack(scene: &Scene) -> Lights {
             v: Vec4::X * if light.angle > 0.0 { cap } else { 0.0 },
             normal: direction.extend(0.0),
             emission: emission.extend(0.0),
-            flags: flags(&[(light.visible, LIGHT_VISIBLE)]),
+            flags: flags(&[(light.visible, LIGHT_VISIBLE)]) | group_of(light),
             ..Light::default()
         });
     }

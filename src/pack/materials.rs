@@ -5,7 +5,7 @@ use super::Error;
 use super::records::{NONE, SMOOTH_ROUGHNESS};
 use super::textures::Textures;
 use crate::scene::parameter::Value;
-use crate::scene::{Alpha, Bsdf, Material, Scene};
+use crate::scene::{Alpha, Bsdf, LightGroups, Material, Scene};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 
@@ -42,7 +42,13 @@ fn inside(it: &Material) -> Vec<u32> {
         );
         numbers.push(it.phase_anisotropy);
     }
-    numbers.into_iter().map(f32::to_bits).collect()
+    // What glows belongs to the light group of its name.
+    let name = it
+        .name
+        .bytes()
+        .filter(|_| it.medium_emission != Vec3::ZERO)
+        .map(u32::from);
+    numbers.into_iter().map(f32::to_bits).chain(name).collect()
 }
 
 /// Distinct media come first, so that each has a small index. Each instance with grids has one of its own, which
@@ -121,11 +127,21 @@ pub fn pack(scene: &Scene) -> Result<Materials, Error> {
     };
     records.extend(scene.materials().iter().map(|it| (it, links(it, false))));
     let (mut textures, mut words, mut index) = (Textures::default(), Vec::new(), 0);
+    let groups = LightGroups::of(scene);
     while let Some(&(material, mut own)) = records.get(index) {
+        if !own.is_second {
+            own.light_group = groups.index(&material.name);
+        }
         let is_shaded = index >= media as usize || own.grids != NONE;
         if let Some(second) = material.second.as_deref().filter(|_| is_shaded) {
             own.second = records.len() as u32;
-            records.push((second, links(second, true)));
+            records.push((
+                second,
+                Links {
+                    light_group: own.light_group,
+                    ..links(second, true)
+                },
+            ));
         }
         let members = members(scene, material, own, &mut textures);
         words.extend(members.into_iter().flat_map(|it| it.words));
@@ -150,6 +166,7 @@ struct Links {
     /// A medium's first instance, and its first grid.
     instance: u32,
     grids: u32,
+    light_group: u32,
 }
 
 impl Default for Links {
@@ -160,6 +177,7 @@ impl Default for Links {
             is_second: false,
             instance: NONE,
             grids: NONE,
+            light_group: 0,
         }
     }
 }
@@ -253,6 +271,7 @@ fn members(
     add("uint", "medium", &[], &[links.medium]);
     add("uint", "second", &[], &[links.second]);
     add("uint", "instance", &[], &[links.instance]);
+    add("uint", "light_group", &[], &[links.light_group]);
     add("uint", "grids", &[], &[links.grids]);
     all.sort_by_key(|member| std::cmp::Reverse(member.words.len()));
     // A compiler pads the struct's end in the same way.
@@ -281,6 +300,7 @@ fn flags(scene: &Scene, m: &Material, is_second: bool) -> Vec<(&'static str, boo
         ("coated_diffuse", m.bsdf == Bsdf::CoatedDiffuse),
         ("hair", m.bsdf == Bsdf::Hair),
         ("null", m.bsdf == Bsdf::Null),
+        ("decal", m.is_decal()),
         ("participates", m.has_volume()),
         // Shadow rays pass it into a medium.
         (

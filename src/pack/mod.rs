@@ -2,6 +2,7 @@
 
 mod area_lights;
 mod attributes;
+mod background;
 mod bvh;
 mod by_address;
 pub mod declare;
@@ -23,6 +24,7 @@ pub mod targets;
 pub mod textures;
 pub mod wavelengths;
 
+pub use area_lights::with_surfaces;
 pub use bvh::Bvh;
 pub use geometry::Geometry;
 pub use materials::declarations as material_declarations;
@@ -58,6 +60,7 @@ pub const MOST_AWAITED: usize = 1_000_000;
 #[derive(Default)]
 pub struct Packer {
     tangents: Tangents,
+    background: background::BackgroundPacker,
     layout: layout::InstanceLayout,
     geometry: Geometry,
     meshes: Option<Vec<SharedMesh>>,
@@ -78,6 +81,7 @@ pub struct Analysis<'a> {
     scene: Cow<'a, Scene>,
     layout: layout::InstanceLayout,
     materials: materials::Materials,
+    background: u32,
     most_awaited: usize,
     pub features: Features,
 }
@@ -140,18 +144,21 @@ impl Packer {
     ) -> Result<Analysis<'a>, Error> {
         let scene = area_lights::with_surfaces(self.tangents.supply(scene)?)?;
         let layout = self.layout.next(&scene);
-        let materials = materials::pack(&scene)?;
+        let mut materials = materials::pack(&scene)?;
+        let background = self.background.add(&scene, &mut materials.textures);
         fits(materials.textures.words, "textures")?;
         let mut features = features::of(
             &scene,
             layout.has_instance_nodes(),
-            !materials.textures.records.is_empty(),
+            !materials.textures.images.is_empty(),
         );
+        features.set(Features::BACKGROUND, background != records::NONE);
         features.set(Features::STABLE_TIES, layout.primitives() > most_awaited);
         Ok(Analysis {
             scene,
             layout,
             materials,
+            background,
             most_awaited,
             features,
         })
@@ -163,6 +170,7 @@ impl Packer {
             scene,
             layout,
             materials,
+            background,
             most_awaited,
             ..
         } = analysis;
@@ -204,6 +212,7 @@ impl Packer {
             .map_or(self.environment_luminance, |environment| {
                 environment.luminance
             });
+        self.light_params.background = background;
         self.light_from_afar(scene);
         let (grids, voxels) = self.pack_grids(scene, &materials.with_grids)?;
         let mut motions = Vec::new();

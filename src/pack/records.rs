@@ -30,6 +30,9 @@ shared_constants! {
     TEXTURE_SECOND_UV: u32 = 1 << 3;
     TEXTURE_SHORTS: u32 = 1 << 4;
     TEXTURE_GREY: u32 = 1 << 5;
+    /// For a background: two colours in place of its transform and its texels; and a map of directions.
+    TEXTURE_GRADIENT: u32 = 1 << 6;
+    TEXTURE_BY_DIRECTION: u32 = 1 << 7;
     WRAP_REPEAT: u32 = 0;
     WRAP_CLAMP: u32 = 1;
     WRAP_MIRROR: u32 = 2;
@@ -49,6 +52,9 @@ shared_constants! {
     LIGHT_MOVES: u32 = 1 << 9;
     /// A sun that the camera sees.
     LIGHT_VISIBLE: u32 = 1 << 10;
+    /// Where a light's flags have its light group.
+    LIGHT_GROUP_SHIFT: u32 = 28;
+    LIGHT_GROUP_BITS: u32 = 15 << LIGHT_GROUP_SHIFT;
     /// Marks a child in the light tree as a light.
     LIGHT_LEAF: u32 = 1 << 31;
     /// The share of a cluster's squared radius that is added to its squared distance.
@@ -202,6 +208,7 @@ shared_structs! {
         /// The lights in the tree, and the distant ones that follow them.
         lights: u32,
         distant_lights: u32,
-        padding: u32,
+        /// Its record among the textures, or `NONE`.
+        background: u32,
     }
 }

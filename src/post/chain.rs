@@ -7,7 +7,7 @@ use crate::device::{
     Arg, Buffer, Device, Event, Image, Kernel, PixelFormat, Program, Value, kernel_arguments,
 };
 use crate::pack::declare::typedefs;
-use crate::pack::{flags, records::NONE};
+use crate::pack::flags;
 use crate::render::Dialect;
 use crate::render::Result;
 use crate::render::records::{Aovs, Sum};
@@ -42,6 +42,7 @@ kernel_arguments! {
         /// The denoiser's memory of the last frame, and of this one.
         past: &'a Buffer<Vec4> = "global const float4 *restrict",
         now: &'a Buffer<Vec4> = "global float4 *restrict",
+        selection: &'a Buffer<u32> = "global const uint *restrict",
         params: Value<PostParams> = "PostParams",
     }
 }
@@ -52,6 +53,7 @@ kernel_arguments! {
         merged: &'a Buffer<Aovs> = "global Aovs *",
         sums: &'a Buffer<Sum> = "global const Sum *",
         aovs: &'a Buffer<Aovs> = "global const Aovs *",
+        gains: &'a Buffer<Vec4> = "global const float4 *",
         partials: Value<u32> = "uint",
         params: Value<PostParams> = "PostParams",
     }
@@ -110,6 +112,7 @@ pub struct Inputs<'a> {
     pub aovs: &'a Buffer<Aovs>,
     pub past: &'a Buffer<Vec4>,
     pub now: &'a Buffer<Vec4>,
+    pub selection: &'a Buffer<u32>,
 }
 
 impl Workspace {
@@ -153,6 +156,7 @@ impl Workspace {
                 scratch: &self.scratch,
                 past: inputs.past,
                 now: inputs.now,
+                selection: inputs.selection,
                 params,
             };
             kernels.launch(
@@ -185,10 +189,11 @@ impl PostParams {
             ]),
             tone_map: look.tone_map as u32,
             aov: view as u32,
-            selected: look
-                .selected
-                .filter(|_| has_aovs)
-                .map_or(NONE, |instance| instance as u32 + 1),
+            selection_words: if has_aovs {
+                look.selected.0.len() as u32
+            } else {
+                0
+            },
             bloom: look.bloom.min(1.0),
             bloom_levels: (size[1].max(1).ilog2().saturating_sub(3)).clamp(1, MOST_BLOOM_LEVELS),
             most_samples,

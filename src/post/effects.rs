@@ -1,7 +1,6 @@
 //! The effects of the post chain, in order. A new one takes a file in `kernels/post` and an entry here.
 
 use super::records::*;
-use crate::pack::records::NONE;
 use crate::render::source::kernel_files;
 use std::iter::once;
 
@@ -93,7 +92,7 @@ pub const EFFECTS: &[Effect] = &[
         source: kernel_files!("post/outline"),
         passes: |params| {
             when(
-                params.flags & POST_LINES != 0 || params.selected != NONE,
+                params.flags & POST_LINES != 0 || params.selection_words > 0,
                 [pass("outline")],
             )
         },

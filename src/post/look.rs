@@ -1,8 +1,7 @@
 //! How radiance is turned into what a screen shows. None of it changes the samples.
 
 use super::records::*;
-use crate::render::records::{TONE_ACES, TONE_AGX, TONE_NEUTRAL, TONE_NONE};
-use crate::scene::color;
+use crate::scene::{LightMix, SceneLook, ToneMap, color};
 use glam::Vec3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,20 +23,38 @@ pub struct Look {
     pub false_color: bool,
     /// Show edges as a line drawing.
     pub outlines: bool,
-    /// An instance to outline.
-    pub selected: Option<usize>,
+    /// It needs a film with light groups.
+    pub mix: LightMix,
+    /// The instances to outline.
+    pub selected: InstanceSet,
     pub view: Aov,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(u32)]
-pub enum ToneMap {
-    Agx = TONE_AGX,
-    /// Khronos PBR Neutral, which keeps base colours as they are.
-    #[default]
-    Neutral = TONE_NEUTRAL,
-    Aces = TONE_ACES,
-    None = TONE_NONE,
+/// Instances by their positions in the scene: a bit for each id of the AOVs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct InstanceSet(pub(super) Vec<u32>);
+
+impl InstanceSet {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has_id(&self, id: u32) -> bool {
+        self.0
+            .get(id as usize / 32)
+            .is_some_and(|word| word >> (id % 32) & 1 == 1)
+    }
+}
+
+impl FromIterator<usize> for InstanceSet {
+    fn from_iter<T: IntoIterator<Item = usize>>(positions: T) -> Self {
+        let mut words = Vec::new();
+        for id in positions.into_iter().map(|it| it + 1) {
+            words.resize(words.len().max(id / 32 + 1), 0);
+            words[id / 32] |= 1 << (id % 32);
+        }
+        Self(words)
+    }
 }
 
 /// What a pixel holds: its colour, or one of the arbitrary output variables beside it.
@@ -67,6 +84,48 @@ pub enum Aov {
 }
 
 impl Look {
+    /// What a scene asks for, with this exposure or a metered one.
+    pub fn of_scene(exposure: Option<f32>, look: &SceneLook, denoises_by_default: bool) -> Self {
+        Self {
+            exposure: exposure.unwrap_or(look.compensation),
+            auto_exposure: exposure.is_none(),
+            tone_map: look.tone_map,
+            denoise: look.denoise.unwrap_or(denoises_by_default),
+            bloom: look.bloom,
+            white_balance: look.white_balance,
+            dither: look.dither,
+            false_color: look.false_color,
+            outlines: look.outlines,
+            mix: look.mix.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// The reverse.
+    pub fn for_scene(&self) -> (Option<f32>, SceneLook) {
+        let look = SceneLook {
+            compensation: if self.auto_exposure {
+                self.exposure
+            } else {
+                0.0
+            },
+            tone_map: self.tone_map,
+            denoise: Some(self.denoise),
+            bloom: self.bloom,
+            white_balance: self.white_balance,
+            dither: self.dither,
+            false_color: self.false_color,
+            outlines: self.outlines,
+            mix: self.mix.clone(),
+        };
+        ((!self.auto_exposure).then_some(self.exposure), look)
+    }
+
+    /// Whether it draws on more than the colour.
+    pub fn uses_aovs(&self) -> bool {
+        self.denoise || self.outlines || self.view != Aov::Color
+    }
+
     /// Whether it is no more than an exposure and a tone map.
     pub fn is_plain(&self) -> bool {
         *self

@@ -11,9 +11,10 @@ pub mod records;
 mod tests;
 mod weights;
 
+pub use crate::scene::ToneMap;
 pub use chain::source;
-pub use look::{Aov, Look, ToneMap};
+pub use look::{Aov, InstanceSet, Look};
 pub use oidn::Oidn;
-pub use pieces::{apply_look, auto_exposure, denoise};
+pub use pieces::{apply_look, apply_look_in_16_bits, auto_exposure, denoise};
 pub use presenter::Presenter;
 pub use weights::FittedWeights;

@@ -18,16 +18,43 @@ const LONGEST_SIDE: u32 = 2304;
 
 /// The 8-bit sRGB pixels that the window would show, with straight alpha.
 pub fn apply_look(device: &Device, picture: &Picture, look: &Look) -> Result<Vec<[u8; 4]>> {
+    shown(device, picture, look, PixelFormat::Rgba8)
+}
+
+/// The same in finer steps, which need no dither.
+pub fn apply_look_in_16_bits(
+    device: &Device,
+    picture: &Picture,
+    look: &Look,
+) -> Result<Vec<[u16; 4]>> {
+    let look = Look {
+        dither: false,
+        ..look.clone()
+    };
+    let pixels: Vec<[f32; 4]> = shown(device, picture, &look, PixelFormat::Rgba32F)?;
+    Ok(pixels
+        .iter()
+        .map(|it| it.map(|x| (65535.0 * x).round() as u16))
+        .collect())
+}
+
+fn shown<T: Pod>(
+    device: &Device,
+    picture: &Picture,
+    look: &Look,
+    format: PixelFormat,
+) -> Result<Vec<T>> {
     // The window meters what the denoiser leaves.
     if look.auto_exposure && look.denoise && look.view == Aov::Color && picture.aovs.is_some() {
         let rest = Look {
             denoise: false,
             ..look.clone()
         };
-        return apply_look(
+        return shown(
             device,
             &denoise(device, picture, look.denoise_weights)?,
             &rest,
+            format,
         );
     }
     in_pieces(
@@ -35,7 +62,7 @@ pub fn apply_look(device: &Device, picture: &Picture, look: &Look) -> Result<Vec
         picture,
         look,
         EFFECTS,
-        PixelFormat::Rgba8,
+        format,
         longest_side(device.info()),
     )
 }
@@ -72,6 +99,7 @@ pub fn denoise(
         size: picture.size,
         pixels,
         aovs: picture.aovs.clone(),
+        ..Picture::default()
     })
 }
 
@@ -102,6 +130,7 @@ pub fn auto_exposure(device: &Device, picture: &Picture) -> Result<f32> {
         aovs: &device.zeroed(0)?,
         past: nothing,
         now: nothing,
+        selection: &device.zeroed(0)?,
     };
     workspace.run(&mut PostProgram::new(device)?, &[METER], &inputs, None)?;
     Ok(workspace.scratch.read()?[0].x.log2())
@@ -168,6 +197,7 @@ pub(super) fn in_pieces<T: Pod>(
             aovs: &device.upload(&aovs)?,
             past: &device.zeroed(0)?,
             now: &device.zeroed(remembered)?,
+            selection: &device.upload(&look.selected.0)?,
         };
         workspace.run(&mut kernels, effects, &inputs, Some(&target))?;
         let piece: Vec<T> = target.read()?;

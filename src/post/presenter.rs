@@ -19,9 +19,25 @@ pub struct Presenter {
     workspace: Workspace,
     /// The AOVs of a film with partial sums.
     merged: Buffer<Aovs>,
+    selection: Uploaded<u32>,
+    gains: Uploaded<Vec4>,
     /// The last frame before the sum restarted, and the last since.
     past: DenoiserFrame,
     now: DenoiserFrame,
+}
+
+/// Values that go to the device only when they change.
+struct Uploaded<T: Pod>(Vec<T>, Buffer<T>);
+
+impl<T: Pod + PartialEq> Uploaded<T> {
+    /// Says whether they did.
+    fn set(&mut self, values: &[T]) -> Result<bool> {
+        let differs = self.0 != values;
+        if differs {
+            *self = Self(values.to_vec(), self.1.device().upload(values)?);
+        }
+        Ok(differs)
+    }
 }
 
 struct DenoiserFrame {
@@ -42,6 +58,8 @@ impl Presenter {
             kernels: PostProgram::new(device)?,
             workspace: Workspace::new(device, [1, 1])?,
             merged: device.zeroed(0)?,
+            selection: Uploaded(Vec::new(), device.zeroed(0)?),
+            gains: Uploaded(Vec::new(), device.zeroed(0)?),
             past: frame()?,
             now: frame()?,
         })
@@ -73,6 +91,17 @@ impl Presenter {
             ..look.clone()
         };
         let mut params = PostParams::of(&look, film.size, film.has_aovs(), samples);
+        let gains = if look.mix.is_empty() {
+            Vec::new()
+        } else {
+            film.layout.gains(&look.mix)
+        };
+        (params.light_groups, params.compositing_stride) =
+            (gains.len() as u32, film.layout.stride() as u32);
+        self.selection.set(&look.selected.0)?;
+        if self.gains.set(&gains)? {
+            self.forget();
+        }
         params.view = DeviceCamera::of(camera, film.size);
         (params.past_view, params.past_size) = self.past.taken.unwrap_or_default();
         params.flags |= POST_SCREEN
@@ -90,7 +119,7 @@ impl Presenter {
         }
         let (denoises, merges) = (
             params.flags & POST_DENOISE != 0,
-            film.has_aovs() && film.partials > 1,
+            film.has_aovs() && (film.partials > 1 || !gains.is_empty()),
         );
         resize(
             &mut self.now.memory,
@@ -109,6 +138,7 @@ impl Presenter {
             merged: &self.merged,
             sums: &film.sums,
             aovs: &film.aovs,
+            gains: &self.gains.1,
             partials: Value(film.partials),
             params: Value(params),
         };
@@ -122,6 +152,7 @@ impl Presenter {
             aovs,
             past: &self.past.memory,
             now: &self.now.memory,
+            selection: &self.selection.1,
         };
         self.workspace
             .run(&mut self.kernels, EFFECTS, &inputs, Some(target))

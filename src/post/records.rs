@@ -71,13 +71,15 @@ shared_structs! {
         flags: u32,
         tone_map: u32,
         aov: u32,
-        /// The id to outline, or `NONE`.
-        selected: u32,
+        /// The length of the selection, which has a bit for each id to outline.
+        selection_words: u32,
         bloom: f32,
         bloom_levels: u32,
         most_samples: u32,
         /// Which of a stage's passes this is.
         step: u32,
-        padding: [u32; 2],
+        /// The light groups to mix, or 0; and all the vectors that a pixel has for compositing.
+        light_groups: u32,
+        compositing_stride: u32,
     }
 }

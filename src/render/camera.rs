@@ -24,9 +24,9 @@ impl DeviceCamera {
     }
 
     /// The point at a depth behind a place on the picture, which runs from 0 to 1 from its top left.
-    pub fn point(&self, at: Vec2, depth: f32, projection: Projection) -> Vec3 {
-        let at = (at - 0.5) * Vec2::new(2.0 * self.right.w, -2.0 * self.up.w);
-        let own = match projection {
+    pub fn point(&self, at: Vec2, depth: f32, camera: &Camera) -> Vec3 {
+        let at = (at - self.middle(camera)) * self.span();
+        let own = match camera.projection {
             Projection::Perspective { .. } => depth * at.extend(1.0),
             Projection::Orthographic { .. } => at.extend(depth),
             Projection::Panorama => {
@@ -39,6 +39,42 @@ impl DeviceCamera {
             }
         };
         (self.eye + own.x * self.right + own.y * self.up + own.z * self.ahead).truncate()
+    }
+
+    /// The reverse: where a point shows, unless it is behind a plane picture's camera.
+    pub fn place(&self, point: Vec3, camera: &Camera) -> Option<Vec2> {
+        let own = Vec3::from(
+            [self.right, self.up, self.ahead].map(|axis| axis.truncate().dot(point - camera.eye)),
+        );
+        let at = match camera.projection {
+            Projection::Perspective { .. } => (own.z > 0.0).then(|| own.truncate() / own.z)?,
+            Projection::Orthographic { .. } => own.truncate(),
+            Projection::Panorama => {
+                Vec2::new(own.x.atan2(own.z), own.y.atan2(own.x.hypot(own.z))) / TAU
+            }
+            Projection::Fisheye { .. } => {
+                own.truncate().normalize_or_zero() * own.truncate().length().atan2(own.z) / TAU
+            }
+        };
+        Some(at / self.span() + self.middle(camera))
+    }
+
+    fn span(&self) -> Vec2 {
+        Vec2::new(2.0 * self.right.w, -2.0 * self.up.w)
+    }
+
+    /// Where the line of sight meets the picture.
+    fn middle(&self, camera: &Camera) -> Vec2 {
+        0.5 + shift(camera, self.right.w / self.up.w) * Vec2::new(-1.0, 1.0)
+    }
+}
+
+/// In the widths and heights of a picture of this width over height. A picture of angles has none.
+pub fn shift(camera: &Camera, aspect: f32) -> Vec2 {
+    if camera.projection.is_angular() {
+        Vec2::ZERO
+    } else {
+        camera.shift / Vec2::new(aspect, 1.0)
     }
 }
 

@@ -3,11 +3,12 @@
 //! A lane owns a pixel's sum while it adds to it. So that a small picture still has work for every
 //! lane, each pixel has several sums, its partial sums: sample `i` goes to partial sum `i % partials`.
 
+use super::compositing::{Compositing, CompositingLayout};
 use super::records::{Aovs, COUNT_DROPPED, COUNT_RAYS, COUNTER_WORDS, Sum};
 use super::{Film, Result};
 use crate::device::{Buffer, Device, Info};
 use crate::scene::color::luminance;
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 use rayon::prelude::*;
 
 /// A GPU has enough to do with this many sums for each compute unit.
@@ -18,8 +19,9 @@ pub struct DeviceFilm {
     pub size: [u32; 2],
     pub partials: u32,
     pub sums: Buffer<Sum>,
-    /// Empty unless they are kept.
+    /// Empty unless they are kept. After the last, each has the vectors of `layout`.
     pub aovs: Buffer<Aovs>,
+    pub layout: CompositingLayout,
     pub counters: Buffer<u32>,
 }
 
@@ -31,17 +33,35 @@ fn partials(info: &Info, pixels: usize) -> usize {
         .min(MOST_PARTIALS)
 }
 
+/// The records of AOVs that hold this many vectors.
+fn records_for(vectors: usize) -> usize {
+    (vectors * size_of::<Vec4>()).div_ceil(size_of::<Aovs>())
+}
+
 impl DeviceFilm {
     /// The bytes of its sums and of its AOVs.
-    pub fn sizes(info: &Info, size: [u32; 2], with_aovs: bool) -> [u64; 2] {
+    pub fn sizes(info: &Info, size: [u32; 2], with_aovs: bool, stride: usize) -> [u64; 2] {
         let pixels = size[0] as usize * size[1] as usize;
-        let each = [size_of::<Sum>(), usize::from(with_aovs) * size_of::<Aovs>()];
+        let each = [
+            size_of::<Sum>(),
+            usize::from(with_aovs) * size_of::<Aovs>() + stride * size_of::<Vec4>(),
+        ];
         each.map(|bytes| (bytes * partials(info, pixels) * pixels) as u64)
     }
 
-    pub fn new(device: &Device, size: [u32; 2], with_aovs: bool) -> Result<Self> {
-        device.check_room(&Self::sizes(device.info(), size, with_aovs))?;
-        Self::with_few_partials(device, size, with_aovs, MOST_PARTIALS)
+    pub fn new(
+        device: &Device,
+        size: [u32; 2],
+        with_aovs: bool,
+        layout: CompositingLayout,
+    ) -> Result<Self> {
+        device.check_room(&Self::sizes(
+            device.info(),
+            size,
+            with_aovs,
+            layout.stride(),
+        ))?;
+        Self::with_few_partials(device, size, with_aovs, layout, MOST_PARTIALS)
     }
 
     /// With no more partial sums than `most`, a power of two.
@@ -49,6 +69,7 @@ impl DeviceFilm {
         device: &Device,
         size: [u32; 2],
         with_aovs: bool,
+        layout: CompositingLayout,
         most: usize,
     ) -> Result<Self> {
         let pixels = size[0] as usize * size[1] as usize;
@@ -57,7 +78,12 @@ impl DeviceFilm {
             size,
             partials: partials as u32,
             sums: device.zeroed(partials * pixels)?,
-            aovs: device.zeroed(if with_aovs { partials * pixels } else { 0 })?,
+            aovs: device.zeroed(if with_aovs {
+                partials * pixels + records_for(partials * pixels * layout.stride())
+            } else {
+                0
+            })?,
+            layout,
             counters: device.zeroed(COUNTER_WORDS as usize)?,
         })
     }
@@ -89,6 +115,7 @@ impl DeviceFilm {
     /// `with_squares` gives it AOVs in any case, for their mean squares.
     pub fn read(&self, with_squares: bool) -> Result<Film> {
         let (all, all_aovs, pixels) = (self.sums.read()?, self.aovs.read()?, self.pixels());
+        let (all_aovs, vectors) = all_aovs.split_at(all_aovs.len().min(all.len()));
         let partials = |pixel: usize| all[pixel..].iter().step_by(pixels);
         let sum = |pixel| {
             partials(pixel)
@@ -114,7 +141,37 @@ impl DeviceFilm {
             counts: each().map(count).collect(),
             dropped: self.counted(COUNT_DROPPED)?,
             aovs: (self.has_aovs() || with_squares).then(|| each().map(aovs).collect()),
+            compositing: self.merge_compositing(all_aovs, bytemuck::cast_slice(vectors)),
         })
+    }
+
+    /// The means of all partial sums.
+    fn merge_compositing(&self, aovs: &[Aovs], vectors: &[[f32; 4]]) -> Compositing {
+        let length = self.pixels() * self.layout.stride();
+        if length == 0 {
+            return Compositing::default();
+        }
+        let partials =
+            aovs.chunks(self.pixels())
+                .zip(vectors.chunks(length))
+                .map(|(aovs, sums)| {
+                    let values = sums.iter().copied().map(Vec4::from).collect();
+                    let mut means = Compositing {
+                        layout: self.layout.clone(),
+                        values,
+                        manifests: None,
+                    };
+                    means.rescale(aovs.iter().map(|it| it.samples), true);
+                    (means, aovs.to_vec())
+                });
+        let merged = partials.reduce(|(mut all, mut aovs), (more, theirs)| {
+            all.merge(&more, &aovs, &theirs);
+            aovs.iter_mut()
+                .zip(&theirs)
+                .for_each(|(own, more)| own.merge(more));
+            (all, aovs)
+        });
+        merged.unwrap_or_default().0
     }
 
     /// Replaces the sums with a film's, which has their size.
@@ -142,6 +199,12 @@ impl DeviceFilm {
         )?;
         if let Some(aovs) = film.aovs.as_ref().filter(|_| self.has_aovs()) {
             self.aovs.write(0, aovs)?;
+            if self.layout.stride() > 0 {
+                let mut sums = film.compositing.clone();
+                sums.rescale(aovs.iter().map(|it| it.samples), false);
+                self.aovs
+                    .write(self.sums.len(), &bytemuck::pod_collect_to_vec(&sums.values))?;
+            }
         }
         Ok(self.counters.write(
             COUNT_DROPPED as usize,

@@ -1,5 +1,6 @@
 //! A render's sums on the host, and the picture that they make.
 
+use super::compositing::Compositing;
 use super::formulas::caught_shadow;
 use super::records::Aovs;
 use crate::scene::color::luminance;
@@ -15,6 +16,7 @@ pub struct Film {
     /// Samples that were left out for not being finite.
     pub dropped: u64,
     pub aovs: Option<Vec<Aovs>>,
+    pub compositing: Compositing,
 }
 
 /// Linear Rec. 709 radiance, top row first. Where it is transparent, it is multiplied by its alpha.
@@ -23,6 +25,7 @@ pub struct Picture {
     pub size: [u32; 2],
     pub pixels: Vec<[f32; 3]>,
     pub aovs: Option<Vec<Aovs>>,
+    pub compositing: Compositing,
 }
 
 impl Film {
@@ -45,6 +48,8 @@ impl Film {
             *count = count.saturating_add(*more);
         }
         self.dropped += other.dropped;
+        let [ours, theirs] = [&self.aovs, &other.aovs].map(|it| it.as_deref().unwrap_or_default());
+        self.compositing.merge(&other.compositing, ours, theirs);
         match (&mut self.aovs, &other.aovs) {
             (Some(all), Some(more)) => all
                 .iter_mut()
@@ -63,9 +68,12 @@ impl Film {
         };
         let mut pixels: Vec<[f32; 3]> = self.sums.par_iter().zip(&self.counts).map(mean).collect();
         let mut aovs = self.aovs.clone();
-        for (pixel, aovs) in pixels.iter_mut().zip(aovs.iter_mut().flatten()) {
+        let mut compositing = self.compositing.clone();
+        compositing.fit_to(&pixels);
+        for (index, (pixel, aovs)) in pixels.iter_mut().zip(aovs.iter_mut().flatten()).enumerate() {
             let shadow = caught_shadow(aovs.lit, aovs.unshadowed);
             let behind = Vec3::from(aovs.behind) * (1.0 - shadow);
+            compositing.add_background(index, behind);
             let before = luminance(Vec3::from(*pixel));
             *pixel = (Vec3::from(*pixel) + behind).into();
             aovs.square += luminance(Vec3::from(*pixel)).powi(2) - before.powi(2);
@@ -80,6 +88,7 @@ impl Film {
             size: self.size,
             pixels,
             aovs,
+            compositing,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod adaptive;
 mod banks;
 pub mod camera;
+pub mod compositing;
 pub mod device_film;
 pub(crate) mod device_scene;
 mod error;

@@ -77,6 +77,11 @@ pub const ARRAYS: &[Array] = &[
         ("float", "unshadowed", All(Features::AOVS)),
         // The part of its radiance that is from photons.
         ("float3", "caustics", All(Features::AOVS.union(Features::CAUSTICS))),
+        // As `integrator/split.cl` has them: its own, and that of its last shadow ray.
+        ("uint", "split", All(Features::COMPOSITING)),
+        ("uint", "shadow_split", All(Features::COMPOSITING)),
+        // The part of its radiance that is in the groups and the passes.
+        ("float3", "split_radiance", All(Features::COMPOSITING)),
     ] },
     // This is at its ray's position in the queue.
     Array { buffers: &["hit"], of: "Hit", fields: &[
@@ -119,6 +124,7 @@ pub const ARRAYS: &[Array] = &[
         ("uint", "id", Any(HANDS_ON)),
         ("ulong", "media", Any(HANDS_ON)),
         ("float", "time", Any(HANDS_ON)),
+        ("uint", "split", Any(HANDS_ON)),
     ] },
 ];
 

@@ -1,5 +1,6 @@
 //! A scene made ready to trace: its tables on the device, and the program that they need.
 
+use super::compositing::CompositingLayout;
 use super::device_film::DeviceFilm;
 use super::device_scene::{self, DeviceScene};
 use super::program::{BackgroundProgram, Compiled};
@@ -9,7 +10,7 @@ use crate::device::Device;
 use crate::pack::targets::Targets;
 use crate::pack::{Geometry, Packer, Solids};
 use crate::scene::Features;
-use crate::scene::Scene;
+use crate::scene::{LightGroups, Scene};
 
 pub struct PreparedScene {
     pub tables: DeviceScene,
@@ -20,6 +21,7 @@ pub struct PreparedScene {
     pub needs: Requirements,
     pub solids: Solids,
     pub targets: Targets,
+    pub light_groups: LightGroups,
     packer: Packer,
 }
 
@@ -55,7 +57,8 @@ impl Requirements {
 
     fn variant(&self, device: &Device, settings: &Settings) -> Variant {
         let mut features = self.features;
-        features.extend(self.catches_shadows.then_some(Features::AOVS));
+        let hides = self.catches_shadows || features.contains(Features::BACKGROUND);
+        features.extend(hides.then_some(Features::AOVS));
         Variant::choose(
             device.info(),
             features,
@@ -73,7 +76,14 @@ impl PreparedScene {
         let analysis = packer.analyse(scene, settings.most_awaited)?;
         let needs = Requirements::of(scene, analysis.features);
         let variant = needs.variant(device, settings);
-        let film = DeviceFilm::sizes(device.info(), settings.area().size, variant.has_aovs());
+        let light_groups = LightGroups::of(scene);
+        let stride = CompositingLayout::of(settings, &light_groups).stride();
+        let film = DeviceFilm::sizes(
+            device.info(),
+            settings.area().size,
+            variant.has_aovs(),
+            stride,
+        );
         let (compiled, packed) = super::alongside(
             || Compiled::new(device, variant),
             || -> Result<_> {
@@ -96,6 +106,7 @@ impl PreparedScene {
             needs,
             solids,
             targets: Targets::of(scene),
+            light_groups,
             packer,
         };
         prepared.adapt_to(device, settings).map(|()| prepared)
@@ -115,6 +126,7 @@ impl PreparedScene {
         self.tables.update(&tables)?;
         (self.solids, self.needs) = (tables.solids, needs);
         (self.packer, self.targets) = (packer, Targets::of(scene));
+        self.light_groups = LightGroups::of(scene);
         self.adopt(other)
     }
 

@@ -2,6 +2,7 @@
 
 use crate::pack::declare::{shared_constants, shared_structs};
 use crate::pack::targets::MOST_TARGETS;
+use crate::scene::ToneMap;
 use glam::Vec4;
 
 shared_constants! {
@@ -27,6 +28,20 @@ shared_constants! {
     LAUNCH_RESAMPLES: u32 = 1 << 9;
     LAUNCH_PANORAMA: u32 = 1 << 10;
     LAUNCH_FISHEYE: u32 = 1 << 11;
+    /// The film has room for what `compositing.rs` lays out.
+    LAUNCH_COMPOSITES: u32 = 1 << 12;
+
+    /// A pixel's vectors after its light groups. The bits of the position's W are its triangle.
+    PASS_DIFFUSE: u32 = 0;
+    PASS_SPECULAR: u32 = 1;
+    PASS_TRANSMISSION: u32 = 2;
+    PASS_EMISSION: u32 = 3;
+    PASS_POSITION: u32 = 4;
+    PASS_MOTION: u32 = 5;
+    PASS_MATTES: u32 = 6;
+    /// The ids of one matte. Each vector holds two, and there are two mattes.
+    MATTE_RANKS: u32 = 6;
+    PASS_VECTORS: u32 = PASS_MATTES + MATTE_RANKS;
 
     /// Places of two-word counters.
     COUNT_RAYS: u32 = 0;
@@ -50,10 +65,10 @@ shared_constants! {
     /// The rays that each lane hands to their stages.
     SORTED_A_LANE: u32 = 8;
 
-    TONE_NONE: u32 = 0;
-    TONE_AGX: u32 = 1;
-    TONE_NEUTRAL: u32 = 2;
-    TONE_ACES: u32 = 3;
+    TONE_NONE: u32 = ToneMap::None as u32;
+    TONE_AGX: u32 = ToneMap::Agx as u32;
+    TONE_NEUTRAL: u32 = ToneMap::Neutral as u32;
+    TONE_ACES: u32 = ToneMap::Aces as u32;
 }
 
 shared_structs! {
@@ -99,6 +114,11 @@ shared_structs! {
         /// The aperture's corners, or 0; and the turns from the right to the first.
         blades: f32,
         blade_rotation: f32,
+        /// Of the picture, in halves of its width and height.
+        shift: [f32; 2],
+        /// The light groups of a pixel, and all its vectors for compositing.
+        light_groups: u32,
+        compositing_stride: u32,
         padding: u32,
     }
 

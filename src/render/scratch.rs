@@ -81,7 +81,13 @@ impl ScratchTracer {
         }
         let partials = if with_aovs { MOST_PARTIALS } else { 1 };
         Ok(Self {
-            film: DeviceFilm::with_few_partials(device, [picture.side; 2], with_aovs, partials)?,
+            film: DeviceFilm::with_few_partials(
+                device,
+                [picture.side; 2],
+                with_aovs,
+                Default::default(),
+                partials,
+            )?,
             filter: device.upload(&offsets)?,
             no_blocks: device.zeroed(0)?,
             picture,

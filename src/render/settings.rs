@@ -29,6 +29,10 @@ pub struct Settings {
     pub first_sample: u32,
     /// Keep [`Aovs`](super::Aovs) too. Whatever else needs them switches them on.
     pub aovs: bool,
+    /// Keep each light group's light apart.
+    pub light_groups: bool,
+    /// Keep the light passes, positions and mattes.
+    pub passes: bool,
     /// The camera sees no environment.
     pub transparent: bool,
     /// Stop each part of the picture at this relative error.
@@ -75,6 +79,8 @@ impl Default for Settings {
             motion_blur: false,
             first_sample: 0,
             aovs: false,
+            light_groups: false,
+            passes: false,
             transparent: false,
             noise: None,
             editing: false,
@@ -87,6 +93,9 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Of a pixel, for a render that is told no number.
+    pub const USUAL_SAMPLES: u32 = 256;
+
     /// The region, or else the whole picture.
     pub fn area(&self) -> Region {
         self.region.unwrap_or(Region {
@@ -106,7 +115,11 @@ impl Settings {
     }
 
     pub(super) fn wants_aovs(&self) -> bool {
-        self.aovs || self.transparent || self.editing
+        self.aovs || self.transparent || self.editing || self.composites()
+    }
+
+    pub(super) fn composites(&self) -> bool {
+        self.light_groups || self.passes
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -53,7 +53,9 @@ pub fn library() -> String {
             "surface/texture",
             "surface/surface",
             "surface/curve",
+            "surface/projection",
             "surface/hit",
+            "surface/bevel",
             "volume/distance",
             "bsdf/lobe",
             "bsdf/diffuse",
@@ -111,6 +113,8 @@ pub fn integrator(features: Features) -> String {
             "integrator/path",
             "integrator/training",
             "integrator/caustics",
+            "integrator/split",
+            "integrator/background",
             "integrator/restir",
             "integrator/direct_light",
             "integrator/shadow",
@@ -121,6 +125,7 @@ pub fn integrator(features: Features) -> String {
             "integrator/shade_surface",
             "integrator/shade_subsurface",
             "integrator/aovs",
+            "integrator/compositing",
             "integrator/sample"
         )
 }

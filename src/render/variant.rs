@@ -87,6 +87,7 @@ impl Variant {
     ) -> Self {
         features.extend(settings.cull.then_some(Features::CUTOUTS));
         features.extend(settings.wants_aovs().then_some(Features::AOVS));
+        features.extend(settings.composites().then_some(Features::COMPOSITING));
         features.extend(settings.motion_blur.then_some(Features::MOTION));
         features.remove(if settings.caustics {
             Features::empty()
@@ -137,6 +138,7 @@ impl Variant {
                 | Features::MOTION
                 | Features::BANKS
                 | Features::CAUSTICS
+                | Features::COMPOSITING
                 | Features::COSTLY);
         let design = if self.dialect == Dialect::Cpu {
             self.design

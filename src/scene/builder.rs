@@ -194,6 +194,27 @@ impl<T: Item> std::ops::Index<Id<T>> for Scene {
 /// For readers, and for taking things from one scene to another.
 #[doc(hidden)]
 impl Scene {
+    pub fn set_background(&mut self, background: Option<Background>) -> Result<()> {
+        background.iter().try_for_each(validate::background)?;
+        self.background = background;
+        Ok(())
+    }
+
+    /// Replaces a material, and drops the textures that nothing has any more.
+    pub fn set_inline(&mut self, id: MaterialId, material: &InlineMaterial) -> Result<()> {
+        let material = material.map_textures(&mut |it| self.add(it.clone()))?;
+        self.set(id, material)?;
+        let used: HashSet<_> = self.materials.iter().flat_map(Material::textures).collect();
+        let kept: Vec<_> = self
+            .textures
+            .ids()
+            .iter()
+            .map(|it| used.contains(it))
+            .collect();
+        self.textures.retain(&kept);
+        Ok(())
+    }
+
     /// Adds a mesh that was validated before, perhaps on another thread.
     pub fn add_shared(&mut self, mesh: SharedMesh) -> MeshId {
         self.meshes.push(mesh)

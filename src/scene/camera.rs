@@ -1,7 +1,7 @@
 //! The viewpoint and its lens.
 
 use super::Bounds;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 /// A thin-lens camera. The picture's width follows from its aspect.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +24,10 @@ pub struct Camera {
     pub far_clip: f32,
     /// Whether left and right are swapped, as in a left-handed scene.
     pub mirrored: bool,
+    /// Moves the picture right and up without turning the camera, in its heights.
+    pub shift: Vec2,
+    /// The sensor's height in millimetres. It gives the field of view a focal length, and changes no picture.
+    pub sensor: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,6 +125,8 @@ impl Default for Camera {
             near_clip: 0.0,
             far_clip: f32::INFINITY,
             mirrored: false,
+            shift: Vec2::ZERO,
+            sensor: 24.0,
         }
     }
 }
@@ -148,7 +154,22 @@ impl Camera {
 
     /// Whether it needs [`Features::LENSES`](super::Features).
     pub fn has_special_lens(&self) -> bool {
-        self.projection.is_angular() || self.blades > 0
+        self.projection.is_angular() || self.blades > 0 || self.shift != Vec2::ZERO
+    }
+
+    /// In millimetres, for a perspective camera.
+    pub fn focal_length(&self) -> f32 {
+        0.5 * self.sensor / self.projection.slope()
+    }
+
+    pub fn set_focal_length(&mut self, millimetres: f32) {
+        let fov = 2.0 * (0.5 * self.sensor).atan2(millimetres).to_degrees();
+        self.projection = Projection::Perspective { fov };
+    }
+
+    /// The f-number times the aperture's radius, in a scene whose unit is so many metres.
+    pub fn half_focal_length(&self, unit: f32) -> f32 {
+        0.5e-3 * self.focal_length() / unit
     }
 
     pub fn handedness(&self) -> f32 {
@@ -203,6 +224,11 @@ pub struct CameraSettings {
     pub near_clip: Option<f32>,
     pub far_clip: Option<f32>,
     pub mirrored: Option<bool>,
+    pub shift: Option<Vec2>,
+    pub sensor: Option<f32>,
+    /// These count where the projection and the aperture are not given. The f-number comes with the scene's unit.
+    pub focal_length: Option<f32>,
+    pub f_stop: Option<(f32, f32)>,
 }
 
 impl CameraSettings {
@@ -223,11 +249,15 @@ impl CameraSettings {
             near_clip: self.near_clip.or(other.near_clip),
             far_clip: self.far_clip.or(other.far_clip),
             mirrored: self.mirrored.or(other.mirrored),
+            shift: self.shift.or(other.shift),
+            sensor: self.sensor.or(other.sensor),
+            focal_length: self.focal_length.or(other.focal_length),
+            f_stop: self.f_stop.or(other.f_stop),
         }
     }
 
     pub fn over(&self, camera: Camera) -> Camera {
-        Camera {
+        let mut camera = Camera {
             eye: self.eye.unwrap_or(camera.eye),
             target: self.target.unwrap_or(camera.target),
             up: self.up.unwrap_or(camera.up),
@@ -239,7 +269,18 @@ impl CameraSettings {
             near_clip: self.near_clip.unwrap_or(camera.near_clip),
             far_clip: self.far_clip.unwrap_or(camera.far_clip),
             mirrored: self.mirrored.unwrap_or(camera.mirrored),
+            shift: self.shift.unwrap_or(camera.shift),
+            sensor: self.sensor.unwrap_or(camera.sensor),
+        };
+        if let (None, Some(millimetres)) = (self.projection, self.focal_length) {
+            camera.set_focal_length(millimetres);
         }
+        if let (None, Some((number, unit)), Projection::Perspective { .. }) =
+            (self.aperture, self.f_stop, camera.projection)
+        {
+            camera.aperture = camera.half_focal_length(unit) / number;
+        }
+        camera
     }
 }
 

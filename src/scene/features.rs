@@ -77,8 +77,19 @@ bitflags::bitflags! {
         const PROFILES = 1 << 43;
         /// Directional lights that have a size.
         const SUNS = 1 << 44;
-        /// A panorama, a fisheye or an aperture with blades.
+        /// A panorama, a fisheye, a shifted lens or an aperture with blades.
         const LENSES = 1 << 45;
+        /// Textures that are projected along the three axes, and materials that are projected onto others.
+        const TRIPLANAR = 1 << 46;
+        const DECALS = 1 << 47;
+        /// Edges that are shaded as if they were round.
+        const BEVEL = 1 << 48;
+        /// The camera sees another background than the environment.
+        const BACKGROUND = 1 << 49;
+        /// Shadow catchers that show a reflection.
+        const CATCHER_REFLECTIONS = 1 << 50;
+        /// The film keeps light groups, light passes or mattes.
+        const COMPOSITING = 1 << 51;
     }
 }
 
@@ -91,5 +102,6 @@ impl Features {
         .union(Self::CURVES)
         .union(Self::HAIR)
         .union(Self::MOVING)
-        .union(Self::DEFORMING);
+        .union(Self::DEFORMING)
+        .union(Self::BEVEL);
 }

@@ -22,6 +22,8 @@ pub struct Light {
     pub visible: bool,
     /// A photometric light's. Without one it is a point.
     pub profile: Option<Arc<Profile>>,
+    /// Its light group. The default is its name.
+    pub group: Option<String>,
 }
 
 /// How a spot dims from its inner cone to its outer one.
@@ -149,6 +151,7 @@ impl Light {
             angle: 0.0,
             visible: true,
             profile: None,
+            group: None,
         }
     }
 

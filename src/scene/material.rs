@@ -5,7 +5,7 @@
 
 use super::parameter::Bsdf::{CoatedDiffuse, Conductor, Dielectric, Hair, Null, Principled};
 use super::parameter::Group::{
-    Base, Blend, Diffuse, Inside, Layers, Medium, Subsurface, Transmission, Visibility,
+    Base, Blend, Catcher, Diffuse, Inside, Layers, Medium, Subsurface, Transmission, Visibility,
 };
 use super::parameter::{Alpha, Bsdf, Color, Field, Parameter, Range, Scalar, Usage, Value};
 use super::{Features, Grids, Texture, TextureId};
@@ -71,6 +71,10 @@ parameters! {
     normal: Scalar<T> = 1.0, Any, usage(Usage::Normal);
     /// A bump map. The factor is the height of its white, in the scene's units.
     height: Scalar<T> = 0.0, Any;
+    /// The radius that sharp edges seem to have, in the scene's units.
+    bevel: f32 = 0f32, Amount, needs(Features::BEVEL.union(Features::SMOOTH));
+    /// Above 0, its textures are projected along the object's three axes, and repeat after this length.
+    triplanar: f32 = 0f32, Amount, needs(Features::TRIPLANAR);
     /// Radiance, in nits.
     emission: Color<T> = Vec3::ZERO, Amount, usage(Usage::Color), control(Base, "Emission");
     /// The degrees of the cone that its light keeps within. Its flux stays the same.
@@ -144,6 +148,9 @@ parameters! {
     alpha: Alpha = Alpha::Opaque, Amount;
     /// Shows the camera what lies behind it, darkened by the shadows that fall on it.
     shadow_catcher: bool = false, Any, control(Visibility, "Shadows only");
+    /// How strongly a shadow catcher shows the mirror image of what stands on it.
+    reflection: f32 = 0f32, Unit, control(Catcher, "Reflection"), needs(Features::CATCHER_REFLECTIONS);
+    reflection_roughness: f32 = 0f32, Unit, control(Catcher, "Its roughness");
 
     clearcoat: Scalar<T> = 0.0, Unit, control(Layers, "Coat"), lobe(Features::COATS), only(COATED);
     clearcoat_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Coat rough."), only(COATED);
@@ -163,6 +170,11 @@ parameters! {
     blend: Scalar<T> = 0.5, Unit, control(Blend, "Share");
     /// Whether the second material is the back, and this one the front, whatever `blend` says.
     second_on_back: bool = false, Any, control(Blend, "On the back");
+    /// With these a second material is a decal: its textures fill a rectangle of this middle and these sides in the
+    /// object's space, and its opacity is its share. It reaches half its longer side to the front and to the back.
+    decal_center: Vec3 = Vec3::ZERO, Any;
+    decal_right: Vec3 = Vec3::ZERO, Any;
+    decal_up: Vec3 = Vec3::ZERO, Any;
 }
 
 /// A material that holds its textures, and so belongs to no scene.
@@ -314,6 +326,7 @@ impl<T> Material<T> {
         let textures = count(&mut self.fields().filter_map(|(_, field)| field.texture()));
         let common = count(&mut [&self.base_color.texture, &self.opacity.texture].into_iter());
         all.extend((textures > common).then_some(Features::ALL_TEXTURES));
+        all.extend(self.is_decal().then_some(Features::DECALS));
         all.extend(self.height.texture.as_ref().map(|_| Features::HEIGHT_MAPS));
         all.extend(
             self.second
@@ -321,6 +334,10 @@ impl<T> Material<T> {
                 .map(|it| Features::BLENDS | it.features()),
         );
         all
+    }
+
+    pub fn is_decal(&self) -> bool {
+        self.decal_right.as_dvec3().cross(self.decal_up.into()) != glam::DVec3::ZERO
     }
 
     /// Itself, its second material, that one's, and so on.

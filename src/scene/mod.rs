@@ -4,6 +4,7 @@
 //! times, so nothing that reads one distrusts a handle, an index or a number.
 
 mod animation;
+mod background;
 mod bounds;
 mod builder;
 mod camera;
@@ -16,12 +17,15 @@ mod extents;
 mod features;
 pub mod grid;
 mod light;
+mod light_groups;
 pub mod limits;
+mod look;
 mod material;
 mod mesh;
 pub mod motion;
 pub mod parameter;
 pub mod placement;
+mod probe;
 mod profile;
 #[cfg(test)]
 pub(crate) mod random;
@@ -31,6 +35,7 @@ mod texture;
 pub mod validate;
 
 pub use animation::{Animation, Pose, Rig, Rigged};
+pub use background::Background;
 pub use bounds::Bounds;
 pub use builder::{Item, MeshHandles, make_unique};
 pub use camera::{Camera, CameraSettings, FovAxis, NamedCamera, Projection};
@@ -41,6 +46,8 @@ pub use error::{Error, Result};
 pub use features::Features;
 pub use grid::{Grid, Grids};
 pub use light::{Falloff, Light, LightKind};
+pub use light_groups::LightGroups;
+pub use look::{LightMix, SceneLook, ToneMap};
 pub use material::{InlineMaterial, Material};
 pub use mesh::{Mesh, SharedMesh};
 pub use motion::Motion;
@@ -75,6 +82,12 @@ pub struct Scene {
     fog: Option<MaterialId>,
     exposure: Option<f32>,
     pub(crate) render_defaults: RenderDefaults,
+    pub(crate) look: SceneLook,
+    background: Option<Background>,
+    /// Times in increasing order, and the camera at each.
+    pub(crate) camera_keys: Vec<(f32, Camera)>,
+    /// Its unit of length in metres, where its file says.
+    pub(crate) unit: Option<f32>,
     pub(crate) offset: DVec3,
     pub(crate) warnings: Vec<String>,
 }
@@ -123,6 +136,16 @@ impl Scene {
 
     pub fn environment(&self) -> &Environment {
         &self.environment
+    }
+
+    #[doc(hidden)]
+    pub fn background(&self) -> Option<&Background> {
+        self.background.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn look(&self) -> &SceneLook {
+        &self.look
     }
 
     /// The material whose medium fills all space.

@@ -200,6 +200,8 @@ pub enum Group {
     Medium,
     /// Shown only for a material with a second one.
     Blend,
+    /// Shown only for a shadow catcher.
+    Catcher,
 }
 
 /// One row of the table.

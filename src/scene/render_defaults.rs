@@ -14,7 +14,7 @@ pub enum Filter {
     BlackmanHarris,
 }
 
-/// Each is `None` where the file is silent.
+/// Each is `None` or `false` where the file is silent.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RenderDefaults {
@@ -25,6 +25,16 @@ pub struct RenderDefaults {
     pub max_bounces: Option<u32>,
     #[doc(hidden)]
     pub filter: Option<Filter>,
+    #[doc(hidden)]
+    pub clamp: Option<f32>,
+    #[doc(hidden)]
+    pub noise: Option<f32>,
+    #[doc(hidden)]
+    pub cull: bool,
+    #[doc(hidden)]
+    pub caustics: bool,
+    #[doc(hidden)]
+    pub transparent: bool,
 }
 
 #[doc(hidden)]
@@ -38,6 +48,11 @@ impl RenderDefaults {
             samples: self.samples.or(other.samples),
             max_bounces: self.max_bounces.or(other.max_bounces),
             filter: self.filter.or(other.filter),
+            clamp: self.clamp.or(other.clamp),
+            noise: self.noise.or(other.noise),
+            cull: self.cull || other.cull,
+            caustics: self.caustics || other.caustics,
+            transparent: self.transparent || other.transparent,
         }
     }
 

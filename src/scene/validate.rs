@@ -216,6 +216,18 @@ pub(super) fn environment(environment: &Environment) -> Result<()> {
     numbers("the environment's rotation", &[environment.rotation])
 }
 
+pub(super) fn background(background: &Background) -> Result<()> {
+    match background {
+        Background::Color(color) => amounts("the background", color.as_ref()),
+        Background::Gradient { top, bottom } => {
+            amounts("the background", bytemuck::cast_slice(&[*top, *bottom]))
+        }
+        Background::Picture { strength: it, .. } | Background::Blurred(it) => {
+            amounts("the background", &[*it])
+        }
+    }
+}
+
 pub(super) fn amounts(what: &str, values: &[f32]) -> Result<()> {
     match values.iter().find(|x| **x < 0.0) {
         Some(x) => bail!("{what} holds {x}; expected no light below 0"),
@@ -248,7 +260,13 @@ pub(super) fn light(light: &Light) -> Result<()> {
 pub fn camera(camera: &Camera) -> Result<()> {
     let vectors = [camera.eye, camera.target, camera.up];
     if !vectors.iter().all(|v| v.is_finite())
-        || !is_in_range(&[camera.aperture, camera.blade_rotation])
+        || !is_in_range(&[
+            camera.aperture,
+            camera.blade_rotation,
+            camera.shift.x,
+            camera.shift.y,
+        ])
+        || !(camera.sensor > 0.0 && camera.sensor.is_finite())
     {
         bail!("the camera's place or lens is not finite");
     } else if !(camera.near_clip >= 0.0 && camera.near_clip < camera.far_clip) {

@@ -106,7 +106,7 @@ impl Session {
             self.restart_presenter(true);
             self.request.shutter = new.shutter;
         }
-        if is_watched && new.look.selected.is_some() {
+        if is_watched && !new.look.selected.is_empty() {
             self.integrator.expect_edits();
         }
         self.request.look = new.look;
@@ -221,11 +221,7 @@ impl Session {
                     .instances()
                     .ids()
                     .get(aovs.id.checked_sub(1)? as usize)?,
-                point: DeviceCamera::of(camera, settings.size).point(
-                    at,
-                    aovs.depth,
-                    camera.projection,
-                ),
+                point: DeviceCamera::of(camera, settings.size).point(at, aovs.depth, camera),
             })
         }))
     }

@@ -4,6 +4,7 @@
 //! and devices with a session on each, and saves it as it goes. A sample depends only on the seed,
 //! its pixel and its index, so any device can trace any samples, and the host only adds the sums.
 
+mod deliver;
 mod driver;
 mod pool;
 mod request;
@@ -12,6 +13,7 @@ mod task;
 mod timeline;
 mod worker;
 
+pub use deliver::finish_passes;
 pub use driver::{Pick, Progress, Session};
 pub use pool::{WorkerPool, WorkerStatus};
 pub use request::Request;

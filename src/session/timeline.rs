@@ -92,9 +92,14 @@ impl Timeline {
     pub fn moment(&self, frame: u32) -> [(f32, Option<f32>); 2] {
         let turn = self.turning.and(self.length).map(|length| length as f32);
         [0.0, self.shutter].map(|open| {
-            let frames = (frame - 1) as f32 + open;
+            let frames = frame as f32 - 1.0 + open;
             (frames / self.fps, turn.map(|turn| frames / turn))
         })
+    }
+
+    /// The frames before one and after it.
+    pub fn around(&self, frame: u32, settings: &Settings) -> [Request; 2] {
+        [frame - 1, frame + 1].map(|it| self.request(Some(it), settings.clone()))
     }
 
     /// A frame, or with `None` the scene at rest.

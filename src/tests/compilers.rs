@@ -109,6 +109,7 @@ fn clang_takes_every_pair_of_features() {
         (lobes, F::SPECULAR),
         (F::DIELECTRICS | F::DISPERSION, F::GLASS),
         (F::GRIDS, F::VOLUMES),
+        (F::COMPOSITING | F::BACKGROUND, F::AOVS),
         (F::MOVING | F::DEFORMING, F::MOTION | F::INSTANCES),
         (F::SUNS, F::INFINITE_LIGHTS),
         (F::PROFILES, F::LIGHTS),

@@ -17,7 +17,7 @@ fn white_stays_white(design: Design) {
     for roughness in [0.0, 0.3] {
         let scene = furnace(1.0).with(SPHERE, at([0.0; 3], [1.0; 3]), flint(roughness, 10.0));
         assert_near(
-            mean(&render(&scene, deep(design, 8), 1024)),
+            mean(&render(&scene, deep(design, 32), 64)),
             1.0,
             0.025,
             roughness,

@@ -56,9 +56,15 @@ fn a_wide_view_shows_each_direction_at_its_angle(design: Design) {
             "{projection:?}: {}",
             centroid(&picture)
         );
-        let picked =
-            DeviceCamera::of(&scene.camera(), picture.size).point(wanted.into(), 1.0, projection);
+        let picked = DeviceCamera::of(&scene.camera(), picture.size).point(
+            wanted.into(),
+            1.0,
+            &scene.camera(),
+        );
         assert!(picked.abs_diff_eq(direction, 1e-5), "{picked}");
+        let place =
+            DeviceCamera::of(&scene.camera(), picture.size).place(direction, &scene.camera());
+        assert!(place.unwrap().abs_diff_eq(wanted.into(), 1e-5), "{place:?}");
     }
 }
 
@@ -74,6 +80,37 @@ fn a_fisheye_is_dark_outside_its_circle(design: Design) {
     );
 }
 
+fn a_shift_moves_the_picture_by_a_share_of_its_height(design: Design) {
+    for projection in [
+        Projection::Perspective { fov: 40.0 },
+        Projection::Orthographic { height: 4.0 },
+    ] {
+        let ball = Scene::new().with(SPHERE, at([0.0, 0.0, -5.0], [0.4; 3]), glowing(1.0));
+        let scene = through(ball, |it| {
+            (it.projection, it.shift) = (projection, [0.4, 0.25].into())
+        });
+        let picture = render(
+            &scene,
+            Settings {
+                size: [64, 32],
+                ..square(design, 1)
+            },
+            16,
+        );
+        let (wanted, camera) = ([0.3, 0.75].into(), scene.camera());
+        assert!(
+            centroid(&picture).abs_diff_eq(wanted, 2e-3),
+            "{}",
+            centroid(&picture)
+        );
+        assert!(
+            DeviceCamera::of(&camera, picture.size)
+                .point(wanted, 5.0, &camera)
+                .abs_diff_eq(-5.0 * Vec3::Z, 1e-5)
+        );
+    }
+}
+
 /// A small light out of focus shows the aperture.
 fn an_aperture_has_as_many_corners_as_blades(design: Design) {
     for (blades, blade_rotation) in [(3, 0.0), (3, 60.0), (6, 0.0)] {
@@ -85,23 +122,25 @@ fn an_aperture_has_as_many_corners_as_blades(design: Design) {
                 (it.blades, it.blade_rotation) = (blades, blade_rotation);
             },
         );
-        let picture = render(&scene, square(design, 16), 4096);
+        let picture = render(&scene, square(design, 64), 256);
         let area = 0.125 * blades as f32 * (TAU / blades as f32).sin();
         let level = PI * 0.02 * 0.02 / area;
-        let middle =
-            [7 * 16 + 7, 7 * 16 + 8, 8 * 16 + 7, 8 * 16 + 8].map(|it| picture.pixels[it][0]);
+        // A sixteenth of the picture's height, and an eighth or a quarter of its width.
+        let block = |row: usize, half: usize| {
+            let rows = picture.pixels.chunks(64).skip(4 * row).take(4);
+            rows.flat_map(|it| &it[32 - half..32 + half])
+                .map(|it| it[0])
+                .sum::<f32>()
+                / (8 * half) as f32
+        };
         assert_near(
-            Vec3::splat(middle.iter().sum::<f32>() / 4.0),
+            Vec3::splat(0.5 * (block(7, 4) + block(8, 4))),
             level,
             0.3,
             blades,
         );
         // A lens that is shifted up sees the light lower down.
-        let [above, below] = [2, 13].map(|row| {
-            picture.pixels[row * 16 + 6..][..4]
-                .iter()
-                .any(|it| it[0] > 0.0)
-        });
+        let [above, below] = [2, 13].map(|row| block(row, 8) > 0.0);
         assert_eq!(
             [above, below],
             [blades == 6 || blade_rotation > 0.0, blade_rotation == 0.0]
@@ -112,5 +151,6 @@ fn an_aperture_has_as_many_corners_as_blades(design: Design) {
 under_both_designs! {
     a_wide_view_shows_each_direction_at_its_angle,
     a_fisheye_is_dark_outside_its_circle,
+    a_shift_moves_the_picture_by_a_share_of_its_height,
     an_aperture_has_as_many_corners_as_blades,
 }

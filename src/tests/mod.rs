@@ -19,9 +19,11 @@ macro_rules! under_both_designs {
     )*};
 }
 
+mod backgrounds;
 mod caustics;
 mod classic;
 mod compilers;
+mod compositing;
 mod curves;
 mod dispersion;
 mod editing;
@@ -42,6 +44,7 @@ mod sampling;
 mod scenes;
 mod screen;
 mod subsurface;
+mod surfaces;
 mod tables;
 mod ties;
 mod volumes;
@@ -60,7 +63,11 @@ const RARE: Features = Features::NULL_SURFACES
     .union(Features::SPREAD)
     .union(Features::PROFILES)
     .union(Features::SUNS)
-    .union(Features::LENSES);
+    .union(Features::LENSES)
+    .union(Features::TRIPLANAR)
+    .union(Features::DECALS)
+    .union(Features::BACKGROUND)
+    .union(Features::CATCHER_REFLECTIONS);
 
 fn square(design: Design, side: u32) -> Settings {
     // A GPU is given the megakernel only for plain scenes, and these tests' programs have every feature.
@@ -99,7 +106,8 @@ fn with_session<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Ses
         .analyse(scene, usize::MAX)
         .unwrap()
         .features;
-    let is_costly = features.intersects(Features::COSTLY | RARE);
+    let is_costly =
+        features.intersects(Features::COSTLY | RARE) || settings.light_groups || settings.passes;
     let settings = Settings {
         editing: true,
         ..settings
@@ -110,6 +118,7 @@ fn with_session<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Ses
     let as_if_large = Settings {
         most_awaited: 0,
         caustics: !is_costly,
+        light_groups: is_costly,
         guiding: Some(true),
         ..settings.clone()
     };

@@ -467,7 +467,21 @@ pub fn everything_costly() -> Scene {
         solid: false,
         ..glass(0.0, 1.5)
     };
+    let decal = Material {
+        decal_right: Vec3::X,
+        decal_up: Vec3::Y,
+        ..matte(0.5)
+    };
+    let mut machined = Material {
+        bevel: 0.01,
+        triplanar: 0.1,
+        reflection: 0.1,
+        second: Some(Box::new(decal)),
+        ..matte(0.5)
+    };
+    machined.emission.texture = Some(Texture::new(image([1, 1], |_| Vec3::ONE), false));
     let mut scene = room()
+        .with_box([0.5, -0.9, -0.5], [0.1; 3], machined)
         .with_box(
             [0.4, 0.4, 0.0],
             [0.5; 3],
@@ -518,6 +532,9 @@ pub fn everything_costly() -> Scene {
             blades: 5,
             ..scene.camera()
         })
+        .unwrap();
+    scene
+        .set_background(Some(Background::Color(Vec3::ONE)))
         .unwrap();
     scene
 }

@@ -43,7 +43,7 @@ fn a_deep_slab_has_the_colour_that_was_asked_for(design: Design) {
         deep_matte(color, Vec3::new(0.03, 0.02, 0.01)),
     );
     assert_color(
-        mean(&render(&scene, square(design, 8), 1024)),
+        mean(&render(&scene, square(design, 32), 64)),
         color,
         0.025,
         "slab",

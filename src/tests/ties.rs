@@ -41,7 +41,7 @@ fn a_floor_shows_through_the_glass_that_stands_on_it(design: Design) {
     let floor: Add = &|it| it.with_wall(0.0, 7.0, matte(1.0));
     for scene in [floor(block(furnace(1.0))), block(floor(furnace(1.0)))] {
         assert_near(
-            mean(&render(&scene, deep(design, 8), 1024)),
+            mean(&render(&scene, deep(design, 32), 64)),
             1.0,
             0.03,
             "white",

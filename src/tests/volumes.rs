@@ -59,7 +59,7 @@ fn beers_law_holds_for_rays_from_the_camera(design: Design) {
         ("all around", all_around, 0.7),
     ];
     for (name, scene, depth) in cases {
-        let got = mean(&render(&scene, square(design, 8), 1024));
+        let got = mean(&render(&scene, square(design, 32), 64));
         assert_color(got, (-depth * COLORED).exp(), 0.04, name);
     }
 }
@@ -112,7 +112,7 @@ fn beers_law_holds_for_shadow_rays(design: Design) {
         ("light inside", slab(bulb, ink()), 0.5),
     ];
     for (name, scene, depth) in cases {
-        let got = mean(&render(&scene, square(design, 8), 1024));
+        let got = mean(&render(&scene, square(design, 32), 64));
         assert_color(got, (-depth * COLORED).exp(), 0.04, name);
     }
 }

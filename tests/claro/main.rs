@@ -15,5 +15,6 @@ mod long;
 mod overwriting;
 mod packaging;
 mod released;
+mod shot;
 mod structure;
 mod window;

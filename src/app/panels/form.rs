@@ -11,7 +11,7 @@ pub struct Form<'a> {
 
 /// Lays out the rows that `fill` adds. Says whether the user changed one.
 pub fn form(ui: &mut Ui, id: &str, fill: impl FnOnce(&mut Form)) -> bool {
-    let grid = egui::Grid::new(id).num_columns(2).min_col_width(72.0);
+    let grid = egui::Grid::new(id).num_columns(2).min_col_width(84.0);
     let rows = grid.show(ui, |ui| {
         let mut form = Form { ui, changed: false };
         fill(&mut form);
@@ -81,12 +81,39 @@ impl Form<'_> {
         let current = all.iter().find(|(each, _)| *each == before);
         let list = egui::ComboBox::from_id_salt(label).selected_text(current.map_or("", |c| c.1));
         self.row(label, |ui| {
-            list.show_ui(ui, |ui| {
+            ui.set_max_width(ui.spacing().combo_width + 20.0);
+            list.truncate().show_ui(ui, |ui| {
                 for &(each, name) in all {
                     ui.selectable_value(value, each, name);
                 }
             });
             *value != before
+        })
+    }
+
+    /// The same with all of a few choices in sight.
+    pub fn segments<T: Copy + PartialEq>(
+        &mut self,
+        label: &str,
+        value: &mut T,
+        all: &[(T, &str)],
+    ) -> bool {
+        self.row(label, |ui| {
+            all.iter().fold(false, |any, &(each, name)| {
+                ui.selectable_value(value, each, name).changed() | any
+            })
+        })
+    }
+
+    /// A whole number.
+    pub fn count(&mut self, label: &str, value: &mut u32, range: RangeInclusive<u32>) -> bool {
+        self.row(label, |ui| {
+            ui.add(
+                DragValue::new(value)
+                    .range(range)
+                    .update_while_editing(false),
+            )
+            .changed()
         })
     }
 
@@ -136,7 +163,19 @@ const LARGEST: f32 = 1e9;
 
 fn number(ui: &mut Ui, value: &mut f32, range: RangeInclusive<f32>, speed: f32) -> Response {
     let before = *value;
-    let field = DragValue::new(value).speed(speed).range(range);
+    // Three of them share a row.
+    let short = |x: f64, _| match x.abs() {
+        0.0 => "0".into(),
+        1e-3..1e5 => {
+            let steps = 10f64.powf((3.0 - x.abs().log10().floor()).clamp(0.0, 4.0));
+            ((x * steps).round() / steps).to_string()
+        }
+        _ => format!("{x:.1e}"),
+    };
+    let field = DragValue::new(value)
+        .speed(speed)
+        .range(range)
+        .custom_formatter(short);
     let response = ui.add(
         field
             .clamp_existing_to_range(false)

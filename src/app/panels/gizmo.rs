@@ -1,5 +1,6 @@
-//! Handles on the picture that move, turn and scale the selected object about the world's axes.
+//! Handles on the picture that move, turn and scale the selection about the world's axes.
 
+use crate::app::command::Tool;
 use crate::app::motion::{project, view_height};
 use crate::scene::Camera;
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui};
@@ -19,17 +20,30 @@ const COLORS: [Color32; 4] = [
 /// The handle after the three axes: it moves in the picture's plane, or scales evenly.
 const MIDDLE: usize = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Tool {
-    #[default]
-    Move,
-    Turn,
-    Scale,
+/// Snapping turns by these radians, and scales by this share.
+const SNAP_ANGLE: f32 = TAU / 24.0;
+const SNAP_SCALE: f32 = 0.1;
+
+/// A camera, and where its picture is in the window.
+pub struct Lens {
+    pub camera: Camera,
+    pub picture: Rect,
+}
+
+impl Lens {
+    pub fn show(&self, point: Vec3) -> Option<Pos2> {
+        let place = project(&self.camera, point)? * self.picture.height();
+        Some(self.picture.center() + egui::vec2(place.x, place.y)).filter(|it| it.is_finite())
+    }
+
+    /// In picture heights from the middle.
+    fn place(&self, point: Pos2) -> Vec2 {
+        <[f32; 2]>::from((point - self.picture.center()) / self.picture.height()).into()
+    }
 }
 
 #[derive(Default)]
 pub struct Gizmo {
-    pub tool: Tool,
     /// Each handle as it was last drawn.
     outlines: Vec<Vec<Pos2>>,
     grip: Option<Grip>,
@@ -40,12 +54,13 @@ struct Grip {
     handle: usize,
     pointer: Vec2,
     pivot: Vec3,
-    transform: Affine3A,
+    /// With snapping, the step of a move.
+    snap: Option<f32>,
 }
 
 impl Gizmo {
-    pub fn hide(&mut self) {
-        (self.outlines, self.grip) = (Vec::new(), None);
+    pub fn is_held(&self) -> bool {
+        self.grip.is_some()
     }
 
     /// The handle under a point of the window.
@@ -57,20 +72,16 @@ impl Gizmo {
         near.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|n| n.0)
     }
 
-    /// Draws the handles at `pivot`. Gives the object's new transform while one is dragged.
+    /// Draws the handles at `pivot`. While one is dragged, gives the change since that began.
     pub fn show(
         &mut self,
         ui: &Ui,
-        camera: &Camera,
+        painter: &Painter,
+        lens: &Lens,
+        (tool, snap): (Tool, Option<f32>),
         pivot: Vec3,
-        transform: Affine3A,
+        is_free: impl Fn(Pos2) -> bool,
     ) -> Option<Affine3A> {
-        let window = ui.ctx().viewport_rect();
-        let place = |point: Pos2| {
-            Vec2::from(<[f32; 2]>::from(
-                (point - window.center()) / window.height(),
-            ))
-        };
         let mut moved = None;
         for event in ui.input(|input| input.events.clone()) {
             match event {
@@ -79,34 +90,35 @@ impl Gizmo {
                     pos,
                     button: egui::PointerButton::Primary,
                     ..
-                } if !super::covers(ui.ctx(), pos) => {
-                    let pointer = place(pos);
+                } if is_free(pos) => {
+                    let pointer = lens.place(pos);
                     self.grip = self.handle_at(pos).map(|handle| Grip {
                         handle,
                         pointer,
                         pivot,
-                        transform,
+                        snap,
                     });
                 }
                 egui::Event::PointerMoved(pos) => {
                     let grip = self.grip.as_ref();
                     moved = grip
-                        .and_then(|grip| grip.dragged(self.tool, camera, place(pos)))
+                        .and_then(|grip| grip.dragged(tool, &lens.camera, lens.place(pos)))
                         .or(moved);
                 }
                 _ => {}
             }
         }
-        self.outlines = outlines(self.tool, camera, pivot, window).unwrap_or_default();
+        self.outlines = outlines(tool, lens, pivot).unwrap_or_default();
         let hovered = ui.ctx().pointer_hover_pos().and_then(|p| self.handle_at(p));
         self.paint(
-            ui.painter(),
+            painter,
+            tool,
             self.grip.as_ref().map(|grip| grip.handle).or(hovered),
         );
         moved
     }
 
-    fn paint(&self, painter: &Painter, active: Option<usize>) {
+    fn paint(&self, painter: &Painter, tool: Tool, active: Option<usize>) {
         for (handle, line) in self.outlines.iter().enumerate() {
             let (color, end) = (COLORS[handle], line[line.len() - 1]);
             let width = if active == Some(handle) { 4.0 } else { 2.0 };
@@ -116,7 +128,7 @@ impl Gizmo {
             );
             painter.line(line.clone(), Stroke::new(width, color));
             let tip = Rect::from_center_size(end, egui::Vec2::splat(8.0 + width));
-            match self.tool {
+            match tool {
                 Tool::Move => painter.circle_filled(end, 4.0 + 0.5 * width, color),
                 Tool::Scale => painter.rect_filled(tip, 0.0, color),
                 Tool::Turn => continue,
@@ -126,8 +138,8 @@ impl Gizmo {
 }
 
 /// The handles as lines in the window, unless part of one is behind the eye.
-fn outlines(tool: Tool, camera: &Camera, pivot: Vec3, window: Rect) -> Option<Vec<Vec<Pos2>>> {
-    let length = LENGTH * view_height(camera, pivot);
+fn outlines(tool: Tool, lens: &Lens, pivot: Vec3) -> Option<Vec<Vec<Pos2>>> {
+    let length = LENGTH * view_height(&lens.camera, pivot);
     let ring = |axis: usize| {
         let (u, v) = (Vec3::AXES[(axis + 1) % 3], Vec3::AXES[(axis + 2) % 3]);
         let angles = (0..=48).map(|i| i as f32 * TAU / 48.0);
@@ -139,10 +151,7 @@ fn outlines(tool: Tool, camera: &Camera, pivot: Vec3, window: Rect) -> Option<Ve
             .map(|end| vec![Vec3::ZERO, end])
             .into(),
     };
-    let show = |offset: &Vec3| {
-        let place = project(camera, pivot + length * offset)? * window.height();
-        Some(window.center() + egui::vec2(place.x, place.y))
-    };
+    let show = |offset: &Vec3| lens.show(pivot + length * offset);
     lines
         .iter()
         .map(|line| line.iter().map(show).collect())
@@ -159,7 +168,7 @@ fn distance(line: &[Pos2], point: Pos2) -> f32 {
 }
 
 impl Grip {
-    /// The transform with the pointer here, in picture heights from the middle.
+    /// The change with the pointer here, in picture heights from the middle.
     fn dragged(&self, tool: Tool, camera: &Camera, pointer: Vec2) -> Option<Affine3A> {
         let [right, up, _] = camera.axes();
         let (height, by) = (view_height(camera, self.pivot), pointer - self.pointer);
@@ -169,16 +178,17 @@ impl Grip {
             let handle = project(camera, self.pivot + LENGTH * height * axis)? - middle;
             (handle.length() > 0.05 * LENGTH).then(|| by.dot(handle) / handle.length_squared())
         };
+        let snapped = |x: f32, step: Option<f32>| step.map_or(x, |step| (x / step).round() * step);
+        let moved = |by: Vec3| Affine3A::from_translation(by.map(|it| snapped(it, self.snap)));
+        let factor = |stops: f32| snapped(stops.exp2(), self.snap.and(Some(SNAP_SCALE)));
         let change = match (tool, Vec3::AXES.get(self.handle).copied()) {
-            (Tool::Move, Some(axis)) => {
-                Affine3A::from_translation(along(axis)? * LENGTH * height * axis)
-            }
-            (Tool::Move, None) => Affine3A::from_translation(height * (by.x * right - by.y * up)),
+            (Tool::Move, Some(axis)) => moved(along(axis)? * LENGTH * height * axis),
+            (Tool::Move, None) => moved(height * (by.x * right - by.y * up)),
             (Tool::Scale, Some(axis)) => {
-                Affine3A::from_scale(Vec3::ONE + (along(axis)?.exp2() - 1.0) * axis)
+                Affine3A::from_scale(Vec3::ONE + (factor(along(axis)?) - 1.0) * axis)
             }
             (Tool::Scale, None) => {
-                Affine3A::from_scale(Vec3::splat(((by.x - by.y) / LENGTH).exp2()))
+                Affine3A::from_scale(Vec3::splat(factor((by.x - by.y) / LENGTH)))
             }
             (Tool::Turn, axis) => {
                 let (axis, sight) = (axis?, (self.pivot - camera.eye).normalize());
@@ -193,11 +203,11 @@ impl Grip {
                         facing.signum() * from.angle_to(to)
                     }
                 };
-                Affine3A::from_axis_angle(axis, angle)
+                Affine3A::from_axis_angle(axis, snapped(angle, self.snap.and(Some(SNAP_ANGLE))))
             }
         };
         let to_pivot = Affine3A::from_translation(self.pivot);
-        let transform = to_pivot * change * to_pivot.inverse() * self.transform;
+        let transform = to_pivot * change * to_pivot.inverse();
         transform.inverse().is_finite().then_some(transform)
     }
 }
@@ -217,11 +227,33 @@ mod tests {
             handle,
             pointer: from.into(),
             pivot: Vec3::ZERO,
-            transform: Affine3A::IDENTITY,
+            snap: None,
         };
         grip.dragged(tool, &camera, to.into())
             .unwrap()
             .transform_point3(point)
+    }
+
+    #[test]
+    fn snapping_goes_by_whole_steps() {
+        let camera = Camera {
+            projection: crate::scene::Projection::Orthographic { height: 10.0 },
+            ..Camera::default()
+        };
+        let grip = |handle| Grip {
+            handle,
+            pointer: 0.1 * Vec2::X,
+            pivot: Vec3::ZERO,
+            snap: Some(0.5),
+        };
+        let moved = grip(0)
+            .dragged(Tool::Move, &camera, Vec2::new(0.27, 0.0))
+            .unwrap();
+        assert_eq!(moved.translation.x, 1.5);
+        let turned = grip(2)
+            .dragged(Tool::Turn, &camera, Vec2::new(0.1, -0.06))
+            .unwrap();
+        assert!((turned.matrix3.x_axis.y - 0.5).abs() < 1e-6);
     }
 
     #[test]

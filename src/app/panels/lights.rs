@@ -1,102 +1,86 @@
-//! The editors of the environment and of the lights.
+//! The editor of the lamps.
 
 use super::form::{Form, form};
+use super::theme::{command_button, labelled, named, section};
 use crate::app::command::Command;
-use crate::app::editor::Editor;
-use crate::scene::EnvironmentSource;
-use crate::scene::Sky;
+use crate::app::editor::{ClickAction, Editor, SETUPS};
 use crate::scene::color::{black_body_tint, luminance};
-use crate::scene::{Camera, Light, LightKind};
+use crate::scene::{Camera, Light, LightId, LightKind};
 use egui::{Button, Ui};
 use glam::{Vec2, Vec3};
+use lucide_icons::Icon;
 
-#[derive(Default)]
-pub struct LightPanels {
-    /// The sky's settings, once the user has asked for one.
-    sky: Option<Sky>,
-    light: usize,
-}
-
-impl LightPanels {
-    pub fn environment(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        let sky = self.sky.unwrap_or_default();
-        let choices = [
-            ("None", Command::Light(EnvironmentSource::None)),
-            ("Plain", Command::Light(EnvironmentSource::Color(Vec3::ONE))),
-            ("Studio", Command::Light(EnvironmentSource::Studio)),
-            ("Sky", Command::Light(EnvironmentSource::Sky(sky))),
-            ("Map…", Command::AskToOpen),
-        ];
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            for (label, command) in choices {
-                if ui.button(label).clicked() {
-                    self.sky =
-                        (command == Command::Light(EnvironmentSource::Sky(sky))).then_some(sky);
-                    editor.perform(command);
-                }
-            }
-        });
-        let mut edited = editor.document.scene().environment().clone();
-        let changed = form(ui, "environment", |form| {
-            form.radiance("Light", &mut edited.color);
-            if edited.map.is_some() {
-                form.slider("Rotation", &mut edited.rotation, -180.0..=180.0);
-            }
-        });
-        if changed {
-            editor.edit(|scene| scene.set_environment(edited));
-        }
-        if let Some(sky) = &mut self.sky {
-            let changed = form(ui, "sky", |form| {
-                form.slider("Sun height", &mut sky.elevation, 0.0..=90.0);
-                form.slider("Sun bearing", &mut sky.azimuth, -180.0..=180.0);
-                form.slider("Haze", &mut sky.turbidity, 1.0..=10.0);
-            });
-            if changed {
-                editor.perform(Command::Light(EnvironmentSource::Sky(*sky)));
-            }
-        }
-        super::material::fog(ui, editor);
-    }
-
-    pub fn lights(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        let scene = editor.document.history.scene().clone();
-        let lights = scene.lights();
-        self.light = self.light.min(lights.len().saturating_sub(1));
-        if !lights.is_empty() {
-            let list = egui::ComboBox::from_id_salt("light")
-                .width(super::WIDTH - 12.0)
-                .truncate();
-            list.show_index(ui, &mut self.light, lights.len(), |i| {
-                format!("{}. {}", i + 1, lights[i].name)
-            });
-            let mut edited = lights[self.light].clone();
-            if form(ui, "light", |form| {
-                light(form, &mut edited, editor.document.radius)
-            }) {
-                editor.edit(|scene| scene.set(lights.ids()[self.light], edited));
-            }
-        }
+pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    section(ui, "Studio set-ups", true, |ui| {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            for new in at_camera(&editor.camera) {
-                let button = ui.button(format!("+ {}", new.name));
-                if button
-                    .on_hover_text("Add one where the camera is")
-                    .clicked()
-                {
-                    self.light = lights.len();
-                    editor.edit(|scene| scene.add(new).map(drop));
+            for (index, (name, ..)) in SETUPS.iter().enumerate() {
+                if ui.button(*name).clicked() {
+                    editor.use_setup(index);
                 }
             }
-            if ui
-                .add_enabled(!lights.is_empty(), Button::new("Remove"))
-                .clicked()
-            {
-                editor.edit(|scene| scene.remove(lights.ids()[self.light]));
-            }
         });
+    });
+    section(ui, "Lamps", true, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            command_button(ui, editor, Command::AddSoftLight, true);
+            let menu = ui.menu_button(labelled(Icon::Plus, "At the camera"), |ui| {
+                for new in at_camera(&editor.camera) {
+                    if ui.button(&new.name).clicked() {
+                        editor.add_lights(vec![new]);
+                    }
+                }
+            });
+            named(menu.response, "At the camera");
+        });
+        match editor
+            .selection
+            .light
+            .filter(|id| editor.scene().get(*id).is_ok())
+        {
+            Some(id) => selected(ui, editor, id),
+            None if editor.scene().lights().is_empty() => {}
+            None => _ = ui.weak("Select a lamp by its bulb, or in the Scene tab."),
+        }
+    });
+}
+
+fn selected(ui: &mut Ui, editor: &mut Editor, id: LightId) {
+    let (mut edited, aim) = (editor.scene()[id].clone(), Some(ClickAction::AimLight(id)));
+    ui.horizontal(|ui| {
+        let button = Button::new(labelled(Icon::Crosshair, "Aim by highlight"))
+            .selected(editor.next_click == aim);
+        if named(ui.add(button), "Aim by highlight")
+            .on_hover_text("Then click where its reflection should be")
+            .clicked()
+        {
+            editor.next_click = aim.filter(|it| editor.next_click.as_ref() != Some(it));
+        }
+        command_button(ui, editor, Command::Remove, true);
+    });
+    let changed = form(ui, "light", |form| {
+        // A new name is a new scene, so it counts once it has been typed.
+        form.row("Name", |ui| {
+            let memory = ui.scope_id().with(id);
+            let mut name = ui
+                .data(|it| it.get_temp(memory))
+                .unwrap_or(edited.name.clone());
+            let field = ui.add(egui::TextEdit::singleline(&mut name).desired_width(150.0));
+            ui.data_mut(|it| {
+                if field.has_focus() {
+                    _ = it.insert_temp(memory, name.clone())
+                } else {
+                    it.remove::<String>(memory)
+                }
+            });
+            field.lost_focus()
+                && !name.is_empty()
+                && std::mem::replace(&mut edited.name, name) != edited.name
+        });
+        light(form, &mut edited, editor.document.radius)
+    });
+    if changed {
+        editor.edit(|scene| scene.set(id, edited));
     }
 }
 
@@ -113,11 +97,11 @@ fn at_camera(camera: &Camera) -> [Light; 6] {
     let radius = 0.1 * falloff.sqrt();
     let (across, size) = (camera.axes()[0], Vec2::splat(2.0 * radius));
     let kinds = [
-        ("point", LightKind::Point { position }, falloff),
-        ("spot", spot, falloff),
-        ("sun", LightKind::Directional { direction }, 1.0),
+        ("Point", LightKind::Point { position }, falloff),
+        ("Spot", spot, falloff),
+        ("Sun", LightKind::Directional { direction }, 1.0),
         (
-            "rectangle",
+            "Rectangle",
             LightKind::Rectangle {
                 position,
                 direction,
@@ -127,7 +111,7 @@ fn at_camera(camera: &Camera) -> [Light; 6] {
             25.0,
         ),
         (
-            "disc",
+            "Disc",
             LightKind::Disc {
                 position,
                 direction,
@@ -135,7 +119,7 @@ fn at_camera(camera: &Camera) -> [Light; 6] {
             },
             32.0,
         ),
-        ("sphere", LightKind::Sphere { position, radius }, 32.0),
+        ("Sphere", LightKind::Sphere { position, radius }, 32.0),
     ];
     kinds.map(|(name, kind, factor)| Light {
         name: name.into(),
@@ -146,7 +130,7 @@ fn at_camera(camera: &Camera) -> [Light; 6] {
 }
 
 fn light(form: &mut Form, light: &mut Light, scene_radius: f32) {
-    form.radiance("Light", &mut light.intensity);
+    form.radiance("Colour", &mut light.intensity);
     let brightness = luminance(light.intensity);
     let each = light.lumens_per_intensity().filter(|it| *it > 0.0);
     if let Some(mut lumens) = each.map(|it| it * brightness)

@@ -2,9 +2,12 @@
 //! Each sets a factor, which multiplies the texture if there is one.
 
 use super::form::{Form, form};
-use crate::app::editor::Editor;
+use super::images::Images;
+use super::maps;
+use super::theme::section;
+use crate::app::editor::{Editor, join_decals, split_decals};
 use crate::scene::parameter::{Group, Range, Value};
-use crate::scene::{Alpha, Bsdf, Material};
+use crate::scene::{Alpha, Bsdf, InlineMaterial, Material};
 use egui::Ui;
 use glam::Vec3;
 
@@ -17,8 +20,75 @@ const KINDS: &[(Bsdf, &str)] = &[
     (Bsdf::Null, "No surface"),
 ];
 
-/// Says whether the material was changed.
-pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
+/// That of the active instance.
+pub fn show(ui: &mut Ui, editor: &mut Editor, images: &mut Images) {
+    let scene = editor.document.history.scene().clone();
+    let Some(instance) = editor.selection.active.and_then(|id| scene.get(id).ok()) else {
+        ui.weak("Click a part to edit its material, or drag one from the Library onto it.");
+        return;
+    };
+    let id = instance.material;
+    choose(ui, editor, &scene, id);
+    let before = scene.inline(id);
+    let (mut edited, size) = (before.clone(), scene.extent_of(instance).radius());
+    let mut decals = split_decals(&mut edited);
+    controls(ui, &mut edited, editor.document.radius);
+    section(ui, "Textures", false, |ui| {
+        maps::slots(ui, &mut edited, id, size, images)
+            .into_iter()
+            .for_each(|it| editor.perform(it))
+    });
+    section(ui, "Decals", !decals.is_empty(), |ui| {
+        maps::decals(ui, editor, &mut decals, instance.transform.matrix3, images)
+    });
+    join_decals(&mut edited, decals);
+    if edited != before {
+        editor.edit(|scene| scene.set_inline(id, &edited));
+    }
+}
+
+/// Gives the selection another of the scene's materials, or a copy of its own.
+fn choose(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    scene: &crate::scene::Scene,
+    id: crate::scene::MaterialId,
+) {
+    let materials = scene.materials();
+    let mut chosen = materials.position(id).unwrap_or_default();
+    let users = scene
+        .instances()
+        .iter()
+        .filter(|it| it.material == id)
+        .count();
+    ui.horizontal(|ui| {
+        let list = egui::ComboBox::from_id_salt("material")
+            .width(180.0)
+            .truncate();
+        ui.scope(|ui| {
+            ui.set_max_width(180.0);
+            list.show_index(ui, &mut chosen, materials.len(), |i| {
+                materials[i].name.clone()
+            });
+        });
+        let own = ui.add_enabled(users > 1, egui::Button::new("Own copy"));
+        if own
+            .on_hover_text(format!("{users} objects share this material"))
+            .clicked()
+        {
+            editor.separate_material();
+        }
+    });
+    if materials.ids()[chosen] != id {
+        let ids: Vec<_> = editor.selection.ids().collect();
+        editor.edit(|scene| {
+            ids.iter()
+                .try_for_each(|id| scene.edit(*id, |it| it.material = materials.ids()[chosen]))
+        });
+    }
+}
+
+fn controls(ui: &mut Ui, m: &mut InlineMaterial, scene_radius: f32) {
     let before = m.clone();
     let mut show = |ui: &mut Ui, id, groups: &[Group]| {
         form(ui, id, |form| {
@@ -27,29 +97,41 @@ pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
                 .for_each(|group| rows(form, m, *group, scene_radius))
         });
     };
-    show(ui, "basics", &[Group::Base]);
-    ui.collapsing("Glass and opacity", |ui| {
+    show(
+        ui,
+        "basics",
+        if before.shadow_catcher {
+            &[Group::Catcher]
+        } else {
+            &[Group::Base]
+        },
+    );
+    section(ui, "Glass and opacity", false, |ui| {
         show(
             ui,
             "glass",
             &[Group::Transmission, Group::Inside, Group::Visibility],
-        )
+        );
     });
-    ui.collapsing("Coat, sheen and film", |ui| {
-        show(ui, "layers", &[Group::Layers])
+    section(ui, "Coat, sheen and film", false, |ui| {
+        show(ui, "layers", &[Group::Layers]);
     });
     if before.bsdf == Bsdf::Principled {
-        ui.collapsing("Matte surface", |ui| show(ui, "diffuse", &[Group::Diffuse]));
-        ui.collapsing("Under the surface", |ui| {
-            show(ui, "subsurface", &[Group::Subsurface])
+        section(ui, "Matte surface", false, |ui| {
+            _ = show(ui, "diffuse", &[Group::Diffuse])
+        });
+        section(ui, "Under the surface", false, |ui| {
+            show(ui, "subsurface", &[Group::Subsurface]);
         });
     }
     if before.bsdf == Bsdf::Null || before.transmits() || before.has_volume() {
-        ui.collapsing("Fog or smoke inside", |ui| {
-            show(ui, "medium", &[Group::Medium])
+        section(ui, "Fog or smoke inside", false, |ui| {
+            show(ui, "medium", &[Group::Medium]);
         });
     }
-    ui.collapsing("Second material", |ui| second(ui, m, scene_radius));
+    section(ui, "Second material", false, |ui| {
+        second(ui, m, scene_radius)
+    });
 
     // Each of these edits would show nothing without another.
     if m.transmission != before.transmission && m.specular.factor == 0.0 {
@@ -74,10 +156,9 @@ pub fn controls(ui: &mut Ui, m: &mut Material, scene_radius: f32) -> bool {
     if m.opacity != before.opacity && m.alpha == Alpha::Opaque {
         m.alpha = Alpha::Blend;
     }
-    *m != before
 }
 
-fn second(ui: &mut Ui, m: &mut Material, scene_radius: f32) {
+fn second(ui: &mut Ui, m: &mut InlineMaterial, scene_radius: f32) {
     form(ui, "blend", |form| {
         let mut is_on = m.second.is_some();
         if form.toggle("Blend", &mut is_on) {
@@ -92,7 +173,7 @@ fn second(ui: &mut Ui, m: &mut Material, scene_radius: f32) {
     }
 }
 
-fn rows(form: &mut Form, material: &mut Material, group: Group, scene_radius: f32) {
+fn rows<T>(form: &mut Form, material: &mut Material<T>, group: Group, scene_radius: f32) {
     let (is_shown, is_glossiness) = (
         group != Group::Inside || material.solid,
         material.glossiness,

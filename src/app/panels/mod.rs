@@ -1,34 +1,41 @@
-//! The panels, which float over the picture, and their link to winit and OpenGL.
+//! The panels around the picture, and their link to winit and OpenGL.
 
+mod bars;
 mod camera;
+mod docks;
+mod environment;
 mod form;
 mod gizmo;
+mod images;
+mod library;
 mod lights;
+mod maps;
 mod material;
-mod model;
 mod notices;
 mod objects;
+mod overlay;
 mod picture;
 mod prompt;
-
-pub use gizmo::Tool;
-pub use picture::AOVS;
+mod render_dialog;
+mod start_page;
+mod theme;
+mod timeline;
+mod tree;
+mod view_cube;
+mod widget_list;
 
 use super::Result;
-use super::command::{Command, KEYS};
 use super::editor::Editor;
+use super::preferences::Tab;
 use super::stats::FrameStats;
 use super::waker::Waker;
 use crate::display::{self, Screen};
-use egui::{Align2, Button, Color32, Context, Event, Pos2, Ui, ViewportId, vec2};
+use crate::render::Region;
+use egui::{Context, Event, Pos2, Rect, Ui, ViewportId};
 use egui_glow::{Painter, egui_winit};
+use glam::{UVec2, Vec2};
 use winit::event::WindowEvent;
 use winit::window::Window;
-
-/// A panel's width, in points.
-const WIDTH: f32 = 256.0;
-/// In a narrower window the panels start folded, and leave the picture free.
-const ROOMY: f32 = 900.0;
 
 pub struct Panels {
     input: egui_winit::State,
@@ -37,17 +44,22 @@ pub struct Panels {
     later: Vec<Event>,
     /// What the last run left to paint.
     output: Option<egui::FullOutput>,
+    widget_list: Option<widget_list::WidgetList>,
     parts: PanelState,
 }
 
 /// What the panels remember between frames.
 struct PanelState {
-    objects: objects::Objects,
-    gizmo: gizmo::Gizmo,
-    lights: lights::LightPanels,
+    tree: tree::Tree,
+    overlay: overlay::Overlay,
+    images: images::Images,
     prompter: prompt::Prompter,
     notices: notices::Notices,
+    view_name: String,
     plots_noise: bool,
+    /// What the panels leave free, in points, and the picture within that, in pixels.
+    area: Rect,
+    picture: Region,
 }
 
 /// What the panels tell of the work behind them.
@@ -65,24 +77,30 @@ impl Panels {
         let painter = Painter::new(screen.gl.clone(), "", None, false);
         let painter = painter.map_err(|error| display::Error::Gl(error.to_string()))?;
         let context = Context::default();
-        context.set_theme(egui::Theme::Dark);
-        context.global_style_mut(restyle);
+        theme::apply(&context);
         let waker_copy = waker.clone();
         context.set_request_repaint_callback(move |request| waker_copy.wake_in(request.delay));
         let (window, side) = (&screen.window, Some(painter.max_texture_side()));
         let scale = Some(window.scale_factor() as f32);
         Ok(Self {
+            widget_list: widget_list::WidgetList::if_wanted(&context),
             input: egui_winit::State::new(context, ViewportId::ROOT, window, scale, None, side),
             painter,
             later: Vec::new(),
             output: None,
             parts: PanelState {
-                objects: Default::default(),
-                gizmo: Default::default(),
-                lights: Default::default(),
+                tree: Default::default(),
+                overlay: Default::default(),
+                images: Default::default(),
                 prompter: prompt::Prompter::new(waker),
                 notices: Default::default(),
+                view_name: String::new(),
                 plots_noise: false,
+                area: Rect::EVERYTHING,
+                picture: Region {
+                    origin: [0; 2],
+                    size: [1; 2],
+                },
             },
         })
     }
@@ -92,11 +110,13 @@ impl Panels {
         self.input.on_window_event(window, event).repaint
     }
 
-    /// Whether a press at this pixel is meant for a panel or the gizmo.
-    pub fn holds_pointer(&self, pixel: glam::Vec2) -> bool {
+    /// Whether a press at this pixel is meant for a panel or a handle.
+    pub fn holds_pointer(&self, pixel: Vec2) -> bool {
         let context = self.input.egui_ctx();
         let point = Pos2::new(pixel.x, pixel.y) / context.pixels_per_point();
-        self.has_popup() || covers(context, point) || self.parts.gizmo.handle_at(point).is_some()
+        self.has_popup()
+            || !overlay::is_free(context, self.parts.area, point)
+            || self.parts.overlay.holds(point)
     }
 
     pub fn holds_keyboard(&self) -> bool {
@@ -110,6 +130,17 @@ impl Panels {
 
     pub fn plots_noise(&self) -> bool {
         self.parts.plots_noise
+    }
+
+    /// Where the last run left room for the picture.
+    pub fn picture(&self) -> Region {
+        self.parts.picture
+    }
+
+    /// A pixel of the window, in shares of the picture's width and height.
+    pub fn share_of_picture(&self, pixel: Vec2) -> Vec2 {
+        let Region { origin, size } = self.picture();
+        (pixel - UVec2::from(origin).as_vec2()) / UVec2::from(size).as_vec2()
     }
 
     /// Lays the panels out, and applies what the user did in them.
@@ -127,11 +158,20 @@ impl Panels {
         if !self.later.is_empty() {
             context.request_repaint();
         }
-        let mut output = context.run_ui(input, |ui| self.parts.show(ui, editor, stats, status));
+        let size = window.inner_size().into();
+        let mut output =
+            context.run_ui(input, |ui| self.parts.show(ui, size, editor, stats, status));
         if !context.input(|input| input.pointer.any_down()) {
             editor.document.history.end_gesture();
         }
-        let for_winit = std::mem::take(&mut output.platform_output);
+        let mut for_winit = std::mem::take(&mut output.platform_output);
+        if let Some((list, tree)) = self
+            .widget_list
+            .as_mut()
+            .zip(for_winit.accesskit_update.take())
+        {
+            list.write(&tree, output.pixels_per_point, self.parts.picture);
+        }
         self.input.handle_platform_output(window, for_winit);
         self.output = Some(output);
     }
@@ -156,129 +196,105 @@ impl Drop for Panels {
     }
 }
 
-/// Takes what follows the first press. A slider misses a press and a release in one slow frame.
+/// Takes what follows the first press, or a move with the button down. In one slow frame, a slider
+/// would miss a press and a release, and a swatch a whole drag.
 fn after_a_press(events: &mut Vec<Event>) -> Vec<Event> {
-    let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
-    let press = events.iter().position(is_press);
-    events.split_off(press.map_or(events.len(), |at| at + 1))
+    let is_button = |event: &Event| matches!(event, Event::PointerButton { .. });
+    let end = events
+        .iter()
+        .position(is_button)
+        .map(|at| match events[at] {
+            Event::PointerButton { pressed: false, .. } if at > 0 => at,
+            _ => at + 1,
+        });
+    events.split_off(end.unwrap_or(events.len()))
 }
 
-fn restyle(style: &mut egui::Style) {
-    // An animation would cost frames that the picture can use.
-    style.animation_time = 0.0;
-    style.interaction.selectable_labels = false;
-    style.spacing.slider_width = 104.0;
-    let visuals = &mut style.visuals;
-    visuals.text_cursor.blink = false;
-    visuals.window_shadow = egui::Shadow::NONE;
-    visuals.slider_trailing_fill = true;
-    // The usual greys are hard to read beside a bright picture.
-    visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);
-    visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
-    visuals.widgets.inactive.bg_fill = Color32::from_gray(76);
-}
-
-/// Whether a panel is at this point.
-fn covers(context: &Context, point: Pos2) -> bool {
-    context
-        .layer_id_at(point)
-        .is_some_and(|aov| aov.order != egui::Order::Background)
-}
-
-impl PanelState {
-    fn show(&mut self, ui: &mut Ui, editor: &mut Editor, stats: &FrameStats, status: &Status) {
-        self.plots_noise = false;
-        let shows = editor.shows_panels && editor.document.loaded.is_some();
-        match shows && editor.prompt.is_none() {
-            true => objects::handles(ui, &mut self.gizmo, editor),
-            false => self.gizmo.hide(),
-        }
-        if shows {
-            panel(ui, "Scene", Align2::LEFT_TOP, |ui| {
-                toolbar(ui, editor);
-                section(ui, "Objects", true, |ui| self.objects.list(ui, editor));
-                objects::selection(ui, editor);
-                section(ui, "Environment", false, |ui| {
-                    self.lights.environment(ui, editor)
-                });
-                section(ui, "Lights", false, |ui| self.lights.lights(ui, editor));
-                model::options(ui, editor);
-                notices::warnings(ui, editor.document.warnings());
-            });
-            panel(ui, "Picture", Align2::RIGHT_TOP, |ui| {
-                picture::summary(ui, editor, stats, status);
-                section(ui, "Look", true, |ui| picture::look(ui, &mut editor.look));
-                section(ui, "Camera", false, |ui| camera::controls(ui, editor));
-                section(ui, "Sampling", false, |ui| {
-                    picture::sampling(ui, &mut editor.settings)
-                });
-                section(ui, "Noise", true, |ui| {
-                    self.plots_noise = true;
-                    picture::noise(ui, &stats.noise);
-                });
-                section(ui, "Keys", false, keys);
-            });
-        }
-        self.notices.show(ui.ctx(), editor, status);
-        self.prompter.show(ui.ctx(), editor);
+/// The largest picture of an aspect that fits a region, in its middle.
+fn fitted(Region { origin, size }: Region, aspect: [u32; 2]) -> Region {
+    let (room, aspect) = (UVec2::from(size), UVec2::from(aspect).as_vec2());
+    let size = (aspect * (room.as_vec2() / aspect).min_element())
+        .round()
+        .as_uvec2()
+        .clamp(UVec2::ONE, room);
+    Region {
+        origin: (UVec2::from(origin) + (room - size) / 2).into(),
+        size: size.into(),
     }
 }
 
-fn panel(ui: &Ui, title: &str, corner: Align2, fill: impl FnOnce(&mut Ui)) {
-    let room = ui.ctx().viewport_rect().size();
-    let is_roomy = room.x >= ROOMY;
-    let window = egui::Window::new(title).anchor(corner, -4.0 * corner.to_sign());
-    let window = window.resizable(false).default_open(is_roomy);
-    window
-        .default_size(vec2(WIDTH, room.y))
-        .show(ui.ctx(), |ui| {
-            ui.set_width(WIDTH);
-            let area = egui::ScrollArea::vertical().max_height(room.y - 56.0);
-            area.min_scrolled_height(room.y - 56.0)
-                .auto_shrink([false, true])
-                .show(ui, fill);
-        });
-}
-
-fn section(ui: &mut Ui, title: &str, open: bool, fill: impl FnOnce(&mut Ui)) {
-    let header = egui::CollapsingHeader::new(egui::RichText::new(title).strong());
-    header.default_open(open).show_unindented(ui, fill);
-}
-
-fn toolbar(ui: &mut Ui, editor: &mut Editor) {
-    let history = &editor.document.history;
-    let buttons = [
-        ("Open", true, Command::AskToOpen),
-        ("Save", true, Command::Save),
-        ("Save as", true, Command::AskToSave),
-        ("Undo", history.can_undo(), Command::Undo),
-        ("Redo", history.can_redo(), Command::Redo),
-    ];
-    command_row(ui, editor, buttons);
-}
-
-/// Buttons, each with its label, whether it is enabled, and its command.
-fn command_row<const N: usize>(
-    ui: &mut Ui,
-    editor: &mut Editor,
-    buttons: [(&str, bool, Command); N],
-) {
-    ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        for (label, enabled, command) in buttons {
-            if ui.add_enabled(enabled, Button::new(label)).clicked() {
-                editor.perform(command);
+impl PanelState {
+    /// `window` is in pixels.
+    fn show(
+        &mut self,
+        ui: &mut Ui,
+        window: [u32; 2],
+        editor: &mut Editor,
+        stats: &FrameStats,
+        status: &Status,
+    ) {
+        self.plots_noise = false;
+        self.notices.follow(editor, status);
+        (self.area, self.picture) = (
+            Rect::EVERYTHING,
+            Region {
+                origin: [0; 2],
+                size: window,
+            },
+        );
+        if editor.shows_panels {
+            bars::top(ui, editor);
+            bars::status(ui, editor, stats, status, self.notices.line(editor));
+            docks::show(ui, editor, |ui, editor, tab| {
+                self.tab(ui, editor, stats, tab)
+            });
+            timeline::show(ui, editor);
+            self.area = ui.available_rect_before_wrap();
+            let pixel = |at: Pos2| {
+                (Vec2::new(at.x, at.y) * ui.pixels_per_point())
+                    .round()
+                    .as_uvec2()
+                    .min(window.into())
+            };
+            let [min, max] = [self.area.min, self.area.max].map(pixel);
+            self.picture = Region {
+                origin: min.into(),
+                size: max.saturating_sub(min).max(UVec2::ONE).into(),
+            };
+            if editor.preferences.frame_guide {
+                self.picture = fitted(self.picture, editor.output_size());
             }
         }
-    });
-}
-
-fn keys(ui: &mut Ui) {
-    egui::Grid::new("keys").striped(true).show(ui, |ui| {
-        for (keys, action) in KEYS {
-            ui.strong(keys);
-            ui.label(action);
-            ui.end_row();
+        match editor.shows_panels && editor.document.loaded().is_some() && editor.prompt.is_none() {
+            true => self.overlay.show(ui, self.area, self.picture, editor),
+            false => self.overlay = Default::default(),
         }
-    });
+        self.notices.show(
+            ui.ctx(),
+            self.area.intersect(ui.ctx().viewport_rect()),
+            editor,
+            status,
+        );
+        self.prompter.show(ui.ctx(), editor, &mut self.images);
+    }
+
+    fn tab(&mut self, ui: &mut Ui, editor: &mut Editor, stats: &FrameStats, tab: Tab) {
+        if tab == Tab::Scene {
+            return self.tree.show(ui, editor);
+        }
+        let area = egui::ScrollArea::vertical().id_salt(tab).auto_shrink(false);
+        area.show(ui, |ui| match tab {
+            Tab::Scene => {}
+            Tab::Library => library::show(ui, editor, &mut self.images),
+            Tab::Object => objects::show(ui, editor),
+            Tab::Material => material::show(ui, editor, &mut self.images),
+            Tab::Light => {
+                lights::show(ui, editor);
+                environment::show(ui, editor);
+            }
+            Tab::Camera => camera::show(ui, editor, &mut self.view_name),
+            Tab::Look => picture::look(ui, editor),
+            Tab::Output => self.plots_noise = picture::output(ui, editor, &stats.noise),
+        });
+    }
 }

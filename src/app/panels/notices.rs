@@ -1,9 +1,9 @@
-//! Errors, news and progress at the foot of the window. They show even while the panels are hidden.
+//! Errors, news and progress. What the status bar has no room for is at the foot of the picture.
 
 use super::Status;
 use crate::app::editor::Editor;
 use crate::post::Aov;
-use egui::{Align2, Color32, Context, Frame, RichText, Ui};
+use egui::{Align2, Color32, Context, Frame, Rect, RichText, Ui};
 use std::time::{Duration, Instant};
 
 const NEWS_LASTS: Duration = Duration::from_secs(4);
@@ -13,63 +13,66 @@ const ERROR: Color32 = Color32::from_rgb(140, 20, 60);
 /// A compiler's log would fill the window. The terminal has all of it.
 const LONGEST: usize = 600;
 const IN_THE_DARK: &str =
-    "It is dark here. Press L to see your way, then add a light under Lights or Environment.";
+    "It is dark here. Press L to see your way, then add a light in the Light tab.";
 
 #[derive(Default)]
 pub struct Notices {
-    waiting_since: Option<Instant>,
+    waiting: Option<(&'static str, Instant)>,
 }
 
 impl Notices {
-    pub fn show(&mut self, context: &Context, editor: &mut Editor, status: &Status) {
-        self.waiting_since = status
+    pub fn follow(&mut self, editor: &mut Editor, status: &Status) {
+        self.waiting = status
             .waiting_for
-            .and(self.waiting_since.or(Some(Instant::now())));
-        let waited = self.waiting_since.map(|since| since.elapsed());
-        let waiting = status
-            .waiting_for
-            .zip(waited.filter(|time| *time > NOTICEABLE));
+            .map(|what| (what, self.waiting.map_or_else(Instant::now, |it| it.1)));
+        editor.notice.take_if(|it| {
+            !it.is_error && (it.since.elapsed() >= NEWS_LASTS || !editor.shows_panels)
+        });
+    }
+
+    /// What is being waited for, or else what has just happened.
+    pub fn line(&self, editor: &Editor) -> Option<String> {
+        let waiting = self
+            .waiting
+            .map(|(what, since)| (what, since.elapsed()))
+            .filter(|it| it.1 > NOTICEABLE);
+        let news = editor.notice.as_ref().filter(|it| !it.is_error);
+        waiting
+            .map(|(what, time)| format!("{what}: {:.1} s", time.as_secs_f32()))
+            .or(news.map(|it| it.text.clone()))
+    }
+
+    pub fn show(&self, context: &Context, area: Rect, editor: &mut Editor, status: &Status) {
+        if let Some(news) = editor.notice.as_ref().filter(|it| !it.is_error) {
+            context.request_repaint_after(NEWS_LASTS.saturating_sub(news.since.elapsed()));
+        }
         let is_lost = status.is_dark && editor.shows_panels && editor.look.view == Aov::Color;
-        let Editor {
-            notice,
-            document,
-            shows_panels,
-            ..
-        } = editor;
-        notice.take_if(|n| !n.is_error && (n.since.elapsed() >= NEWS_LASTS || !*shows_panels));
-        let lasting = [&document.broken, &status.refusal].map(Option::as_ref);
-        if waiting.is_none() && notice.is_none() && lasting == [None; 2] && !is_lost {
+        let line = self
+            .line(editor)
+            .filter(|_| !editor.shows_panels)
+            .or(is_lost.then(|| IN_THE_DARK.into()));
+        let lasting = [&editor.document.broken, &status.refusal].map(Option::as_ref);
+        let error = editor.notice.as_ref().filter(|it| it.is_error);
+        if line.is_none() && error.is_none() && lasting == [None; 2] {
             return;
         }
-        let area =
-            egui::Area::new(egui::Id::unique("notices")).anchor(Align2::CENTER_BOTTOM, [0.0, -8.0]);
-        area.order(egui::Order::Foreground).show(context, |ui| {
-            ui.set_max_width(context.viewport_rect().width().min(700.0) - 24.0);
-            for error in lasting.into_iter().flatten() {
-                banner(
-                    ui,
-                    &format!("{error}\nThis is the last good picture."),
-                    true,
-                );
-            }
-            if is_lost {
-                banner(ui, IN_THE_DARK, false);
-            }
-            if let Some((what, time)) = waiting {
-                banner(ui, &format!("{what}: {:.1} s", time.as_secs_f32()), false);
-            }
-            match notice {
-                Some(error) if error.is_error => {
-                    let clicked = banner(ui, &format!("{}\nClick to dismiss.", error.text), true);
-                    notice.take_if(|_| clicked);
+        let banners = egui::Area::new(egui::Id::unique("notices")).pivot(Align2::CENTER_BOTTOM);
+        let shown = banners
+            .fixed_pos(area.center_bottom() - egui::vec2(0.0, 8.0))
+            .order(egui::Order::Foreground)
+            .show(context, |ui| {
+                ui.set_max_width((area.width().min(700.0) - 24.0).max(100.0));
+                for error in lasting.into_iter().flatten() {
+                    banner(
+                        ui,
+                        &format!("{error}\nThis is the last good picture."),
+                        true,
+                    );
                 }
-                Some(event) => {
-                    banner(ui, &event.text, false);
-                    context.request_repaint_after(NEWS_LASTS.saturating_sub(event.since.elapsed()));
-                }
-                None => {}
-            }
-        });
+                line.iter().for_each(|it| _ = banner(ui, it, false));
+                error.is_some_and(|it| banner(ui, &format!("{}\nClick to dismiss.", it.text), true))
+            });
+        editor.notice.take_if(|_| shown.inner);
     }
 }
 
@@ -94,7 +97,7 @@ fn banner(ui: &mut Ui, text: &str, is_error: bool) -> bool {
 /// What the importer had to leave out or guess.
 pub fn warnings(ui: &mut Ui, warnings: &[String]) {
     if !warnings.is_empty() {
-        super::section(ui, &format!("Warnings ({})", warnings.len()), false, |ui| {
+        super::theme::section(ui, &format!("Warnings ({})", warnings.len()), false, |ui| {
             for warning in warnings.iter().take(100) {
                 ui.colored_label(ui.visuals().warn_fg_color, warning);
             }

@@ -1,142 +1,62 @@
-//! The list of objects, and the editors of the selected one.
+//! The Object tab: where the selection is, how it is smoothed, and how its model is read.
 
 use super::form::form;
-use super::gizmo::{Gizmo, Tool};
-use super::{material, section};
+use super::notices;
+use super::theme::{command_button, section};
 use crate::app::command::Command;
 use crate::app::editor::Editor;
-use crate::scene::{InstanceId, Result, Scene};
-use egui::{Button, ScrollArea, Ui};
+use crate::formats::Up;
+use crate::load::Node;
+use egui::Ui;
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
-/// The most rows of the list that show at once.
-const ROWS: f32 = 7.0;
-
-#[derive(Default)]
-pub struct Objects {
-    filter: String,
-    /// The selection that the list last scrolled to.
-    followed: Option<InstanceId>,
-}
-
-impl Objects {
-    pub fn list(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        let instances = editor.document.history.scene().instances();
-        let hint = format!("Find among {}", instances.len());
-        ui.add(
-            egui::TextEdit::singleline(&mut self.filter)
-                .hint_text(hint)
-                .desired_width(f32::INFINITY),
-        );
-        let wanted = self.filter.to_lowercase();
-        let matches = |i: &usize| instances[*i].name.to_lowercase().contains(&wanted);
-        let found: Option<Vec<_>> =
-            (!wanted.is_empty()).then(|| (0..instances.len()).filter(matches).collect());
-
-        let height = ui.spacing().interact_size.y;
-        let pitch = height + ui.spacing().item_spacing.y;
-        let mut area = ScrollArea::vertical().id_salt("objects").auto_shrink(false);
-        if let Some(index) = editor
-            .selected
-            .filter(|_| self.followed != editor.selected && found.is_none())
-            .and_then(|id| instances.position(id))
-        {
-            area =
-                area.vertical_scroll_offset(pitch * (index as f32 - 0.5 * (ROWS - 1.0)).max(0.0));
-        }
-        let count = found.as_ref().map_or(instances.len(), Vec::len);
-        let room = ROWS.min(instances.len() as f32) * pitch;
-        area.max_height(room)
-            .min_scrolled_height(room)
-            .show_rows(ui, height, count, |ui, rows| {
-                for index in rows.map(|row| found.as_ref().map_or(row, |found| found[row])) {
-                    let id = instances.ids()[index];
-                    let is_selected = editor.selected == Some(id);
-                    if ui
-                        .add(Button::selectable(is_selected, &instances[index].name).truncate())
-                        .clicked()
-                    {
-                        editor.selected = (!is_selected).then_some(id);
-                    }
-                }
-            });
-        self.followed = editor.selected;
-    }
-}
-
-/// The gizmo on the selected object.
-pub fn handles(ui: &Ui, gizmo: &mut Gizmo, editor: &mut Editor) {
-    let Some((id, instance)) = editor.selected.zip(editor.selection()) else {
-        return gizmo.hide();
-    };
-    let pivot = editor.document.scene().pivot(instance);
-    gizmo.tool = editor.tool;
-    if let Some(transform) = gizmo.show(ui, &editor.camera, pivot, instance.transform) {
-        editor.edit(|scene| scene.edit(id, |it| it.transform = transform));
-    }
-}
-
-pub fn selection(ui: &mut Ui, editor: &mut Editor) {
-    let Some(id) = editor.selected.filter(|_| editor.selection().is_some()) else {
-        ui.weak("Click a surface to edit it.");
+pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    let Some(loaded) = editor.document.loaded().cloned() else {
         return;
     };
-    section(ui, "Material", true, |ui| surface(ui, editor, id));
-    section(ui, "Place", true, |ui| place(ui, editor, id));
-}
-
-fn surface(ui: &mut Ui, editor: &mut Editor, object: InstanceId) {
-    let scene = editor.document.history.scene().clone();
-    let (id, materials) = (scene[object].material, scene.materials());
-    let (mut chosen, mut edited) = (
-        materials.position(id).unwrap_or_default(),
-        scene[id].clone(),
-    );
-    let users = scene
-        .instances()
-        .iter()
-        .filter(|it| it.material == id)
-        .count();
-    ui.horizontal(|ui| {
-        let list = egui::ComboBox::from_id_salt("material")
-            .width(150.0)
-            .truncate();
-        ui.scope(|ui| {
-            ui.set_max_width(150.0);
-            list.show_index(ui, &mut chosen, materials.len(), |i| {
-                materials[i].name.clone()
-            });
-        });
-        let own = ui.add_enabled(users > 1, Button::new("Own copy"));
-        if own
-            .on_hover_text(format!("{users} objects share this material"))
-            .clicked()
-        {
-            editor.edit(|scene| separate(scene, object));
+    let selected = editor.selection.active.and_then(|id| loaded.node_of(id));
+    match (selected, editor.selection.ids().len()) {
+        (Some(node), count) => {
+            let whole = Node { part: None, ..node };
+            let title = match count {
+                1 => loaded.name_of(node),
+                _ if editor.selected_nodes() == [whole] => loaded.name_of(whole),
+                _ => format!("{count} things"),
+            };
+            ui.add(egui::Label::new(egui::RichText::new(title).strong()).truncate());
+            section(ui, "Place", true, |ui| place(ui, editor));
+            section(ui, "Shape", true, |ui| shape(ui, editor, node));
         }
-    });
-    if materials.ids()[chosen] != id {
-        editor.edit(|scene| scene.edit(object, |it| it.material = materials.ids()[chosen]));
+        _ => _ = ui.weak("Click a part to select it, or double-click for its whole model."),
     }
-    if material::controls(ui, &mut edited, editor.document.radius) {
-        editor.edit(|scene| scene.set(id, edited));
+    // With nothing selected, a scene's only model is meant.
+    let mut models = (0..loaded.objects().len()).filter(|it| loaded.model_of(*it).is_some());
+    let only = || models.next().filter(|_| models.next().is_none());
+    let is_current = editor
+        .document
+        .loaded()
+        .is_some_and(|it| std::sync::Arc::ptr_eq(it, &loaded));
+    if let Some(object) = selected
+        .map(|it| it.object)
+        .or_else(only)
+        .filter(|_| is_current)
+    {
+        model(ui, editor, object);
     }
+    notices::warnings(ui, editor.document.warnings());
 }
 
-/// Gives an object a copy of its material, under a name that no other has.
-fn separate(scene: &mut Scene, object: InstanceId) -> Result<()> {
-    let mut copy = scene[scene[object].material].clone();
-    let mut names = (2..).map(|number| format!("{} {number}", copy.name));
-    let is_free = |name: &String| scene.materials().iter().all(|m| m.name != *name);
-    copy.name = names.find(is_free).unwrap_or_default();
-    let copy = scene.add(copy)?;
-    scene.edit(object, |it| it.material = copy)
-}
-
-fn place(ui: &mut Ui, editor: &mut Editor, id: InstanceId) {
-    let instance = &editor.document.scene()[id];
-    let (old, pivot) = (instance.transform, editor.document.scene().pivot(instance));
-    let (mut scale, rotation, _) = old.to_scale_rotation_translation();
+fn place(ui: &mut Ui, editor: &mut Editor) {
+    let scene = editor.document.history.scene().clone();
+    let Some((active, pivot)) = editor
+        .selection
+        .active
+        .and_then(|id| scene.get(id).ok())
+        .zip(editor.pivot())
+    else {
+        return;
+    };
+    let (mut scale, rotation, _) = active.transform.to_scale_rotation_translation();
     let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
     // Adding zero keeps "-0.0" off the screen.
     let (mut middle, mut degrees) = (pivot, Vec3::new(x, y, z).map(f32::to_degrees) + 0.0);
@@ -144,36 +64,142 @@ fn place(ui: &mut Ui, editor: &mut Editor, id: InstanceId) {
         0.005 * editor.document.radius,
         0.005 * scale.abs().max_element(),
     );
-    let mut reshaped = false;
+    let (mut reshaped, before) = (false, editor.selection_bounds().size().max_element());
+    let mut size = before;
     let changed = form(ui, "place", |form| {
         form.vector("Middle", &mut middle, stride);
         reshaped =
             form.vector("Turn", &mut degrees, 0.5) | form.vector("Scale", &mut scale, growth);
+        form.amount("Largest side", &mut size, stride);
     });
     if changed {
-        let mut new = old;
+        let mut linear = Affine3A::from_scale(Vec3::splat(if size == before {
+            1.0
+        } else {
+            size / before
+        }));
         // Only these rows lose a shear.
         if reshaped {
             let Vec3 { x, y, z } = degrees.map(f32::to_radians);
-            let turn = Quat::from_euler(EulerRot::YXZ, y, x, z);
-            new = Affine3A::from_scale_rotation_translation(scale, turn, Vec3::ZERO);
+            let new = Affine3A::from_scale_rotation_translation(
+                scale,
+                Quat::from_euler(EulerRot::YXZ, y, x, z),
+                Vec3::ZERO,
+            );
+            linear.matrix3 = new.matrix3 * active.transform.matrix3.inverse();
         }
-        let local = old.inverse().transform_point3(pivot);
-        new.translation = (middle - new.transform_vector3(local)).into();
-        if new.inverse().is_finite() {
-            editor.edit(|scene| scene.edit(id, |it| it.transform = new));
+        let change =
+            Affine3A::from_translation(middle) * linear * Affine3A::from_translation(-pivot);
+        if change.inverse().is_finite() {
+            editor.transform_selection(&scene, change);
         }
     }
-    ui.horizontal(|ui| {
-        for (tool, name) in [
-            (Tool::Move, "Move"),
-            (Tool::Turn, "Turn"),
-            (Tool::Scale, "Scale"),
+    ui.horizontal_wrapped(|ui| {
+        for command in [
+            Command::DropToFloor,
+            Command::Duplicate,
+            Command::Hide,
+            Command::Remove,
         ] {
-            ui.selectable_value(&mut editor.tool, tool, name);
-        }
-        if ui.button("Remove").clicked() {
-            editor.perform(Command::Remove);
+            command_button(ui, editor, command, true);
         }
     });
+}
+
+fn shape(ui: &mut Ui, editor: &mut Editor, node: Node) {
+    let (Some(loaded), Some(active)) = (editor.document.loaded().cloned(), editor.selection.active)
+    else {
+        return;
+    };
+    let (Some(object), Ok(instance)) = (
+        loaded.objects().get(node.object),
+        editor.scene().get(active),
+    ) else {
+        return;
+    };
+    // Smoothing takes a while, so the angle counts once the slider is let go of.
+    let (set, memory) = (object.inherited.smooth_angle, ui.scope_id().with("angle"));
+    let mut angle = ui.data_mut(|it| it.get_temp(memory)).or(set);
+    let (mut radius, size) = (
+        editor.scene()[instance.material].bevel,
+        editor.scene().extent_of(instance).radius(),
+    );
+    let mut is_rounded = false;
+    form(ui, "shape", |form| {
+        if let Some(degrees) = form.option("Smooth", &mut angle, 30.0) {
+            form.slider("Up to angle", degrees, 1.0..=90.0);
+        }
+        let mut rounded = Some(radius).filter(|it| *it > 0.0);
+        if let Some(radius) = form.option("Round edges", &mut rounded, 0.02 * size) {
+            form.amount("Radius", radius, 0.01 * size);
+        }
+        is_rounded = rounded.unwrap_or(0.0) != radius;
+        radius = rounded.unwrap_or(0.0);
+    });
+    match angle.filter(|_| ui.input(|it| it.pointer.any_down())) {
+        Some(degrees) => ui.data_mut(|it| _ = it.insert_temp(memory, degrees)),
+        None => {
+            ui.data_mut(|it| it.remove::<f32>(memory));
+            if angle != set {
+                editor.set_smooth_angle(angle);
+            }
+        }
+    }
+    if is_rounded {
+        let ids: Vec<_> = editor.selection.ids().collect();
+        editor.edit(|scene| {
+            ids.iter()
+                .try_for_each(|id| scene.edit(scene.get(*id)?.material, |it| it.bevel = radius))
+        });
+    }
+}
+
+/// The choices of how a model is read, which the command line makes with flags.
+fn model(ui: &mut Ui, editor: &mut Editor, object: usize) {
+    let Some(loaded) = editor.document.loaded().cloned() else {
+        return;
+    };
+    let Some((model, written)) = loaded.model_of(object) else {
+        return;
+    };
+    let mut up = written.up.unwrap_or_default();
+    let mut choices = [&written.variant, &written.animation].map(Option::as_deref);
+    let mut changed = false;
+    section(ui, "Model", true, |ui| {
+        let name = model.path.file_name().unwrap_or_default().to_string_lossy();
+        ui.add(egui::Label::new(egui::RichText::new(name).weak()).truncate());
+        changed = form(ui, "model", |form| {
+            form.segments(
+                "Up axis",
+                &mut up,
+                &[(Up::X, "X"), (Up::Y, "Y"), (Up::Z, "Z")],
+            );
+            for ((label, names), choice) in [
+                ("Variant", &model.variants),
+                ("Animation", &model.animations),
+            ]
+            .into_iter()
+            .zip(&mut choices)
+            {
+                let names = names
+                    .iter()
+                    .map(|name| (Some(name.as_str()), name.as_str()));
+                let all: Vec<_> = [(None, "Default")].into_iter().chain(names).collect();
+                _ = all.len() > 1 && form.choice(label, choice, &all);
+            }
+        });
+    });
+    if changed {
+        let [variant, animation] = choices.map(|it| it.map(str::to_owned));
+        let up = Some(up).filter(|it| *it != Up::Y);
+        editor.change_model(
+            object,
+            &crate::formats::ron::schema::Model {
+                up,
+                variant,
+                animation,
+                ..Default::default()
+            },
+        );
+    }
 }

@@ -1,25 +1,25 @@
-//! The controls of the post chain and the sampler, and the plot of noise against time.
+//! The Look and Output tabs: the post chain, the light mix, the size and the sampler, and the plot of noise against time.
 
 use super::form::form;
-use super::{Status, command_row};
+use super::theme::{command_button, section};
 use crate::app::command::Command;
-use crate::app::editor::Editor;
-use crate::app::stats::FrameStats;
-use crate::post::{Aov, Look, ToneMap};
+use crate::app::editor::{AOVS, Editor};
+use crate::post::{Look, ToneMap};
 use crate::render::Settings;
+use crate::scene::LightGroups;
 use egui::Ui;
 use egui_plot::{Line, Plot};
+use glam::Vec3;
 
-pub const AOVS: [(Aov, &str); 9] = [
-    (Aov::Color, "Colour"),
-    (Aov::Albedo, "Albedo"),
-    (Aov::Normal, "Normal"),
-    (Aov::Depth, "Depth"),
-    (Aov::Id, "Object"),
-    (Aov::Direct, "Direct light"),
-    (Aov::Indirect, "Indirect light"),
-    (Aov::Alpha, "Alpha"),
-    (Aov::Samples, "Samples"),
+const SIZES: &[([u32; 2], &str)] = &[
+    ([1280, 720], "HD"),
+    ([1920, 1080], "Full HD"),
+    ([3840, 2160], "4K"),
+    ([2048, 2048], "Square"),
+    ([1600, 1200], "4 by 3"),
+    ([3000, 2000], "3 by 2"),
+    ([1080, 1350], "Portrait"),
+    ([1080, 1920], "Phone"),
 ];
 
 const TONE_MAPS: [(ToneMap, &str); 4] = [
@@ -29,24 +29,77 @@ const TONE_MAPS: [(ToneMap, &str); 4] = [
     (ToneMap::None, "None"),
 ];
 
-pub fn summary(ui: &mut Ui, editor: &mut Editor, stats: &FrameStats, status: &Status) {
-    ui.label(format!(
-        "{stats} | {:.0} fps",
-        stats.recent.frames_per_second()
-    ));
-    let device = egui::RichText::new(status.link.as_deref().unwrap_or_default());
-    ui.add(egui::Label::new(device.weak()).truncate());
-    let pause = if editor.paused { "Resume" } else { "Pause" };
-    let buttons = [
-        (pause, true, Command::Pause),
-        ("Save PNG", true, Command::SavePng),
-        ("Save EXR", true, Command::SaveExr),
-    ];
-    command_row(ui, editor, buttons);
+pub fn look(ui: &mut Ui, editor: &mut Editor) {
+    section(ui, "Post chain", true, |ui| chain(ui, &mut editor.look));
+    section(ui, "Light mix", true, |ui| mix(ui, editor));
 }
 
-/// In the order of the chain.
-pub fn look(ui: &mut Ui, look: &mut Look) {
+/// Keeping the groups apart takes memory, so it waits to be asked for.
+fn mix(ui: &mut Ui, editor: &mut Editor) {
+    let groups = editor
+        .settings
+        .light_groups
+        .then(|| LightGroups::of(editor.scene()));
+    form(ui, "mix", |form| {
+        if form.toggle("Mix lights", &mut editor.settings.light_groups) {
+            return editor.look.mix.clear();
+        }
+        for name in groups.iter().flat_map(LightGroups::names) {
+            let mut factor = editor.look.mix.get(name).copied().unwrap_or(Vec3::ONE);
+            if form.radiance(&name.chars().take(18).collect::<String>(), &mut factor) {
+                editor.look.mix.insert(name.clone(), factor);
+            }
+        }
+    });
+    ui.weak("It changes each light without starting the picture again.");
+}
+
+/// Says whether the plot of noise is in sight.
+pub fn output(ui: &mut Ui, editor: &mut Editor, points: &[[f64; 2]]) -> bool {
+    let mut plots = false;
+    section(ui, "Picture", true, |ui| {
+        size_and_samples(ui, editor);
+        ui.horizontal_wrapped(|ui| {
+            [Command::SavePng, Command::SaveExr].map(|it| command_button(ui, editor, it, true))
+        });
+    });
+    section(ui, "Sampling", true, |ui| {
+        sampling(ui, &mut editor.settings)
+    });
+    section(ui, "Noise", true, |ui| {
+        plots = true;
+        noise(ui, points);
+    });
+    plots
+}
+
+pub fn size_and_samples(ui: &mut Ui, editor: &mut Editor) {
+    let (mut size, own) = (
+        editor.output_size(),
+        editor.scene().render_defaults().samples,
+    );
+    let (mut samples, mut is_edited) = (own.unwrap_or(Settings::USUAL_SAMPLES), [false; 2]);
+    form(ui, "output", |form| {
+        let own = (!SIZES.iter().any(|it| it.0 == size)).then_some((size, "Custom"));
+        let sizes: Vec<_> = SIZES.iter().copied().chain(own).collect();
+        is_edited[0] = form.choice("Size", &mut size, &sizes)
+            | form.count("Width", &mut size[0], 1..=0xffff)
+            | form.count("Height", &mut size[1], 1..=0xffff);
+        is_edited[1] = form.count("Samples", &mut samples, 1..=u32::MAX - 1);
+        form.toggle("Transparent", &mut editor.settings.transparent);
+    });
+    if is_edited != [false; 2] {
+        editor.edit(|scene| {
+            crate::output::check_size(size.map(u64::from)).map_err(crate::scene::Error::new)?;
+            (scene.render_defaults.size, scene.render_defaults.samples) =
+                (Some(size), is_edited[1].then_some(samples).or(own));
+            Ok(())
+        });
+    }
+}
+
+/// In its order.
+fn chain(ui: &mut Ui, look: &mut Look) {
     form(ui, "look", |form| {
         form.choice("Layer", &mut look.view, &AOVS);
         form.toggle("Denoise", &mut look.denoise);
@@ -63,7 +116,7 @@ pub fn look(ui: &mut Ui, look: &mut Look) {
     });
 }
 
-pub fn sampling(ui: &mut Ui, settings: &mut Settings) {
+fn sampling(ui: &mut Ui, settings: &mut Settings) {
     form(ui, "sampling", |form| {
         form.slider("Bounces", &mut settings.max_bounces, 0..=32);
         if let Some(limit) = form.option("Clamp", &mut settings.clamp, 10.0) {
@@ -74,12 +127,11 @@ pub fn sampling(ui: &mut Ui, settings: &mut Settings) {
         }
         form.toggle("Caustics", &mut settings.caustics);
         form.toggle("Cull backs", &mut settings.cull);
-        form.toggle("Transparent", &mut settings.transparent);
     });
 }
 
 /// On logarithmic axes, where steady convergence is a straight line.
-pub fn noise(ui: &mut Ui, points: &[[f64; 2]]) {
+fn noise(ui: &mut Ui, points: &[[f64; 2]]) {
     ui.label(match points.last() {
         Some([seconds, error]) => format!("{:.2}% after {seconds:.1} s", 100.0 * error),
         None => "Not measured yet".to_owned(),

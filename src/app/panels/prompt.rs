@@ -1,11 +1,14 @@
-//! The questions that block the window: which file, and what to do with unsaved edits.
+//! The questions that block the window: which file, what to render, and what to do with unsaved edits.
 //!
 //! A path can always be typed, because not every desktop has a file dialog to offer.
 
-use crate::app::command::{Command, Leave};
+use super::images::Images;
+use super::render_dialog::RenderDialog;
+use super::start_page;
+use crate::app::command::{Command, FileUse, Leave};
 use crate::app::editor::{Editor, Prompt};
 use crate::app::waker::{BackgroundTask, Waker};
-use crate::formats::images::ENVIRONMENT_EXTENSIONS;
+use crate::formats::images::{ENVIRONMENT_EXTENSIONS, IMAGE_EXTENSIONS};
 use crate::formats::model_extensions;
 use egui::{Context, Key, Modal, Ui};
 use rfd::FileDialog;
@@ -17,6 +20,7 @@ pub struct Prompter {
     browsing: Option<BackgroundTask<Browsed>>,
     /// Whether the last try found that there is none.
     has_no_dialog: bool,
+    render: RenderDialog,
     waker: Waker,
 }
 
@@ -44,6 +48,7 @@ enum Answer {
     Cancel,
     Do(Command),
     SaveFirst(Leave),
+    Render(PathBuf),
 }
 
 impl Prompter {
@@ -51,59 +56,109 @@ impl Prompter {
         Self {
             browsing: None,
             has_no_dialog: false,
+            render: RenderDialog::default(),
             waker: waker.clone(),
         }
     }
 
-    pub fn show(&mut self, context: &Context, editor: &mut Editor) {
-        let flags = editor
-            .prompt
-            .as_ref()
-            .map(|_| editor.flags())
-            .unwrap_or_default();
-        let Some(prompt) = &mut editor.prompt else {
+    pub fn show(&mut self, context: &Context, editor: &mut Editor, images: &mut Images) {
+        let Some(mut prompt) = editor.prompt.take() else {
             self.browsing = None;
             return;
         };
+        // What the prompt itself does may close it, or put another in its place.
+        editor.prompt = Some(Prompt::StartPage);
+        let modal =
+            Modal::new(egui::Id::unique(std::mem::discriminant(&prompt))).show(context, |ui| {
+                let is_wide = matches!(prompt, Prompt::StartPage | Prompt::Keys);
+                ui.set_width(
+                    context
+                        .viewport_rect()
+                        .width()
+                        .min(if is_wide { 640.0 } else { 460.0 })
+                        - 40.0,
+                );
+                self.ask(ui, &mut prompt, editor, images)
+            });
+        let cancelled = modal.should_close().then_some(Answer::Cancel);
+        let Some(answer) = modal.inner.or(cancelled) else {
+            if let Some(open @ Prompt::StartPage) = &mut editor.prompt {
+                *open = prompt;
+            }
+            return;
+        };
+        editor.prompt = None;
+        context.request_repaint();
+        match answer {
+            Answer::Cancel => {}
+            Answer::Do(command) => editor.perform(command),
+            Answer::SaveFirst(leave) => editor.save_then(Some(leave)),
+            Answer::Render(path) => match self.render.job(editor, path) {
+                Ok(job) => editor.wanted_job = Some(job),
+                Err(error) => editor.show_error(error),
+            },
+        }
+    }
+
+    fn ask(
+        &mut self,
+        ui: &mut Ui,
+        prompt: &mut Prompt,
+        editor: &mut Editor,
+        images: &mut Images,
+    ) -> Option<Answer> {
         let scene = std::path::absolute(editor.document.path()).unwrap_or_default();
         let dialog = FileDialog::new().set_directory(scene.parent().unwrap_or(&scene));
-        let modal = Modal::new(egui::Id::unique("prompt")).show(context, |ui| {
-            ui.set_width(context.viewport_rect().width().min(460.0) - 40.0);
-            match prompt {
-                Prompt::Open(text) => {
-                    ui.heading("Open a scene, a model or an environment map");
-                    let known = ["ron"].into_iter().chain(model_extensions());
-                    let known: Vec<_> = known
-                        .chain(ENVIRONMENT_EXTENSIONS.iter().copied())
-                        .collect();
-                    let dialog = dialog
-                        .add_filter("Scenes and maps", &known)
-                        .add_filter("All files", &["*"]);
-                    self.file(ui, text, "Open", || dialog.pick_file(), Command::Open)
-                }
-                Prompt::Save(text, then) => {
-                    ui.heading("Save the scene as RON");
-                    let target = as_ron(typed(text));
-                    let verb = if target.exists() { "Replace" } else { "Save" };
-                    let name = target.file_name().unwrap_or_default().to_string_lossy();
-                    let dialog = dialog
-                        .add_filter("claro scenes", &["ron"])
-                        .set_file_name(name);
-                    let save = |path| Command::SaveAs(as_ron(path), then.clone());
-                    self.file(ui, text, verb, || dialog.save_file(), save)
-                }
-                Prompt::Unsaved(leave) => unsaved(ui, leave, &flags),
+        let named = |dialog: FileDialog, path: &Path| {
+            dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy())
+        };
+        match prompt {
+            Prompt::StartPage => start_page::show(ui, editor, images).map(Answer::Do),
+            Prompt::Keys => {
+                start_page::keys(ui);
+                ui.button("Close").clicked().then_some(Answer::Cancel)
             }
-        });
-        let cancelled = modal.should_close().then_some(Answer::Cancel);
-        if let Some(answer) = modal.inner.or(cancelled) {
-            editor.prompt = None;
-            context.request_repaint();
-            match answer {
-                Answer::Cancel => {}
-                Answer::Do(command) => editor.perform(command),
-                Answer::SaveFirst(leave) => editor.save_then(Some(leave)),
+            Prompt::File(purpose, text) => {
+                let (title, verb, known) = about(*purpose);
+                ui.heading(title);
+                let dialog = dialog
+                    .add_filter("Files that claro reads", &known)
+                    .add_filter("All files", &["*"]);
+                self.file(
+                    ui,
+                    text,
+                    verb,
+                    || dialog.pick_file(),
+                    |path| Answer::Do(Command::UseFile(*purpose, path)),
+                )
             }
+            Prompt::Save(text, then) => {
+                ui.heading("Save the scene as RON");
+                let target = as_ron(typed(text));
+                let verb = if target.exists() { "Replace" } else { "Save" };
+                let dialog = named(dialog.add_filter("claro scenes", &["ron"]), &target);
+                self.file(
+                    ui,
+                    text,
+                    verb,
+                    || dialog.save_file(),
+                    |path| Answer::Do(Command::SaveAs(as_ron(path), then.clone())),
+                )
+            }
+            Prompt::Render => {
+                self.render.options(ui, editor);
+                let mut text = std::mem::take(&mut self.render.path);
+                let verb = if self.render.replaces(editor, &typed(&text)) {
+                    "Render and replace"
+                } else {
+                    "Render"
+                };
+                let dialog = named(dialog, &typed(&text));
+                let answer = self.file(ui, &mut text, verb, || dialog.save_file(), Answer::Render);
+                self.render.path = text;
+                answer
+            }
+            Prompt::Unsaved(leave) => unsaved(ui, leave, editor),
         }
     }
 
@@ -113,13 +168,15 @@ impl Prompter {
         text: &mut String,
         verb: &str,
         dialog: impl FnOnce() -> Option<PathBuf> + Send + 'static,
-        command: impl FnOnce(PathBuf) -> Command,
+        answer: impl FnOnce(PathBuf) -> Answer,
     ) -> Option<Answer> {
         let field = egui::TextEdit::singleline(text)
             .id_salt("path")
             .hint_text("The file's path");
         let field = ui.add(field.desired_width(f32::INFINITY));
-        if !field.has_focus() && !field.lost_focus() {
+        // An Enter that ends a number above it is no answer.
+        let is_entered = field.lost_focus() && pressed(ui, Key::Enter);
+        if ui.memory(|it| it.focused()).is_none() && !field.lost_focus() {
             field.request_focus();
         }
         let mut chosen = None;
@@ -135,7 +192,7 @@ impl Prompter {
             ui.colored_label(ui.visuals().warn_fg_color, NO_DIALOG);
         }
         let cancelled = ui.horizontal(|ui| {
-            if (ui.button(verb).clicked() || pressed(ui, Key::Enter)) && !text.trim().is_empty() {
+            if (ui.button(verb).clicked() || is_entered) && !text.trim().is_empty() {
                 chosen = Some(typed(text));
             }
             if ui
@@ -147,31 +204,59 @@ impl Prompter {
             }
             ui.button("Cancel").clicked().then_some(Answer::Cancel)
         });
-        chosen.map(command).map(Answer::Do).or(cancelled.inner)
+        chosen.map(answer).or(cancelled.inner)
     }
 }
 
-fn unsaved(ui: &mut Ui, leave: &Leave, flags: &str) -> Option<Answer> {
-    ui.heading("The scene has unsaved edits");
-    if !flags.is_empty() {
-        ui.label(format!(
-            "A scene file keeps these settings as a comment, for you to give again: {flags}"
-        ));
+/// A title, a verb, and the extensions to offer.
+fn about(purpose: FileUse) -> (&'static str, &'static str, Vec<&'static str>) {
+    let (models, pictures) = (
+        model_extensions().collect::<Vec<_>>(),
+        IMAGE_EXTENSIONS.to_vec(),
+    );
+    match purpose {
+        FileUse::Open => (
+            "Open a scene, a model or an environment map",
+            "Open",
+            [&["ron"], &models[..], ENVIRONMENT_EXTENSIONS].concat(),
+        ),
+        FileUse::AddModel => ("Add a model to the scene", "Add it", models),
+        FileUse::Environment => ("Light the scene with a map", "Open", pictures),
+        FileUse::Background => ("Show a picture behind the scene", "Open", pictures),
+        FileUse::Decal => ("Choose the decal's picture", "Open", pictures),
+        FileUse::Map(..) => ("Choose a texture", "Open", pictures),
+    }
+}
+
+fn unsaved(ui: &mut Ui, leave: &Leave, editor: &Editor) -> Option<Answer> {
+    let is_unsaved = editor.is_unsaved();
+    ui.heading(if is_unsaved {
+        "The scene has unsaved edits"
+    } else {
+        "A render is under way"
+    });
+    if editor.job.is_some() && *leave == Leave::Quit {
+        ui.label("Quitting stops the render, and saves what there is of it.");
     }
     let row = ui.horizontal(|ui| {
         let answers = [
             ("Save (Enter)", Key::Enter, Answer::SaveFirst(leave.clone())),
             (
-                "Discard them (D)",
+                if is_unsaved {
+                    "Discard them (D)"
+                } else {
+                    "Quit (D)"
+                },
                 Key::D,
                 Answer::Do(Command::Discard(leave.clone())),
             ),
             ("Cancel (Esc)", Key::Escape, Answer::Cancel),
         ];
-        let given = answers.map(|(label, key, answer)| {
-            (ui.button(label).clicked() || pressed(ui, key)).then_some(answer)
-        });
-        given.into_iter().flatten().next()
+        let offered = answers.into_iter().skip(usize::from(!is_unsaved));
+        let given: Vec<_> = offered
+            .filter(|(label, key, _)| ui.button(*label).clicked() || pressed(ui, *key))
+            .collect();
+        given.into_iter().next().map(|it| it.2)
     });
     row.inner
 }

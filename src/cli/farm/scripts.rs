@@ -30,12 +30,22 @@ pub fn render(
         let look = values::typed::<LookArgs>(matches)
             .into_iter()
             .map(|(name, _)| name);
-        replaced.extend(look.chain(["spp", "first-sample", "layers"].map(String::from)));
+        replaced.extend(
+            look.chain(["spp", "first-sample", "layers", "light-groups"].map(String::from)),
+        );
         words.push(
             r#"--output="$work/$share.exr" --first-sample="$first" --spp="$((last - first + 1))""#
                 .into(),
         );
-        words.extend((args.layers || args.shared.look.uses_aovs()).then(|| "--layers".into()));
+        // The scene's own look may need them too.
+        let whole = &submission.args;
+        words.extend((args.layers || whole.shared.look.uses_aovs()).then(|| "--layers".into()));
+        words.extend(
+            whole
+                .settings()
+                .light_groups
+                .then(|| "--light-groups".into()),
+        );
     } else {
         replaced.push("frame-range".into());
         words.push(format!(
@@ -127,8 +137,13 @@ pub fn merge(
                 args.motion.fps,
             );
             let output = quote(std::path::absolute(&args.output)?)?;
+            let alpha = if args.shared.look.video_alpha {
+                " --video-alpha"
+            } else {
+                ""
+            };
             format!(
-                "cd \"$work\"\n\"$claro\" merge --fps={fps} --output={output} frame_{{{first:07}..{last:07}}}.png\n"
+                "cd \"$work\"\n\"$claro\" merge --fps={fps}{alpha} --output={output} frame_{{{first:07}..{last:07}}}.png\n"
             )
         }
         Product::Frames => String::new(),

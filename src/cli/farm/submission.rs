@@ -1,13 +1,15 @@
 //! How a render is split among tasks, and where their files lie.
 
 use super::Args;
-use crate::cli::render::{self, Identity, Product};
+use crate::cli::render::{self, Product, Subject};
 use crate::cli::{Result, usage, values};
 use crate::output::{self, checkpoint};
 use std::ops::Range;
 use std::path::PathBuf;
 
 pub struct Submission {
+    /// With what the scene says.
+    pub args: render::Args,
     pub product: Product,
     /// Each task's samples of a picture, or its frames of a video.
     pub shares: Vec<Range<u32>>,
@@ -29,13 +31,15 @@ impl Submission {
     ) -> Result<Self> {
         args.check()?;
         args.outputs().try_for_each(output::check)?;
-        args.shared.look.writer(None, &args.output)?;
         let loaded = args.shared.load()?;
-        let args = &args.for_scene(&loaded.scene)?;
-        let product = args.product(loaded.animation.is_some())?;
-        let identity = Identity::new(args, matches, &loaded)?;
-        let timeline = render::timeline(args, product, loaded.clone());
-        values::distinct(loaded.inputs(), args.all_outputs(product, &timeline)?)?;
+        let Subject {
+            args,
+            product,
+            identity,
+            timeline,
+            ..
+        } = Subject::new(args, matches, &loaded)?;
+        let args = &*args;
         let work = match product {
             Product::Picture => args.samples()?,
             _ => {
@@ -69,6 +73,7 @@ impl Submission {
             .unwrap_or(output.with_added_extension("farm"));
         let folder = std::path::absolute(parent)?.join(&digest);
         Ok(Self {
+            args: args.clone(),
             product,
             shares: split(work, cluster.tasks),
             name: format!("claro-{digest}"),

@@ -66,13 +66,14 @@ impl Args {
 }
 
 pub fn frames(run: &mut Run) -> Result<()> {
-    let args = &*run.args.clone();
+    let args = &*run.subject.args.clone();
     let path = |frame| output::numbered(&args.output, frame);
     let (mut finished, mut wanted) = (0, Vec::new());
-    for frame in args.frames(&run.timeline)? {
+    for frame in args.frames(&run.subject.timeline)? {
         match run
+            .subject
             .identity
-            .is_done(args, &run.timeline, frame, &path(frame))?
+            .is_done(args, &run.subject.timeline, frame, &path(frame))?
         {
             true => finished += 1,
             false => wanted.push(frame),
@@ -112,12 +113,13 @@ pub fn frames(run: &mut Run) -> Result<()> {
 }
 
 pub fn video(run: &mut Run) -> Result<()> {
-    let args = &*run.args.clone();
-    let frames = args.frames(&run.timeline)?;
+    let args = &*run.subject.args.clone();
+    let frames = args.frames(&run.subject.timeline)?;
     let mut video = Video::start(
         &args.output,
         args.region.map_or(args.size(), |it| it.size),
         args.motion.fps,
+        args.shared.look.video_alpha,
     )?;
     fix_exposure(run)?;
     let (bar, count, mut done) = (run.terminal.bar(), frames.clone().count(), 0);
@@ -126,8 +128,8 @@ pub fn video(run: &mut Run) -> Result<()> {
         if run.was_cut_short(&tiled)? {
             return Err(Exit::Interrupted(format!("stopped in frame {frame}")).into());
         }
-        let (device, radiance) = (run.pool.device()?, run.radiance(Some(frame), tiled));
-        video.add(&run.writer.pixels(&device, radiance.picture)?)?;
+        let (device, radiance) = (run.pool.device()?, run.radiance(Some(frame), tiled)?);
+        video.add(&run.subject.writer.pixels(&device, radiance.picture)?)?;
         done += 1;
         Ok(())
     };
@@ -147,8 +149,8 @@ pub fn video(run: &mut Run) -> Result<()> {
 /// Gives all frames the exposure of the video's first, whichever of them this run renders.
 /// Each frame's own would flicker.
 fn fix_exposure(run: &mut Run) -> Result<()> {
-    let args = &*run.args.clone();
-    if !run.writer.look.auto_exposure {
+    let args = &*run.subject.args.clone();
+    if !run.subject.writer.look.auto_exposure {
         return Ok(());
     }
     let [width, height] = args.size();
@@ -156,7 +158,7 @@ fn fix_exposure(run: &mut Run) -> Result<()> {
         .size()
         .map(|side| (side * METER_SIDE).div_ceil(width.max(height)));
     let task = Task {
-        request: run.timeline.request(
+        request: run.subject.timeline.request(
             Some(1),
             Settings {
                 size,
@@ -173,8 +175,10 @@ fn fix_exposure(run: &mut Run) -> Result<()> {
     let tiled = run
         .pool
         .render(&task, &mut |_| !run.interrupted.load(Relaxed))?;
-    let look = &mut run.writer.look;
-    look.exposure += crate::post::auto_exposure(&run.pool.device()?, &tiled.into_picture())?;
+    let look = &mut run.subject.writer.look;
+    let mut picture = tiled.into_picture();
+    picture.mix_lights(&look.mix);
+    look.exposure += crate::post::auto_exposure(&run.pool.device()?, &picture)?;
     look.auto_exposure = false;
     Ok(())
 }

@@ -9,7 +9,6 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const DEFAULT_SPP: u32 = 256;
 /// Where --noise gives up on pixels that never settle.
 const ADAPTIVE_SPP: u32 = 16_384;
 /// Eleven hours at 24 frames a second.
@@ -30,6 +29,12 @@ pub struct Args {
     /// Add alpha, depth, albedo, normal, object id, direct and indirect light and sample count to an EXR
     #[arg(long)]
     pub layers: bool,
+    /// Add the layers, and diffuse, specular, transmitted and emitted light, position, motion and Cryptomatte
+    #[arg(long)]
+    pub passes: bool,
+    /// Add the layers, and the light of each lamp and of the environment, for `claro post --mix`
+    #[arg(long)]
+    pub light_groups: bool,
     #[command(flatten)]
     pub shared: SharedArgs,
     #[command(flatten)]
@@ -105,13 +110,19 @@ impl Args {
         self.size()[0] as f32 / self.size()[1] as f32
     }
 
+    pub fn has_layers(&self) -> bool {
+        self.layers || self.passes || self.light_groups
+    }
+
     pub fn content(&self) -> Content {
-        Content::of(self.layers, self.shared.sampling.transparent)
+        Content::of(self.has_layers(), self.shared.sampling.transparent)
     }
 
     pub fn settings(&self) -> Settings {
         Settings {
             region: self.region,
+            passes: self.passes,
+            light_groups: self.light_groups || self.shared.look.mixes(),
             aovs: self.content() > Content::Color || self.shared.look.uses_aovs(),
             ..self.shared.settings(self.size())
         }
@@ -133,6 +144,7 @@ impl Args {
             shared.spp = shared.spp.or(file.samples);
         }
         shared.sampling = shared.sampling.or(file);
+        shared.look = shared.look.over(scene.look(), Some(&self.output));
         args.check().map(|()| args)
     }
 
@@ -146,9 +158,10 @@ impl Args {
                 "--region does not lie within the picture, which is {width}x{height}"
             )));
         }
-        if self.layers && Format::of(&self.output)? != Format::Exr {
+        self.shared.look.encoding(&self.output)?;
+        if self.has_layers() && Format::of(&self.output)? != Format::Exr {
             return Err(usage(
-                "only an EXR holds --layers. --view shows one of them in a PNG",
+                "only an EXR holds --layers, --passes and --light-groups. --view shows one of them in a PNG",
             ));
         }
         self.samples()?;
@@ -160,7 +173,7 @@ impl Args {
         let end = match (self.shared.spp, self.time) {
             (None, Some(_)) => Some(u32::MAX),
             (None, None) if self.shared.sampling.noise.is_some() => first.checked_add(ADAPTIVE_SPP),
-            (spp, _) => first.checked_add(spp.unwrap_or(DEFAULT_SPP)),
+            (spp, _) => first.checked_add(spp.unwrap_or(Settings::USUAL_SAMPLES)),
         };
         let too_far = || {
             usage(format!(

@@ -36,12 +36,15 @@ impl Identity {
             path if name == "environment" && map.is_some_and(|file| file == path) => {
                 all.with(&name, "a file")
             }
+            _ if name == "camera" => all.with(&name, &args.shared.scene.camera),
             text => all.with_another(&name, text.to_string_lossy()),
         });
         let is_raw = Format::of(&args.output)?.holds_radiance();
         let look = values::typed::<LookArgs>(matches)
             .into_iter()
-            .filter(|(name, _)| !is_raw || name == "denoise");
+            .filter(|(name, _)| {
+                !is_raw || ["denoise", "mix", "bit-depth", "compression"].contains(&name.as_str())
+            });
         let look =
             look.map(|(name, value)| (name, value.unwrap_or_default().to_string_lossy().into()));
         Ok(Self {
@@ -63,12 +66,14 @@ impl Identity {
         let all = (self.fingerprint(timeline, Some(frame)))
             .with("samples", args.samples()?)
             .with("time", args.time)
-            .with("layers", args.layers);
+            .with("layers", args.layers)
+            .with("passes", args.passes)
+            .with("light-groups", args.light_groups);
         Ok(Stamp::of(
             &self
                 .look
                 .iter()
-                .fold(all, |all, (name, value)| all.with(name, value)),
+                .fold(all, |all, (name, value)| all.with_another(name, value)),
         ))
     }
 

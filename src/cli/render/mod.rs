@@ -2,12 +2,15 @@
 
 mod animation;
 mod args;
+mod cameras;
 mod identity;
 mod run;
+mod subject;
 
-pub use animation::timeline;
+use animation::timeline;
 pub use args::{Args, Product};
-pub use identity::Identity;
+use identity::Identity;
+pub use subject::Subject;
 
 use super::terminal::Terminal;
 use super::{Exit, Result};
@@ -17,18 +20,31 @@ use run::Run;
 pub fn run(args: &Args, matches: &clap::ArgMatches, terminal: &Terminal) -> Result<()> {
     args.check()?;
     args.outputs().try_for_each(output::check)?;
-    let mut run = Run::start(args, matches, terminal)?;
-    let outcome = match run.product {
-        Product::Picture => picture(&mut run),
-        Product::Frames => animation::frames(&mut run),
-        Product::Video => animation::video(&mut run),
-    };
+    let (mut run, others) = Run::start(args, matches, terminal)?;
+    let outcome = product(&mut run).and_then(|()| {
+        others
+            .iter()
+            .flat_map(|(loaded, all)| all.iter().map(move |it| (loaded, it)))
+            .try_for_each(|(loaded, args)| {
+                run.subject = Subject::new(args, matches, &args.reopen(loaded)?)?;
+                run.cameras.0 += 1;
+                product(&mut run)
+            })
+    });
     let stats = run.save_stats();
     outcome.and(stats)
 }
 
+fn product(run: &mut Run) -> Result<()> {
+    match run.subject.product {
+        Product::Picture => picture(run),
+        Product::Frames => animation::frames(run),
+        Product::Video => animation::video(run),
+    }
+}
+
 fn picture(run: &mut Run) -> Result<()> {
-    let args = &*run.args.clone();
+    let args = &*run.subject.args.clone();
     let frame = args.motion.frame_range.as_ref().map(|range| *range.start());
     let tiled = run.render(
         frame,

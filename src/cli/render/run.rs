@@ -1,13 +1,14 @@
 //! One run of `claro render`: its scene and devices, and the steps that each picture takes.
 
-use super::{Args, Identity, Product};
+use super::{Args, Subject, cameras};
+use crate::cli::Result;
 use crate::cli::terminal::{Bar, Terminal};
-use crate::cli::{Result, values};
 use crate::device;
-use crate::output::{self, Fingerprint, Format, Part, PictureWriter, Radiance, TiledFilm, Within};
+use crate::load::Loaded;
+use crate::output::{self, CameraHeader, Fingerprint, Format, Part, Radiance, TiledFilm, Within};
 use crate::post::{self, Look};
 use crate::render::Picture;
-use crate::session::{Checkpoint, Progress, Task, Timeline, WorkerPool, WorkerStatus};
+use crate::session::{Checkpoint, Progress, Task, WorkerPool, WorkerStatus, finish_passes};
 use clap::ArgMatches;
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -16,20 +17,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
 
 pub struct Run<'a> {
-    /// With the scene's defaults.
-    pub args: Arc<Args>,
-    pub product: Product,
-    pub identity: Identity,
+    pub subject: Subject,
+    /// The cameras that are done, and all of them.
+    pub cameras: (usize, usize),
     pub pool: WorkerPool,
-    pub timeline: Timeline,
-    pub writer: PictureWriter,
     pub terminal: &'a Terminal,
     /// Set by a signal.
     pub interrupted: Arc<AtomicBool>,
     /// The post chain's program, compiled while the picture is traced.
     compiling: Option<JoinHandle<()>>,
-    /// The scene's own.
-    exposure: Option<f32>,
     load_seconds: f64,
     pictures: u32,
     dropped: u64,
@@ -38,35 +34,36 @@ pub struct Run<'a> {
     tiles: usize,
 }
 
+/// With `--camera all`: the scene, and the flags for each camera after the first.
+pub type OtherCameras = Option<(Loaded, Vec<Args>)>;
+
 impl<'a> Run<'a> {
     /// Starts the drivers while the scene loads. Each takes up to a second.
-    pub fn start(args: &Args, matches: &ArgMatches, terminal: &'a Terminal) -> Result<Self> {
+    pub fn start(
+        args: &Args,
+        matches: &ArgMatches,
+        terminal: &'a Terminal,
+    ) -> Result<(Self, OtherCameras)> {
         let started = terminal.started;
         let (own_args, matches) = (args.clone(), matches.clone());
         let loader = std::thread::spawn(move || -> Result<_> {
-            let loaded = own_args.shared.load()?;
-            let args = own_args.for_scene(&loaded.scene)?;
-            let identity = Identity::new(&args, &matches, &loaded)?;
+            let (args, loaded, others) = match own_args.shared.scene.camera.as_deref() {
+                Some(cameras::ALL) => {
+                    let loaded = own_args.load_for_all()?;
+                    let mut all = cameras::each(&own_args, &loaded)?;
+                    let first = all.remove(0);
+                    (first.clone(), first.reopen(&loaded)?, Some((loaded, all)))
+                }
+                _ => (own_args.clone(), own_args.shared.load()?, None),
+            };
             log::debug!("loaded the scene");
-            Ok((
-                Arc::new(args),
-                loaded,
-                identity,
-                started.elapsed().as_secs_f64(),
-            ))
+            let seconds = started.elapsed().as_secs_f64();
+            Ok((Subject::new(&args, &matches, &loaded)?, others, seconds))
         });
         let mut pool = WorkerPool::start(device::choose_many(args.shared.device.as_deref())?);
         log::debug!("chose the devices");
-        let (args, loaded, identity, load_seconds) =
+        let (subject, others, load_seconds) =
             loader.join().map_err(|_| "the scene's loader stopped")??;
-
-        let product = args.product(loaded.animation.is_some())?;
-        let timeline = super::timeline(&args, product, loaded.clone());
-        values::distinct(loaded.inputs(), args.all_outputs(product, &timeline)?)?;
-        let writer = args
-            .shared
-            .look
-            .writer(loaded.scene.exposure(), &args.output)?;
         let mut compiling = None;
         // A CPU has no cores to spare for it.
         if pool.workers[0].info.is_gpu && !Format::of(&args.output)?.holds_radiance() {
@@ -74,42 +71,32 @@ impl<'a> Run<'a> {
             let pixel = Picture {
                 size: [1, 1],
                 pixels,
-                aovs: None,
+                ..Picture::default()
             };
             // A failure will show again in the real picture.
             let compile = move || drop(post::apply_look(&device, &pixel, &Look::default()));
             compiling = Some(std::thread::spawn(compile));
         }
         // Until here there is nothing to save, and a signal may end the process.
-        let interrupted = Arc::new(AtomicBool::new(false));
-        let flag = interrupted.clone();
-        ctrlc::set_handler(move || {
-            if flag.swap(true, Relaxed) {
-                device::exit(device::INTERRUPTED);
-            }
-        })?;
-        Ok(Self {
-            args,
+        let run = Self {
+            interrupted: terminal.interruption()?,
+            cameras: (0, 1 + others.as_ref().map_or(0, |it| it.1.len())),
+            subject,
             pool,
-            writer,
             terminal,
-            interrupted,
             compiling,
-            exposure: loaded.scene.exposure(),
-            product,
-            identity,
-            timeline,
             load_seconds,
             pictures: 0,
             dropped: 0,
             spp: 0.0,
             tiles: 0,
-        })
+        };
+        Ok((run, others))
     }
 
     /// Whether a signal kept this tiled film from its goal.
     pub fn was_cut_short(&self, tiled: &TiledFilm) -> Result<bool> {
-        Ok(self.interrupted.load(Relaxed) && tiled.lacks(&self.args.samples()?) > 0)
+        Ok(self.interrupted.load(Relaxed) && tiled.lacks(&self.subject.args.samples()?) > 0)
     }
 
     /// Renders a frame, or with `None` the scene at rest. The bar shows it as one of several.
@@ -120,9 +107,9 @@ impl<'a> Run<'a> {
         bar: &Bar,
         (done, of): (usize, usize),
     ) -> Result<TiledFilm> {
-        let args = &self.args;
+        let args = &self.subject.args;
         let task = Task {
-            request: self.timeline.request(frame, args.settings()),
+            request: self.subject.timeline.request(frame, args.settings()),
             samples: args.samples()?,
             time: args.time,
             tile_rows: args.long.tile_rows,
@@ -131,7 +118,9 @@ impl<'a> Run<'a> {
                 every: args.long.checkpoint_every,
                 render: (self.fingerprint(frame))
                     .with("first-sample", args.long.first_sample)
-                    .with("layers", args.settings().aovs),
+                    .with("layers", args.settings().aovs)
+                    .with("passes", args.passes)
+                    .with("light-groups", args.settings().light_groups),
             }),
         };
         let label = frame
@@ -147,7 +136,11 @@ impl<'a> Run<'a> {
                 Some(rate) => format!("{label}{spp:.0} samples, {:.2} M/s", rate / 1e6),
                 None => format!("{label}preparing"),
             };
-            bar.show((done as f64 + fraction) / of as f64, message);
+            let of_camera = (done as f64 + fraction) / of as f64;
+            bar.show(
+                (self.cameras.0 as f64 + of_camera) / self.cameras.1 as f64,
+                message,
+            );
             !self.interrupted.load(Relaxed)
         })?;
         log::debug!("traced the picture");
@@ -159,40 +152,54 @@ impl<'a> Run<'a> {
     }
 
     /// The picture of a tiled film, and what its file is to say of it.
-    pub fn radiance(&self, frame: Option<u32>, tiled: TiledFilm) -> Radiance {
-        let args = &self.args;
+    pub fn radiance(&self, frame: Option<u32>, tiled: TiledFilm) -> Result<Radiance> {
+        let (args, timeline) = (&self.subject.args, &self.subject.timeline);
+        let request = timeline.request(frame, args.settings());
         let samples = tiled
             .samples()
             .filter(|_| args.shared.sampling.noise.is_none());
         let part = Part::new(
             self.fingerprint(frame),
             samples.cloned().unwrap_or_default(),
-            self.exposure,
+            &request.scene,
         );
         let within = args.region.map(|it| Within {
             origin: it.origin.map(|n| n as i32),
             whole: args.size(),
         });
-        Radiance {
-            picture: tiled.into_picture(),
+        let mut picture = tiled.into_picture();
+        finish_passes(&mut picture, &request, || {
+            frame.map(|it| timeline.around(it, &request.settings))
+        })?;
+        Ok(Radiance {
+            picture,
+            camera: CameraHeader::of(&request.shutter[0], &request.scene, args.size()),
             content: args.content(),
             within,
             part: Some(part),
             stamp: None,
-        }
+        })
     }
 
     pub fn save(&mut self, path: &Path, frame: Option<u32>, tiled: TiledFilm) -> Result<()> {
-        let stamp = frame.map(|it| self.identity.stamp(&self.args, &self.timeline, it));
+        let stamp = frame.map(|it| {
+            self.subject
+                .identity
+                .stamp(&self.subject.args, &self.subject.timeline, it)
+        });
         let radiance = Radiance {
             stamp: stamp.transpose()?,
-            ..self.radiance(frame, tiled)
+            ..self.radiance(frame, tiled)?
         };
-        self.writer.save(path, radiance, || Ok(self.pool.device()?))
+        self.subject
+            .writer
+            .save(path, radiance, || Ok(self.pool.device()?))
     }
 
     fn fingerprint(&self, frame: Option<u32>) -> Fingerprint {
-        self.identity.fingerprint(&self.timeline, frame)
+        self.subject
+            .identity
+            .fingerprint(&self.subject.timeline, frame)
     }
 
     fn rate(&self) -> f64 {
@@ -228,7 +235,7 @@ impl<'a> Run<'a> {
                 self.dropped
             );
         }
-        let Some(path) = &self.args.shared.stats else {
+        let Some(path) = &self.subject.args.shared.stats else {
             return Ok(());
         };
         let peak = |worker: &WorkerStatus| {
@@ -250,7 +257,7 @@ impl<'a> Run<'a> {
         let stats = json!({
             "device": self.device_names(),
             "devices": devices.collect::<Vec<_>>(),
-            "size": self.args.size(),
+            "size": self.subject.args.size(),
             "spp": self.spp.round() as u32,
             "mean_spp": self.spp,
             "tiles": self.tiles,

@@ -30,6 +30,11 @@ use std::path::{Path, PathBuf};
 /// The extensions of the files that are taken for environment maps rather than models.
 pub const ENVIRONMENT_EXTENSIONS: &[&str] = &["hdr", "exr"];
 
+pub const IMAGE_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "webp", "ktx2", "dds", "tga", "bmp", "gif", "tif", "tiff", "hdr", "pfm",
+    "exr",
+];
+
 pub fn is_environment(path: &Path) -> bool {
     ENVIRONMENT_EXTENSIONS.contains(&extension(path).as_str())
 }

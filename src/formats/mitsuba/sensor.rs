@@ -75,6 +75,7 @@ pub fn add(it: Plugin, world: &mut World) -> Result<()> {
         samples: Some(4),
         filter: Some(Filter::Gaussian),
         max_bounces: None,
+        ..RenderDefaults::default()
     };
     if let Some(sampler) = it.first("sampler")? {
         defaults.samples = Some(sampler.integer("sample_count", 1..=u32::MAX.into(), 4)? as u32);

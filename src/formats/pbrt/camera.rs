@@ -14,6 +14,7 @@ pub fn defaults(is_v3: bool) -> RenderDefaults {
         samples: Some(16),
         max_bounces: Some(5),
         filter: Some(filter),
+        ..RenderDefaults::default()
     }
 }
 

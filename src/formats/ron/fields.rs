@@ -5,7 +5,7 @@ use super::grid::{self, GridReference};
 use super::map::Map;
 use super::material::{Material, from_preset};
 use super::read::Assembly;
-use super::values::{Amount, Number, Radiance, Reflectance, Text};
+use super::values::{Amount, Number, Radiance, Reflectance, Size, Text};
 use crate::scene::parameter::{Field, Parameter, Range, Usage, Value};
 use crate::scene::{self, Grid, InlineMaterial, Texture};
 use serde::de::{self, MapAccess, Visitor};
@@ -265,6 +265,9 @@ fn next_value<'de, A: MapAccess<'de>>(
         Value::Rgb(_) if range == Range::Unit => map
             .next_value::<Option<Reflectance>>()?
             .map(|it| Value::Rgb(it.0)),
+        Value::Rgb(_) if range == Range::Any => {
+            map.next_value::<Option<Size>>()?.map(|it| Value::Rgb(it.0))
+        }
         Value::Rgb(_) => map
             .next_value::<Option<Radiance>>()?
             .map(|it| Value::Rgb(it.0)),

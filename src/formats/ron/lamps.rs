@@ -18,6 +18,7 @@ const PEAK_EFFICACY: f32 = 683.0;
 #[derive(Default)]
 struct Output {
     name: Option<String>,
+    group: Option<String>,
     color: Option<Radiance>,
     temperature: Option<Kelvin>,
     intensity: Option<Amount>,
@@ -29,7 +30,7 @@ struct Output {
 macro_rules! lamps {
     ($($name:ident [$($needed:tt)*] { $($field:ident: $type:ty),* })*) => {
         records! {$($name [$($needed)*] {
-            name: String, $($field: $type,)* color: Radiance, temperature: Kelvin, intensity: Amount, lumens: Amount, watts: Amount, efficacy: Amount,
+            name: String, group: String, $($field: $type,)* color: Radiance, temperature: Kelvin, intensity: Amount, lumens: Amount, watts: Amount, efficacy: Amount,
         })*}
 
         #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -40,15 +41,15 @@ macro_rules! lamps {
         impl Lamp {
             fn output(&self) -> Output {
                 match self {$(
-                    Self::$name(Valid($name { name, color, temperature, intensity, lumens, watts, efficacy, .. })) => Output {
-                        name: name.clone(), color: *color, temperature: *temperature, intensity: *intensity, lumens: *lumens, watts: *watts, efficacy: *efficacy,
+                    Self::$name(Valid($name { name, group, color, temperature, intensity, lumens, watts, efficacy, .. })) => Output {
+                        name: name.clone(), group: group.clone(), color: *color, temperature: *temperature, intensity: *intensity, lumens: *lumens, watts: *watts, efficacy: *efficacy,
                     },
                 )*}
             }
 
             fn with_output(mut self, output: Output) -> Self {
                 match &mut self {$(
-                    Self::$name(Valid(it)) => (it.name, it.color, it.intensity) = (output.name, output.color, output.intensity),
+                    Self::$name(Valid(it)) => (it.name, it.group, it.color, it.intensity) = (output.name, output.group, output.color, output.intensity),
                 )*}
                 self
             }
@@ -219,6 +220,7 @@ impl Lamp {
         };
         Ok(Light {
             name: output.name.unwrap_or("lamp".into()),
+            group: output.group,
             intensity: color * intensity,
             ..light
         })
@@ -298,6 +300,7 @@ impl Lamp {
         };
         let is_white = light.intensity == Vec3::splat(light.intensity.x);
         Ok(lamp.with_output(Output {
+            group: light.group.clone(),
             name: Some(light.name.clone()),
             color: (!is_white).then(|| light.intensity.into()),
             intensity: is_white.then(|| light.intensity.x.into()),

@@ -1,6 +1,7 @@
 //! A scene file's textures: `"wood.png"`, or `(file: "wood.png", scale: (4, 4), ...)`.
 
 use super::SourceText;
+use super::pattern::Pattern;
 use super::schema::records;
 use super::values::{Number, Reflectance, Rules, Text, UvSet, Valid};
 use crate::formats::common::bump;
@@ -18,6 +19,8 @@ records! {
     Settings [] {
         file: Text,
         checker: [Reflectance; 2],
+        pattern: Pattern,
+        colors: [Reflectance; 2],
         bump: Number,
         strength: Number,
         scale: [Number; 2],
@@ -53,12 +56,22 @@ const WRAPS: [(Wrap, scene::Wrap); 3] = [
 ];
 
 /// Where an image's texels come from.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct ImageSource {
     pub file: Option<PathBuf>,
     pub checker: Option<[Reflectance; 2]>,
+    pattern: Option<(Pattern, Option<[Reflectance; 2]>)>,
     /// The height of a bump map, and its channel.
     pub bump: Option<(Number, Channel)>,
+}
+
+impl ImageSource {
+    pub fn of(file: &std::path::Path) -> Self {
+        Self {
+            file: Some(file.to_owned()),
+            ..Self::default()
+        }
+    }
 }
 
 /// An empty file name stands for no texture.
@@ -96,26 +109,15 @@ impl Map {
         let picture = ImageSource {
             file: map.file.as_ref().map(|file| source.resolve(file)),
             checker: map.checker,
+            pattern: map.pattern.map(|it| (it, map.colors)),
             bump: map
                 .bump
                 .map(|height| (height, map.channel.unwrap_or(Channel::R))),
         };
-        let known = assembly
+        let image = assembly
             .origin
-            .images
-            .iter()
-            .find(|(known, _)| *known == picture);
-        let image = match known {
-            Some((_, image)) => image.clone(),
-            None => {
-                let image = self.image(&picture, source, assembly)?;
-                assembly
-                    .origin
-                    .images
-                    .push((picture.clone(), image.clone()));
-                image
-            }
-        };
+            .cache
+            .image(&picture, || self.image(&picture, source, assembly))?;
         let plain = plain(usage, &picture, image);
         let pair =
             |pair: Option<[Number; 2]>, usual| pair.map_or(usual, |[u, v]| Vec2::new(u.0, v.0));
@@ -148,6 +150,9 @@ impl Map {
                 .context
                 .image(&source.resolve(file))
                 .map_err(|e| source.at(file, e))?,
+            None if let Some((pattern, colors)) = picture.pattern => {
+                Arc::new(pattern.bake(colors.map(|it| it.map(Into::into))))
+            }
             None => {
                 let [a, b] = picture
                     .checker
@@ -177,7 +182,7 @@ impl Map {
         Self::named("".into())
     }
 
-    fn named(file: Text) -> Self {
+    pub fn named(file: Text) -> Self {
         Self(Box::new(Settings {
             file: Some(file),
             ..Settings::default()
@@ -208,6 +213,8 @@ impl Map {
         Self(Box::new(Settings {
             file,
             checker: picture.checker,
+            pattern: picture.pattern.map(|it| it.0),
+            colors: picture.pattern.and_then(|it| it.1),
             bump: picture.bump.map(|(height, _)| height),
             strength: None,
             scale: unless(Vec2::ONE, scale).map(pair),
@@ -227,8 +234,16 @@ impl Map {
 
 impl Rules for Settings {
     fn broken(&self) -> Option<String> {
-        (self.file.is_some() == self.checker.is_some())
-            .then(|| "expected a map to have either `file` or `checker`".into())
+        let sources = [
+            self.file.is_some(),
+            self.checker.is_some(),
+            self.pattern.is_some(),
+        ];
+        if self.colors.is_some() && self.pattern.is_none() {
+            return Some("expected `colors` only beside `pattern`".into());
+        }
+        (sources.iter().filter(|it| **it).count() != 1)
+            .then(|| "expected a map to have either `file` or `checker` or `pattern`".into())
     }
 }
 

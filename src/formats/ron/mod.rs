@@ -1,13 +1,16 @@
 //! claro's own scene format, which is RON.
 
-mod fields;
+pub mod fields;
 mod grid;
 mod lamps;
 pub mod map;
 pub mod material;
 mod motion;
+pub mod overrides;
+mod pattern;
 pub mod read;
 pub mod schema;
+mod shot;
 pub mod write;
 
 mod transform;

@@ -8,8 +8,8 @@ pub use super::values::Named;
 use super::values::*;
 use crate::formats::Up;
 use crate::formats::common::model::Choices;
-use crate::scene::{CameraSettings, Filter, Projection, RenderDefaults};
-use glam::{DAffine3, DVec3, Vec3};
+use crate::scene::{CameraSettings, Filter, Projection, RenderDefaults, ToneMap};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -50,7 +50,8 @@ macro_rules! viewing {
         records! { $name [$($needed)*] {
             eye: Position, target: Position, up: Direction, fov: Fov, height: Length, fisheye: Fisheye, panorama: bool,
             aperture: Amount, blades: Blades, blade_rotation: Number, focus: Length,
-            near_clip: Amount, far_clip: Length, mirrored: bool, $($field: $type,)*
+            near_clip: Amount, far_clip: Length, mirrored: bool,
+            focal_length: Length, sensor: Length, f_stop: Length, shift: [Number; 2], $($field: $type,)*
         } }
 
         impl $name {
@@ -63,8 +64,22 @@ macro_rules! viewing {
                 ].into_iter().flatten()
             }
 
-            /// For a scene with this offset.
-            pub fn settings(&self, offset: DVec3) -> CameraSettings {
+            /// What was expected, if it says one thing in two ways.
+            fn clash(&self) -> Option<&'static str> {
+                Some(if self.fov.is_some() && self.height.is_some() {
+                    "expected `fov` for a perspective camera or `height` for an orthographic one, but found both"
+                } else if self.projections().count() + self.focal_length.iter().count() > 1 {
+                    "expected one of `fov`, `focal_length`, `height`, `fisheye` and `panorama`, but found more"
+                } else if self.f_stop.is_some() && self.aperture.is_some() {
+                    "expected `aperture` or `f_stop`, but found both"
+                } else {
+                    return None;
+                })
+            }
+
+            /// For a scene of this offset and unit.
+            pub fn settings(&self, scene: &crate::scene::Scene) -> CameraSettings {
+                let offset = scene.offset();
                 CameraSettings {
                     eye: self.eye.map(|it| it.less(offset)),
                     target: self.target.map(|it| it.less(offset)),
@@ -77,6 +92,10 @@ macro_rules! viewing {
                     near_clip: self.near_clip.map(f32::from),
                     far_clip: self.far_clip.map(f32::from),
                     mirrored: self.mirrored,
+                    shift: self.shift.map(|it| it.map(f32::from).into()),
+                    sensor: self.sensor.map(f32::from),
+                    focal_length: self.focal_length.map(f32::from),
+                    f_stop: self.f_stop.map(|it| (it.0, scene.unit.unwrap_or(1.0))),
                 }
             }
 
@@ -100,6 +119,8 @@ macro_rules! viewing {
                     near_clip: (camera.near_clip > 0.0).then_some(Amount(camera.near_clip)),
                     far_clip: camera.far_clip.is_finite().then_some(Length(camera.far_clip)),
                     mirrored: camera.mirrored.then_some(true),
+                    shift: (camera.shift != Vec2::ZERO).then(|| camera.shift.to_array().map(Number)),
+                    sensor: (camera.sensor != crate::scene::Camera::default().sensor).then_some(Length(camera.sensor)),
                     ..lens
                 }
             }
@@ -110,18 +131,43 @@ macro_rules! viewing {
 records! {
     Scene [version: Version] {
         camera: Valid<Camera>,
+        views: Named<Valid<View>>,
+        unit: Length,
         environment: Environment,
+        background: Background,
         exposure: Stops,
         auto_exposure: bool,
         size: [Pixels; 2],
         samples: Samples,
         max_bounces: Bounces,
         filter: Filter,
+        clamp: Length,
+        noise: Noise,
+        cull: bool,
+        caustics: bool,
+        transparent: bool,
+        look: Look,
         materials: Named<Material>,
         fog: Text,
         lamps: Vec<Lamp>,
         objects: Vec<Object>,
     }
+
+    Look [] {
+        compensation: Stops,
+        tone_map: ToneMap,
+        denoise: bool,
+        bloom: Share,
+        white_balance: Kelvin,
+        dither: bool,
+        false_color: bool,
+        outlines: bool,
+        mix: Named<Radiance>,
+    }
+
+    Gradient [top: Radiance, bottom: Radiance] {}
+    Picture [file: Text] { strength: Amount }
+    Blurred [] { angle: Acute }
 
     Studio [] { strength: Radiance, rotation: Number }
     Sky [] { elevation: Acute, azimuth: Number, turbidity: Turbidity, strength: Radiance, rotation: Number }
@@ -129,6 +175,7 @@ records! {
 
     Sphere [] { radius: Length }
     Cuboid [] { size: Size }
+    Backdrop [] { width: Length, height: Length, depth: Length, radius: Length }
     Quad [] { corner: Position, u: Direction, v: Direction }
     Lathe [profile: Vec<(Amount, Number)>] { segments: Segments, smooth: Rounds }
     Mesh [positions: Vec<Position>, triangles: Vec<[u32; 3]>] { normals: Vec<Direction>, uvs: Vec<[Number; 2]>, end_positions: Vec<Position> }
@@ -147,14 +194,23 @@ records! {
 }
 
 placed! {
-    Object [shape: Shape] { name: String, material: Text, repeat: Repeat, motion: Valid<Movement> }
+    Object [shape: Shape] { name: String, material: Text, repeat: Repeat, motion: Valid<Movement>, smooth_angle: Cone, hidden: bool, locked: bool }
     Repeat [count: u32] {}
-    Part [] { material: Text, hidden: bool }
+    Part [] { name: String, material: Text, hidden: bool, locked: bool }
 }
 
 viewing! {
     Camera [] { name: Text, keys: Vec<Key> }
     Key [time: Amount] {}
+    View [] {}
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Background {
+    Color(Radiance),
+    Gradient(Gradient),
+    Picture(Picture),
+    Blurred(Blurred),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -171,6 +227,7 @@ pub enum Shape {
     Sphere(Sphere),
     Box(Cuboid),
     Quad(Valid<Quad>),
+    Backdrop(Backdrop),
     Lathe(Valid<Lathe>),
     Mesh(Valid<Mesh>),
     Curves(Valid<Curves>),
@@ -191,6 +248,7 @@ impl Shape {
             Self::Sphere(_) => "sphere",
             Self::Box(_) => "box",
             Self::Quad(_) => "quad",
+            Self::Backdrop(_) => "backdrop",
             Self::Lathe(_) => "lathe",
             Self::Curves(_) => "curves",
             _ => "mesh",
@@ -205,6 +263,11 @@ impl Scene {
             samples: self.samples.map(u32::from),
             max_bounces: self.max_bounces.map(u32::from),
             filter: self.filter,
+            clamp: self.clamp.map(f32::from),
+            noise: self.noise.map(f32::from),
+            cull: self.cull == Some(true),
+            caustics: self.caustics == Some(true),
+            transparent: self.transparent == Some(true),
         }
     }
 }
@@ -256,15 +319,8 @@ pub fn models(objects: &[Object]) -> Vec<&Model> {
 impl Rules for Camera {
     fn broken(&self) -> Option<String> {
         let keys = self.keys.as_deref().unwrap_or_default();
-        let both = |fov: Option<Fov>, height: Option<Length>| fov.is_some() && height.is_some();
-        let cause = if both(self.fov, self.height)
-            || keys.iter().any(|key| both(key.fov, key.height))
-        {
-            "expected `fov` for a perspective camera or `height` for an orthographic one, but found both"
-        } else if self.projections().count() > 1
-            || keys.iter().any(|key| key.projections().count() > 1)
-        {
-            "expected one of `fov`, `height`, `fisheye` and `panorama`, but found more"
+        let cause = if let Some(clash) = self.clash().or(keys.iter().find_map(Key::clash)) {
+            clash
         } else if self.eye.is_some() && self.eye == self.target {
             "expected the camera's eye and target to be different points"
         } else if !keys.is_sorted_by(|a, b| a.time.0 < b.time.0) {
@@ -273,5 +329,17 @@ impl Rules for Camera {
             return None;
         };
         Some(cause.into())
+    }
+}
+
+impl Rules for View {
+    fn broken(&self) -> Option<String> {
+        let is_placed = self
+            .eye
+            .zip(self.target)
+            .is_some_and(|(eye, target)| eye != target);
+        let unplaced = (!is_placed)
+            .then_some("expected a view to have an `eye`, and another point as its `target`");
+        self.clash().or(unplaced).map(Into::into)
     }
 }

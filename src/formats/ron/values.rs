@@ -55,6 +55,8 @@ checked! { f32, f32:
     Fisheye, "degrees above 0, up to 360", |x| x > 0.0 && x <= 360.0;
     Kelvin, "1,000 to 15,000 kelvin", |x| (1000.0..=15000.0).contains(&x);
     Stops, "stops from -64 to 64", |x| x.abs() <= 64.0;
+    Share, "a number from 0 to 1", |x| (0.0..=1.0).contains(&x);
+    Noise, "a relative error from 0.00001 to 1", |x| (0.00001..=1.0).contains(&x);
     Turbidity, "a turbidity from 1 to 10", |x| (1.0..=10.0).contains(&x);
 }
 

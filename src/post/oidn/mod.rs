@@ -37,7 +37,9 @@ impl Oidn {
 
     /// Denoises the colour, guided by albedo and normal where the picture has them.
     pub fn denoise(&self, picture: &mut Picture) -> Result<()> {
-        let Picture { size, pixels, aovs } = picture;
+        let Picture {
+            size, pixels, aovs, ..
+        } = picture;
         let aovs = aovs.as_deref_mut().unwrap_or_default();
         let catchers = catchers(pixels, aovs);
         self.filter(*size, pixels, aovs)?;

@@ -45,6 +45,7 @@ fn picture(size: [u32; 2]) -> Picture {
         size,
         pixels,
         aovs: Some(aovs),
+        ..Picture::default()
     }
 }
 
@@ -116,7 +117,7 @@ fn the_meter_averages_the_roots_of_what_is_not_black() {
         let picture = Picture {
             size,
             pixels: (0..width * height).map(grey).collect(),
-            aovs: None,
+            ..Picture::default()
         };
         let gain = super::auto_exposure(&DEVICE, &picture).unwrap().exp2();
         assert!((gain - 0.2 / 0.25).abs() < 1e-4, "{gain}");
@@ -131,7 +132,7 @@ fn bloom() {
 #[test]
 fn outlines() {
     check(|look| look.outlines = true);
-    check(|look| look.selected = Some(1));
+    check(|look| look.selected = [1, 40].into_iter().collect());
 }
 
 #[test]

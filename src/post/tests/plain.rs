@@ -199,12 +199,7 @@ pub fn apply_look(picture: &Picture, look: &Look) -> Vec<Vec4> {
             let paper = if color.w < 0.999 { lightness } else { 1.0 };
             color = Vec3::splat(paper * (1.0 - 2.0 * edge).max(0.0)).extend(color.w);
         }
-        let rim = sobel(p, |q| {
-            f32::from(
-                look.selected
-                    .is_some_and(|it| it + 1 == aovs.at(q).id as usize),
-            )
-        });
+        let rim = sobel(p, |q| f32::from(look.selected.has_id(aovs.at(q).id)));
         let bits = hash((p.x + (p.y << 16)) as u32);
         let noise = (f32::from(bits as u16) - (bits >> 16) as f32) / 65536.0 / 255.0;
         color.lerp(Vec4::new(1.0, 0.6, 0.1, 1.0), (0.5 * rim).min(1.0))

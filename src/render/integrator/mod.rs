@@ -4,6 +4,7 @@ mod ahead;
 mod params;
 
 use super::adaptive::{self, ActiveBlocks};
+use super::compositing::CompositingLayout;
 use super::device_film::DeviceFilm;
 use super::guide::Learner;
 use super::launch::LaunchArguments;
@@ -14,7 +15,7 @@ use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
 use super::{Error, Film, Result, Settings};
 use crate::device::{Buffer, Device, Image, PixelFormat, Value};
-use crate::scene::{Camera, Features, Scene};
+use crate::scene::{Camera, Features, LightGroups, Scene};
 use std::time::Duration;
 
 pub struct Integrator {
@@ -71,7 +72,12 @@ impl Integrator {
             device: device.clone(),
             shutter,
             filter: device.upload(&settings.filter.offsets())?,
-            film: DeviceFilm::new(device, size, prepared.compiled.variant.has_aovs())?,
+            film: DeviceFilm::new(
+                device,
+                size,
+                prepared.compiled.variant.has_aovs(),
+                CompositingLayout::of(&settings, &prepared.light_groups),
+            )?,
             blocks: ActiveBlocks::all(device, size)?,
             cursor: WorkCursor::default(),
             traced: 0.0,
@@ -96,7 +102,11 @@ impl Integrator {
 
     /// The device memory that each pixel of a large region takes. A shadow catcher counts as AOVs.
     pub fn bytes_per_pixel(settings: &Settings) -> u64 {
-        (size_of::<Sum>() + usize::from(settings.wants_aovs()) * size_of::<Aovs>()) as u64
+        let vectors = usize::from(settings.light_groups) * LightGroups::MOST
+            + usize::from(settings.passes) * PASS_VECTORS as usize;
+        (size_of::<Sum>()
+            + usize::from(settings.wants_aovs()) * size_of::<Aovs>()
+            + vectors * size_of::<glam::Vec4>()) as u64
     }
 
     /// The camera as the shutter opens and as it closes. Each variation has noise of its own.
@@ -158,11 +168,12 @@ impl Integrator {
             self.settings.area().size,
             self.prepared.compiled.variant.has_aovs(),
         );
-        if (self.film.size, self.film.has_aovs()) != (size, aovs) {
+        let layout = CompositingLayout::of(&self.settings, &self.prepared.light_groups);
+        if (self.film.size, self.film.has_aovs(), &self.film.layout) != (size, aovs, &layout) {
             // The old one goes first, so that both need not fit.
-            self.film = DeviceFilm::new(&self.device, [0; 2], false)?;
+            self.film = DeviceFilm::new(&self.device, [0; 2], false, Default::default())?;
             self.blocks = ActiveBlocks::all(&self.device, size)?;
-            self.film = DeviceFilm::new(&self.device, size, aovs)?;
+            self.film = DeviceFilm::new(&self.device, size, aovs, layout)?;
         }
         Ok(())
     }
@@ -371,6 +382,7 @@ impl Integrator {
         ];
         if film.size != self.film.size
             || lengths != [pixels; 3]
+            || film.compositing.layout != self.film.layout
             || (self.film.has_aovs() && film.aovs.is_none())
         {
             return Err(Error::Settings(

@@ -57,6 +57,7 @@ impl Integrator {
                 (self.blocks.are_chosen(), LAUNCH_ACTIVE_BLOCKS),
                 (output.is_some(), LAUNCH_WRITES_SCREEN),
                 (has_caustics, LAUNCH_GATHERS_PHOTONS),
+                (self.film.layout.stride() > 0, LAUNCH_COMPOSITES),
                 (self.resamples, LAUNCH_RESAMPLES),
             ]),
             max_bounces: settings.max_bounces.min(MOST_COUNTED_BOUNCES),
@@ -65,6 +66,10 @@ impl Integrator {
             far_clip: self.shutter[0].far_clip,
             blades: open.blades as f32,
             blade_rotation: (0.25 + open.blade_rotation / 360.0).rem_euclid(1.0),
+            shift: (2.0 * camera::shift(open, settings.size[0] as f32 / settings.size[1] as f32))
+                .into(),
+            light_groups: self.film.layout.groups.len() as u32,
+            compositing_stride: self.film.layout.stride() as u32,
             gain: output.map_or(0.0, |it| it.gain),
             tone_map: output.map_or(0, |it| it.tone_map),
             camera_media: [self.camera_media as u32, (self.camera_media >> 32) as u32],

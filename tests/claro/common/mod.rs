@@ -11,7 +11,10 @@ use std::time::{Duration, Instant};
 
 /// The program under test.
 pub fn claro() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_claro"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_claro"));
+    // The user's own layout is neither read nor written.
+    command.env("CLARO_CONFIG_DIR", env!("CARGO_TARGET_TMPDIR"));
+    command
 }
 
 /// A path within the repository.

@@ -615,7 +615,7 @@ fn a_reload_keeps_the_allocations_that_did_not_change() {
         gltf.with(|json| json["materials"][0]["doubleSided"] = true.into())
             .glb(),
     );
-    let after = claro::load::reload(&before, &unlit()).unwrap();
+    let after = claro::load::reload(&before, before.path(), &unlit()).unwrap();
     let image = |loaded| {
         material(loaded, 0)
             .base_color

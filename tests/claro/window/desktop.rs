@@ -42,6 +42,10 @@ impl Desktop {
         self.folder.path().join(name)
     }
 
+    pub fn widget_list(&self) -> PathBuf {
+        self.screen.path().join("widgets.json")
+    }
+
     /// Points a command at this display.
     pub fn on(&self, mut command: Command) -> Command {
         command
@@ -49,6 +53,8 @@ impl Desktop {
             .env_remove("WAYLAND_DISPLAY");
         command
             .env("WINIT_X11_SCALE_FACTOR", "1")
+            .env("CLARO_CONFIG_DIR", self.screen.path())
+            .env("CLARO_WIDGETS", self.widget_list())
             .current_dir(&self.folder);
         command
     }
@@ -62,6 +68,7 @@ impl Desktop {
 
     /// Starts a window, and gives it the keyboard as a window manager would.
     pub fn open(&self, command: &mut Command) -> Window<'_> {
+        _ = fs::remove_file(self.widget_list());
         let log = self.screen.path().join("stderr");
         let process = Running::start(command.stderr(File::create(&log).unwrap()));
         let mut window = Window {
@@ -101,7 +108,7 @@ impl Drop for Desktop {
 
 /// It lies at the screen's top left.
 pub struct Window<'a> {
-    desktop: &'a Desktop,
+    pub desktop: &'a Desktop,
     pub process: RefCell<Running>,
     log: PathBuf,
     pub id: String,
@@ -121,6 +128,15 @@ impl Window<'_> {
     pub fn drag(&self, button: u8, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
         self.act(&format!(
             "mousemove {x} {y} mousedown {button} mousemove {to_x} {to_y} mouseup {button}"
+        ));
+    }
+
+    /// Drags a swatch or a tab, which takes a few frames.
+    pub fn carry(&self, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
+        self.act(&format!(
+            "mousemove {x} {y} mousedown 1 mousemove {} {} mousemove {to_x} {to_y} mouseup 1",
+            x + 9,
+            y + 9
         ));
     }
 

@@ -4,4 +4,6 @@ mod controls;
 mod desktop;
 pub mod double;
 mod sharing;
+mod shots;
 mod studio;
+mod widgets;

@@ -10,11 +10,6 @@ use std::process::Command;
 const MIDDLE: [u32; 2] = [240, 180];
 const CARD: [u32; 2] = [270, 230];
 const SKY: [u32; 2] = [240, 40];
-const SWATCH: [u32; 2] = [55, 101];
-const DARKER: [u32; 2] = [413, 106];
-const FLOOR: [u32; 2] = [50, 134];
-const BROWSE: [u32; 2] = [178, 192];
-const BLUE_IN_PICKER: [u32; 2] = [140, 278];
 
 const SCENE: &str = r#"Scene(
     version: 1,
@@ -52,38 +47,38 @@ fn claro(desktop: &Desktop, scene: &str) -> Command {
 }
 
 impl Window<'_> {
+    /// Where a place of the whole window's picture is, now that the panels may have made that smaller.
+    fn place(&self, [x, y]: [u32; 2]) -> [u32; 2] {
+        self.picture().at([x as f32 / 480.0, y as f32 / 360.0])
+    }
+
+    fn show_panels(&self) {
+        self.until("the first picture", |w| w.spp() == 1);
+        self.act("key Tab");
+        self.control("Library");
+    }
+
     /// Shows the panels, and clicks the card.
     fn select(&self) {
         self.until_hue(CARD, Hue::Red);
-        self.act("key Tab");
-        self.until("the panels show", |w| w.level([470, 6]) < 90);
-        self.click(CARD);
-        self.until_hue(SWATCH, Hue::Red);
+        self.show_panels();
+        self.click(self.place(CARD));
+        let [left, right] = [[145, CARD[1]], [170, CARD[1]]].map(|it| self.place(it));
         self.until("the card has an orange outline", |w| {
             let screen = w.look();
-            (145..170).any(|x| matches!(screen[(x, CARD[1])].0, [240..=255, 120..190, 0..70]))
+            (left[0]..right[0])
+                .any(|x| matches!(screen[(x, left[1])].0, [240..=255, 120..190, 0..70]))
         });
     }
 
-    fn level(&self, [x, y]: [u32; 2]) -> u8 {
-        self.look()[(x, y)][1]
+    fn level(&self, at: [u32; 2]) -> u8 {
+        self.look()[self.place(at).into()][1]
     }
 
-    /// Presses keys that bring up a question, and waits until the rest of the window is dimmed.
-    fn ask(&self, keys: &str) {
-        let before = self.level(SKY);
-        self.act(&format!("key {keys}"));
-        self.until("it asks", |w| w.level(SKY) < before - before / 4);
-    }
-
-    fn answer(&self, path: &str) {
-        self.act("key ctrl+a");
-        self.act(&format!("type {path}"));
-        self.act("key Return");
-    }
-
-    fn is_edited(&self) -> bool {
-        self.title().trim_end().ends_with('*')
+    /// A click on a slider counts, however short it is.
+    fn darken(&self) {
+        self.press("Look");
+        self.click(self.beside("Exposure").at([0.42, 0.5]));
     }
 
     /// Whether there is a crimson banner at the foot of the window.
@@ -108,23 +103,25 @@ fn open_select_recolour_undo_redo_save_reopen_edit_outside_and_break() {
     window.answer("scene.ron");
     window.select();
 
-    window.click(SWATCH);
-    window.until_hue(BLUE_IN_PICKER, Hue::Blue);
-    window.click(BLUE_IN_PICKER);
-    window.until_hue(CARD, Hue::Blue);
+    window.press("Material");
+    let (swatch, card) = (window.beside("Colour").middle(), window.place(CARD));
+    window.until_hue(swatch, Hue::Red);
+    window.click(swatch);
+    let blue = window.control("Hue").at([0.66, 0.5]);
+    window.click(blue);
+    window.until_hue(card, Hue::Blue);
     window.until("the title marks the edit", Window::is_edited);
     // This Esc only closes the picker.
     window.act("key Escape");
-    window.until_hue(BLUE_IN_PICKER, Hue::Grey);
+    window.until_hue(blue, Hue::Grey);
     window.act("key ctrl+z");
-    window.until_hue(CARD, Hue::Red);
+    window.until_hue(card, Hue::Red);
     window.until("nothing is left to save", |w| !w.is_edited());
     window.act("key ctrl+y");
-    window.until_hue(CARD, Hue::Blue);
+    window.until_hue(card, Hue::Blue);
 
-    // A click on a slider counts, however short it is. This one is the exposure's.
     let before = window.level(SKY);
-    window.click(DARKER);
+    window.darken();
     window.until("the sky darkens", |w| w.level(SKY) < before - 20);
 
     window.ask("ctrl+s");
@@ -172,18 +169,20 @@ fn a_move_with_the_gizmo_is_never_lost() {
         let mut command = behind(claro(&desktop, "scene.ron"), "");
         let window = desktop.open(command.env("DOUBLE_LOST", &lost));
         window.select();
-        window.drag(1, MIDDLE, [MIDDLE[0], MIDDLE[1] - 60]);
-        window.until_hue(CARD, Hue::Grey);
-        window.until_hue([CARD[0], 60], Hue::Red);
+        let [card, moved, middle] = [CARD, [CARD[0], 60], MIDDLE].map(|it| window.place(it));
+        let [_, top, _, bottom] = window.picture().edges;
+        assert_eq!(bottom - top, 168);
+        window.drag(1, middle, [middle[0], middle[1] - 28]);
+        window.until_hue(card, Hue::Grey);
+        window.until_hue(moved, Hue::Red);
         if status == 0 {
             window.act("key Delete");
-            window.until_hue([CARD[0], 60], Hue::Grey);
+            window.until_hue(moved, Hue::Grey);
             window.ask("Escape");
-            let dimmed = window.level(SKY);
             window.act("key Escape");
-            window.until("the question goes", |w| w.level(SKY) > dimmed + 20);
+            window.until("the question goes", |w| !w.has("Cancel (Esc)"));
             window.act("key ctrl+z");
-            window.until_hue([CARD[0], 60], Hue::Red);
+            window.until_hue(moved, Hue::Red);
             window.process.borrow().signal("TERM");
         } else {
             fs::write(&lost, "").unwrap();
@@ -193,7 +192,7 @@ fn a_move_with_the_gizmo_is_never_lost() {
         assert_contains(&window.ends_with(status), &[&rescued]);
         let loaded = claro::load::load(Some(&desktop.path(&rescued)), &Default::default());
         let place = loaded.unwrap().scene.instances()[0].transform.translation;
-        // Sixty pixels of 360, where the view is 12 tan(20°) high.
+        // A sixth of the view, which is 12 tan(20°) high.
         assert!(place.abs_diff_eq(0.728 * glam::Vec3A::Y, 0.01), "{place}");
     }
 }
@@ -201,17 +200,17 @@ fn a_move_with_the_gizmo_is_never_lost() {
 #[test]
 fn a_change_of_the_look_or_of_the_floor_is_not_dropped_unasked() {
     let desktop = desktop();
-    for (scene, control) in [("scene.ron", DARKER), ("card.obj", FLOOR)] {
+    for scene in ["scene.ron", "card.obj"] {
         let window = desktop.open(&mut claro(&desktop, scene));
-        window.until("the first picture", |w| w.spp() == 1);
-        window.act("key Tab");
-        window.until("the panels show", |w| w.level([470, 6]) < 90);
-        window.click(control);
+        window.show_panels();
+        if scene == "scene.ron" {
+            window.darken();
+        } else {
+            window.press("Add");
+            window.press("Floor for shadows only");
+        }
         window.until("the title marks the change", Window::is_edited);
-        window.until_hue(MIDDLE, Hue::Red);
-        window.act("key Escape");
-        // The question covers the card.
-        window.until_hue(MIDDLE, Hue::Grey);
+        window.ask("Escape");
         window.act("key d");
         window.ends_with(0);
     }
@@ -229,7 +228,7 @@ fn browse_says_so_where_there_is_no_file_dialog() {
     window.until_hue(CARD, Hue::Red);
     window.ask("ctrl+o");
     window.until("it says so", |w| {
-        w.click(BROWSE);
+        w.press("Browse");
         w.log().contains("no file dialog")
     });
 }
@@ -239,12 +238,14 @@ fn a_click_waits_for_the_picture_that_it_is_about() {
     let desktop = desktop();
     let window = desktop.open(&mut claro(&desktop, "scene.ron"));
     window.until_hue(CARD, Hue::Red);
-    // The panels restart the picture, and the click comes before the next frame.
+    window.show_panels();
+    // Without the frame guide the picture has another size, and the click comes before the next frame.
+    let card = window.place(CARD);
     window.process.borrow().signal("STOP");
-    window.act("key Tab");
-    window.click(CARD);
+    window.act("key b");
+    window.click(card);
     window.process.borrow().signal("CONT");
-    window.until_hue(SWATCH, Hue::Red);
+    window.control("Duplicate");
 }
 
 #[test]
@@ -266,7 +267,7 @@ fn a_click_focuses_though_the_panels_were_never_shown() {
 }
 
 #[test]
-fn dropped_files_light_or_replace_the_scene_and_a_bad_one_shows_its_error() {
+fn dropped_files_light_join_or_replace_the_scene_and_a_bad_one_shows_its_error() {
     let desktop = desktop();
     let dropper = compile("drop", &["../claro/window/drop.c"], &["-lX11"]);
     let window = desktop.open(&mut claro(&desktop, "scene.ron"));
@@ -280,18 +281,23 @@ fn dropped_files_light_or_replace_the_scene_and_a_bad_one_shows_its_error() {
     window.until("the error shows", Window::shows_error);
     assert_eq!(hue(&window.look(), CARD), Hue::Red);
 
-    let map = image::Rgb32FImage::from_pixel(8, 4, [0.02, 0.5, 0.02].into());
+    let map = image::Rgb32FImage::from_pixel(8, 4, [0.15, 0.5, 0.15].into());
     map.save(desktop.path("green sky.hdr")).unwrap();
     drop("green sky.hdr");
     window.until_hue(SKY, Hue::Green);
 
-    // The new sky is an unsaved edit.
     save(&desktop, "blue.mtl", &paint("0.02 0.02 0.8"));
     save(&desktop, "blue.obj", &MODEL.replace("card", "blue"));
-    let bright = window.level(SKY);
     drop("blue.obj");
-    window.until("it asks", |w| w.level(SKY) < bright - bright / 4);
+    window.until_hue([340, MIDDLE[1]], Hue::Blue);
+    window.until_hue([140, MIDDLE[1]], Hue::Red);
+
+    // Both are unsaved edits.
+    save(&desktop, "blue.ron", &SCENE.replace("card", "blue"));
+    drop("blue.ron");
+    window.control("Cancel (Esc)");
     window.act("key d");
+    window.until_hue(SKY, Hue::Grey);
     window.until_hue(MIDDLE, Hue::Blue);
     assert!(!window.shows_error());
 }
@@ -329,13 +335,15 @@ fn a_black_picture_gets_a_hint_until_something_can_be_seen() {
     let desktop = desktop();
     let window = desktop.open(&mut claro(&desktop, "scene.ron --exposure -20"));
     let has_hint = |w: &Window| {
-        let screen = w.look();
-        (150..330).any(|x| matches!(screen[(x, 353)].0, [10..60, 10..60, 10..60]))
+        w.widgets().iter().any(|it| {
+            it.name
+                .as_ref()
+                .is_some_and(|it| it.starts_with("It is dark"))
+        })
     };
-    window.until("the first picture", |w| w.spp() == 1);
-    window.act("key Tab");
+    window.show_panels();
     window.until("the hint shows", has_hint);
     window.act("key l");
-    window.until_hue(CARD, Hue::Red);
+    window.until_hue(window.place(CARD), Hue::Red);
     window.until("the hint goes", |w| !has_hint(w));
 }

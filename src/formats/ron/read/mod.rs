@@ -1,11 +1,13 @@
 //! Places a scene file's objects, and the parts of models, and remembers where each came from.
 
+mod cache;
 mod environment;
 mod models;
 mod origin;
 mod shapes;
 
-pub use origin::{Inherited, InstanceOrigin, Origin, Placement};
+pub use cache::ReadCache;
+pub use origin::{Inherited, InstanceOrigin, ModelOrigin, Origin, Placement};
 
 use crate::formats::common::context::ReadContext;
 use crate::formats::common::limits;
@@ -14,8 +16,8 @@ use crate::formats::images;
 use crate::formats::ron::{self, SourceText, Text, schema};
 use crate::scene::error::{Result, pick, unknown};
 use crate::scene::{
-    Environment, EnvironmentSource, Instance, Material, MaterialId, MeshHandles, Motion, Rigged,
-    Scene, Shape,
+    Camera, Environment, EnvironmentSource, Instance, Material, MaterialId, MeshHandles, Motion,
+    NamedCamera, Rigged, Scene, Shape, validate,
 };
 use glam::{Affine3A, DAffine3, DVec3};
 use std::collections::HashMap;
@@ -55,7 +57,12 @@ enum Made {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(path: Option<&Path>, offset: DVec3, context: &'a ReadContext) -> Self {
+    pub fn new(
+        path: Option<&Path>,
+        offset: DVec3,
+        context: &'a ReadContext,
+        cache: Arc<ReadCache>,
+    ) -> Self {
         let mut scene = Scene::new();
         scene.offset = offset;
         Self {
@@ -66,6 +73,7 @@ impl<'a> Assembly<'a> {
             rigs: Vec::new(),
             origin: Origin {
                 path: path.map(Path::to_owned),
+                cache,
                 ..Origin::default()
             },
             context,
@@ -81,8 +89,13 @@ impl<'a> Assembly<'a> {
 
     /// An empty one with another offset, which need not read the same models again.
     pub fn with_offset(self, offset: DVec3) -> Self {
-        let mut next = Self::new(self.origin.path.as_deref(), offset, self.context);
-        (next.origin.models, next.origin.images) = (self.origin.models, self.origin.images);
+        let mut next = Self::new(
+            self.origin.path.as_deref(),
+            offset,
+            self.context,
+            self.origin.cache,
+        );
+        next.origin.models = self.origin.models;
         Self {
             models: self.models,
             variants: self.variants,
@@ -146,12 +159,26 @@ impl<'a> Assembly<'a> {
             };
             self.add_object(object, &inherited, source)?;
         }
+        self.origin.model_cameras = self.scene.cameras().len();
+        self.scene.unit = file.unit.map(f32::from);
+        for (name, view) in file.views.iter().flat_map(|all| &all.0) {
+            let camera = view.settings(&self.scene).over(Camera::default());
+            validate::camera(&camera).map_err(|e| source.at(name, e))?;
+            self.scene.add(NamedCamera::new(&name.text, camera))?;
+        }
         self.scene.make_camera_names_unique();
         if let Some(name) = file.camera.as_ref().and_then(|camera| camera.name.as_ref()) {
             self.camera_named(&name.text)
                 .map_err(|e| source.at(name, e))?;
         }
         self.scene.render_defaults = file.render_defaults();
+        self.scene.look = file
+            .look
+            .as_ref()
+            .map(schema::Look::read)
+            .unwrap_or_default();
+        let background = file.background.as_ref().map(|it| it.read(source, self));
+        self.scene.set_background(background.transpose()?)?;
         self.origin.file = Some(file);
         Ok(())
     }
@@ -225,6 +252,9 @@ impl<'a> Assembly<'a> {
                 .as_deref()
                 .map(Arc::from)
                 .or(around.name.clone()),
+            smooth_angle: object.smooth_angle.map(f32::from).or(around.smooth_angle),
+            hidden: around.hidden || object.hidden == Some(true),
+            locked: around.locked || object.locked == Some(true),
             ..around.clone()
         };
         let repeat = object.repeat.as_ref();
@@ -290,23 +320,34 @@ impl<'a> Assembly<'a> {
         size: DAffine3,
         inherited: Inherited,
     ) -> Result<()> {
-        let material = inherited.material.map_or_else(|| self.adopt(None), Ok)?;
-        self.scene.add(Instance {
-            name: inherited
-                .name
-                .as_deref()
-                .unwrap_or(written.kind())
-                .to_owned(),
-            shape,
-            material,
-            transform: self.placed(inherited.transform * size),
-            motion: Motion::of_part(inherited.motion.as_ref(), size, None),
-        })?;
-        self.origin.instances.push(InstanceOrigin {
-            placement: self.origin.placements.len(),
-            part: 0,
-            moved: DAffine3::IDENTITY,
-        });
+        if !inherited.hidden {
+            let material = inherited.material.map_or_else(|| self.adopt(None), Ok)?;
+            let mut instance = Instance {
+                name: inherited
+                    .name
+                    .as_deref()
+                    .unwrap_or(written.kind())
+                    .to_owned(),
+                shape,
+                material,
+                transform: self.placed(inherited.transform * size),
+                motion: Motion::of_part(inherited.motion.as_ref(), size, None),
+            };
+            if let Some(mesh) = self
+                .scene
+                .mesh_of(&instance)
+                .filter(|_| inherited.smooth_angle.is_some())
+            {
+                let mesh = self.origin.cache.smoothed(mesh, inherited.smooth_angle);
+                instance.shape = self.meshes.shape(&mut self.scene, &mesh);
+            }
+            self.scene.add(instance)?;
+            self.origin.instances.push(InstanceOrigin {
+                placement: self.origin.placements.len(),
+                part: 0,
+                moved: DAffine3::IDENTITY,
+            });
+        }
         self.origin.placements.push(Placement {
             shape: written,
             inherited,

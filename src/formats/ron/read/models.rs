@@ -38,6 +38,7 @@ impl Assembly<'_> {
             Inherited::default(),
             &SourceText { text: "", path },
         )?;
+        self.origin.model_cameras = self.scene.cameras().len();
         self.scene.make_camera_names_unique();
         Ok(())
     }
@@ -55,10 +56,12 @@ impl Assembly<'_> {
             .collect();
         let mut distinct = schema::models(objects);
         distinct.retain(|wanted| seen.insert(key(wanted)));
-        let context = self.context;
+        let (context, cache) = (self.context, &self.origin.cache);
         let read = |wanted: &&schema::Model| {
             let (path, choices) = key(wanted);
-            read_model(&path, &choices, context).map_err(|e| source.at(&wanted.file, e))
+            cache
+                .model(&path, &choices, || read_model(&path, &choices, context))
+                .map_err(|e| source.at(&wanted.file, e))
         };
         let models: Vec<_> = distinct.par_iter().map(read).collect();
         for (wanted, model) in distinct.into_iter().zip(models) {
@@ -95,11 +98,14 @@ impl Assembly<'_> {
         if let Some(index) = self.origin.models.iter().position(is_it) {
             return Ok(index);
         }
-        let model = read_model(path, choices, self.context)?;
+        let model = self
+            .origin
+            .cache
+            .model(path, choices, || read_model(path, choices, self.context))?;
         Ok(self.keep(path.to_owned(), choices.clone(), model))
     }
 
-    fn keep(&mut self, path: PathBuf, choices: Choices, model: Model) -> usize {
+    fn keep(&mut self, path: PathBuf, choices: Choices, model: Arc<Model>) -> usize {
         let (scene, materials) = (&model.scene, model.scene.materials());
         let parts = scene
             .instances()
@@ -110,10 +116,13 @@ impl Assembly<'_> {
             choices,
             materials: materials.ids().iter().map(|id| scene.inline(*id)).collect(),
             parts: parts.collect(),
+            variants: model.variants.clone(),
+            animations: model.animations.clone(),
+            has_cameras: !scene.cameras().is_empty(),
         });
         self.variants.extend_from_slice(&model.variants);
         self.animations.extend_from_slice(&model.animations);
-        self.models.push(Arc::new(model));
+        self.models.push(model);
         self.models.len() - 1
     }
 
@@ -149,6 +158,15 @@ impl Assembly<'_> {
         let schema::Shape::Model(wanted) = &*written else {
             return Ok(());
         };
+        if inherited.hidden {
+            self.origin.placements.push(Placement {
+                shape: written,
+                inherited,
+                model: Some(index),
+                lights: 0..0,
+            });
+            return Ok(());
+        }
         let first = self.scene.instances().len();
         self.add_parts(wanted, index, &inherited, source)?;
         let fog = self.models[index].scene.fog();
@@ -243,14 +261,20 @@ impl Assembly<'_> {
             let material = own.or(swapped).or(inherited.material);
             let material =
                 material.map_or_else(|| self.adopt(Some((index, instance.material))), Ok)?;
-            let mesh = model.scene.mesh_of(instance);
-            let shape = mesh.map_or(Shape::Sphere, |it| self.meshes.shape(&mut self.scene, it));
+            let mesh = model
+                .scene
+                .mesh_of(instance)
+                .map(|it| self.origin.cache.smoothed(it, inherited.smooth_angle));
+            let shape = mesh.map_or(Shape::Sphere, |it| self.meshes.shape(&mut self.scene, &it));
+            let part_name = edit
+                .and_then(|it| it.name.as_ref())
+                .unwrap_or(&instance.name);
             let moved = edit.map_or(DAffine3::IDENTITY, |edit| edit.transform());
             let within = moved * upright * instance.transform.as_daffine3();
             self.scene.add(Instance {
                 name: match &inherited.name {
-                    Some(name) => format!("{name}/{}", instance.name),
-                    None => instance.name.clone(),
+                    Some(name) => format!("{name}/{part_name}"),
+                    None => part_name.clone(),
                 },
                 shape,
                 material,

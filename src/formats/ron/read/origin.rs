@@ -1,9 +1,10 @@
 //! Where each thing in a scene came from, so that edits can be saved in terms of the same files.
 
+use super::ReadCache;
 use crate::formats::common::model::Choices;
-use crate::formats::ron::{ImageSource, schema};
+use crate::formats::ron::schema;
 use crate::scene::placement::is_hidden;
-use crate::scene::{Camera, Image, InlineMaterial, MaterialId, Motion, Scene};
+use crate::scene::{InlineMaterial, MaterialId, Motion, Scene};
 use glam::DAffine3;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -17,10 +18,10 @@ pub struct Origin {
     pub placements: Vec<Placement>,
     /// One for each of the scene's instances.
     pub instances: Vec<InstanceOrigin>,
-    /// The images that the scene file asked for.
-    pub images: Vec<(ImageSource, Arc<Image>)>,
+    pub cache: Arc<ReadCache>,
     pub camera_name: Option<String>,
-    pub keys: Vec<(f32, Camera)>,
+    /// The scene's first cameras are its models'. The rest are its file's views.
+    pub model_cameras: usize,
 }
 
 /// A model, less its geometry.
@@ -30,6 +31,9 @@ pub struct ModelOrigin {
     pub materials: Vec<InlineMaterial>,
     /// Each part's name, and the position of its material.
     pub parts: Vec<(String, usize)>,
+    pub variants: Vec<String>,
+    pub animations: Vec<String>,
+    pub has_cameras: bool,
 }
 
 /// What an object takes from the groups around it.
@@ -40,6 +44,9 @@ pub struct Inherited {
     pub motion: Option<Motion>,
     pub material: Option<MaterialId>,
     pub name: Option<Arc<str>>,
+    pub smooth_angle: Option<f32>,
+    pub hidden: bool,
+    pub locked: bool,
     /// The object at the file's top level that it belongs to.
     pub top: Option<usize>,
 }

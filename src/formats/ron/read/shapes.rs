@@ -6,7 +6,7 @@ use crate::formats::common::offset::{offset_for, recentred};
 use crate::formats::ron::schema::{Curves, Lathe, Mesh as Inline, Quad, Shape as Written};
 use crate::formats::ron::values::Rules;
 use crate::geometry::splines::{Basis, pinned};
-use crate::geometry::{lathe, rounded};
+use crate::geometry::{backdrop, lathe, rounded};
 use crate::scene::Mesh;
 use crate::scene::error::Result;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
@@ -34,6 +34,16 @@ pub fn make(written: &Written, context: &ReadContext) -> Result<(Option<Mesh>, D
                 u,
                 v,
             )
+        }
+        Written::Backdrop(it) => {
+            let [width, height, depth, radius] = [
+                (it.width, 4.0),
+                (it.height, 2.0),
+                (it.depth, 3.0),
+                (it.radius, 0.8),
+            ]
+            .map(|(given, usual)| given.map_or(usual, f32::from));
+            backdrop(Vec3::new(width, height, depth), radius)
         }
         Written::Lathe(turned) => {
             let (segments, rounds) = (

@@ -103,10 +103,7 @@ impl<'a> Materials<'a> {
         let wanted = &self.edited.inline(self.edited.materials().ids()[index]);
         let (name, origin) = (&self.names[index], &self.loaded.origin);
         let texture = |texture: &Texture, usage: Usage| {
-            let (picture, _) = origin
-                .images
-                .iter()
-                .find(|(_, image)| *image == texture.image)?;
+            let picture = &origin.cache.source_of(&texture.image)?;
             let file = picture
                 .file
                 .as_ref()

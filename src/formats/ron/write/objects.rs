@@ -12,7 +12,7 @@ use crate::formats::ron::values::Valid;
 use crate::scene::error::{Result, bail};
 use crate::scene::{Instance, Scene};
 use glam::{DAffine3, DVec3};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// A loaded instance, and what became of it.
 struct InstanceEdit<'a> {
@@ -27,6 +27,21 @@ impl InstanceEdit<'_> {
     fn has_moved(&self) -> bool {
         self.new
             .is_some_and(|new| new.transform != self.old.transform)
+    }
+
+    /// Whether one move took both to their places, to within rounding.
+    fn moves_like(&self, other: &Self) -> bool {
+        let by = |it: &Self| {
+            it.carry(
+                DAffine3::from_translation(it.scene.offset()),
+                DAffine3::IDENTITY,
+            )
+        };
+        let (ours, theirs, bounds) = (by(self), by(other), self.scene.extent_of(self.old));
+        bounds.corners().map(DVec3::from).into_iter().all(|corner| {
+            let [a, b] = [ours, theirs].map(|it| it.transform_point3(corner));
+            a.distance(b) <= 1e-5 * (a.length() + f64::from(bounds.radius()))
+        })
     }
 
     /// `inner`, changed so that it moves the instance as the user did. `outer` applies after it.
@@ -57,13 +72,15 @@ impl InstanceEdit<'_> {
     }
 }
 
+/// Gives the objects, and the index among them of each placement that was written by itself.
 pub fn describe(
     loaded: &Original,
     edited: &Scene,
     materials: &mut Materials,
     lights: &Lights,
+    apart: &HashSet<usize>,
     paths: &Paths,
-) -> Result<Vec<Object>> {
+) -> Result<(Vec<Object>, HashMap<usize, usize>)> {
     let origin = &loaded.origin;
     let mut left: HashMap<_, _> = edited.instances().iter().map(|i| (&i.name, i)).collect();
     let mut edits: Vec<Vec<InstanceEdit>> = origin.placements.iter().map(|_| Vec::new()).collect();
@@ -93,7 +110,7 @@ pub fn describe(
     for (index, placement) in origin.placements.iter().enumerate() {
         families[placement.inherited.top.unwrap_or(written.len())].push(index);
     }
-    let mut objects = Vec::new();
+    let (mut objects, mut object_of) = (Vec::new(), HashMap::new());
     for (top, family) in families.into_iter().enumerate() {
         let is_kept = |edit: &InstanceEdit| {
             !edit.has_moved()
@@ -101,7 +118,7 @@ pub fn describe(
                     .new
                     .is_some_and(|new| materials.follows(new.material, edit.old.material))
         };
-        let is_whole = |i: &usize| edits[*i].iter().all(is_kept) && !lights.taken_from.contains(i);
+        let is_whole = |i: &usize| edits[*i].iter().all(is_kept) && !apart.contains(i);
         if let Some(object) = written.get(top).filter(|_| family.iter().all(is_whole)) {
             let mut kept = [object.clone()];
             rebase(&mut kept, paths)?;
@@ -110,7 +127,7 @@ pub fn describe(
         }
         for index in family {
             let (placement, edits) = (&origin.placements[index], &edits[index]);
-            objects.extend(match (&*placement.shape, placement.model) {
+            let object = match (&*placement.shape, placement.model) {
                 (Shape::Model(wanted), Some(model)) => {
                     let mut wanted = wanted.clone();
                     wanted.file = paths.to(&origin.models[model].path)?;
@@ -119,13 +136,16 @@ pub fn describe(
                     }
                     model_object(loaded, placement, model, wanted, edits, materials)
                 }
+                _ if placement.inherited.hidden => Some(as_placed(loaded, placement)),
                 _ => edits
                     .first()
-                    .and_then(|edit| shape_object(placement, edit, materials)),
-            });
+                    .and_then(|edit| shape_object(loaded, placement, edit, materials)),
+            };
+            object_of.extend(object.as_ref().map(|_| (index, objects.len())));
+            objects.extend(object);
         }
     }
-    Ok(objects)
+    Ok((objects, object_of))
 }
 
 fn rebase(objects: &mut [Object], paths: &Paths) -> Result<()> {
@@ -138,16 +158,34 @@ fn rebase(objects: &mut [Object], paths: &Paths) -> Result<()> {
         })
 }
 
-fn motion_of(placement: &Placement) -> Option<Valid<Movement>> {
-    placement
-        .inherited
-        .motion
-        .as_ref()
-        .map(Movement::write)
-        .map(Valid)
+/// A placement as it was loaded, with all that it inherited.
+fn as_placed(
+    loaded: &Original,
+    Placement {
+        shape, inherited, ..
+    }: &Placement,
+) -> Object {
+    let mut object = Object {
+        shape: Shape::clone(shape),
+        name: inherited.name.as_deref().map(Into::into),
+        material: inherited
+            .material
+            .map(|it| loaded.scene[it].name.as_str().into()),
+        motion: inherited.motion.as_ref().map(Movement::write).map(Valid),
+        smooth_angle: inherited.smooth_angle.map(Into::into),
+        hidden: inherited.hidden.then_some(true),
+        locked: inherited.locked.then_some(true),
+        ..Object::default()
+    };
+    object.place(
+        &inherited.transform,
+        Some(DVec3::ZERO).filter(|_| loaded.scene.offset() != DVec3::ZERO),
+    );
+    object
 }
 
 fn shape_object(
+    loaded: &Original,
     placement: &Placement,
     edit: &InstanceEdit,
     materials: &mut Materials,
@@ -156,11 +194,9 @@ fn shape_object(
     let is_plain = placement.inherited.material.is_none()
         && materials.follows(new.material, edit.old.material);
     let mut object = Object {
-        shape: Shape::clone(&placement.shape),
         name: Some(new.name.clone()),
         material: (!is_plain).then(|| materials.name(new.material)),
-        motion: motion_of(placement),
-        ..Object::default()
+        ..as_placed(loaded, placement)
     };
     let transform = placement.inherited.transform;
     object.place(
@@ -195,16 +231,23 @@ fn model_object(
     }
     let (contents, inherited) = (&loaded.origin.models[model], &placement.inherited);
     // Without lights or cameras to keep, a model stands and falls with its parts.
-    let is_bare = placement.lights.is_empty() && loaded.scene.cameras().is_empty();
+    let is_bare = placement.lights.is_empty() && !contents.has_cameras;
     if is_bare && !edits.is_empty() && edits.iter().all(|edit| edit.new.is_none()) {
         return None;
     }
-    let moves_whole = is_bare && contents.parts.len() == 1;
+    let whole = |edit: &InstanceEdit| edit.carry(DAffine3::IDENTITY, inherited.transform);
+    let moves_whole = is_bare
+        && edits
+            .iter()
+            .all(|it| it.new.is_some() && it.moves_like(&edits[0]));
     let (mut parts, mut swaps) = (
         by_name(wanted.parts.take()),
         by_name(wanted.materials.take()),
     );
-    let mut transform = inherited.transform;
+    let transform = edits
+        .first()
+        .filter(|_| moves_whole)
+        .map_or(inherited.transform, whole);
     for edit in edits {
         let (name, own) = &contents.parts[edit.part_origin.part];
         let mut part = parts.remove(name).unwrap_or_default();
@@ -219,9 +262,7 @@ fn model_object(
             }
             Some(new) => part.material = Some(materials.name(new.material)),
         }
-        if moves_whole {
-            transform = edit.carry(DAffine3::IDENTITY, transform);
-        } else if edit.has_moved() {
+        if !moves_whole && edit.has_moved() {
             let moved = edit.part_origin.moved;
             part.place(&edit.carry(transform, moved), edit.pivot(transform * moved));
         }
@@ -232,12 +273,7 @@ fn model_object(
     (wanted.parts, wanted.materials) = (named(parts), named(swaps));
     let mut object = Object {
         shape: Shape::Model(wanted),
-        name: inherited.name.as_deref().map(Into::into),
-        material: inherited
-            .material
-            .map(|i| loaded.scene[i].name.as_str().into()),
-        motion: motion_of(placement),
-        ..Object::default()
+        ..as_placed(loaded, placement)
     };
     object.place(
         &transform,

@@ -35,8 +35,18 @@ pub fn standalone(scene: &Scene, folder: &str) -> Result<Standalone> {
     let environment = scene.environment();
     let is_from_file = matches!(environment.source, Some(EnvironmentSource::File(_)));
     let map = environment.map.iter().filter(|_| is_from_file);
+    let behind = match scene.background() {
+        Some(crate::scene::Background::Picture { image, .. }) => Some(image),
+        _ => None,
+    };
     let (mut names, mut used) = (HashMap::new(), Vec::new());
-    for image in scene.textures().iter().map(|it| &it.image).chain(map) {
+    for image in scene
+        .textures()
+        .iter()
+        .map(|it| &it.image)
+        .chain(map)
+        .chain(behind)
+    {
         names.entry(Arc::as_ptr(image)).or_insert_with(|| {
             let name = format!(
                 "{folder}/image-{}.{}",
@@ -155,6 +165,10 @@ pub fn standalone(scene: &Scene, folder: &str) -> Result<Standalone> {
     let text = to_text(&schema::Scene {
         camera: Some(Valid(camera_at(&scene.camera(), scene.offset()))),
         environment: Some(lights::environment(environment, &map_name)?),
+        background: scene
+            .background()
+            .map(|it| schema::Background::write(it, &|_, image| Ok(name_of(image))))
+            .transpose()?,
         materials: Some(Named(
             scene
                 .materials()
@@ -213,11 +227,7 @@ fn material(
     name_of: &dyn Fn(&Arc<Image>) -> Text,
     grid: &dyn Fn(&Grid) -> Option<GridReference>,
 ) -> Result<Material> {
-    let source = ImageSource {
-        file: None,
-        checker: None,
-        bump: None,
-    };
+    let source = ImageSource::default();
     let texture = |texture: &Texture, usage| {
         Some(Map::write(
             texture,

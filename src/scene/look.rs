@@ -1,0 +1,36 @@
+//! What a scene's file says of the way from radiance to a screen.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// The numbers are those that kernels know them by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[repr(u32)]
+pub enum ToneMap {
+    None = 0,
+    Agx = 1,
+    /// Khronos PBR Neutral, which keeps base colours as they are.
+    #[default]
+    Neutral = 2,
+    Aces = 3,
+}
+
+/// A factor on each of the light groups that it names.
+pub type LightMix = std::collections::BTreeMap<String, Vec3>;
+
+/// It applies to the window and to 8- and 16-bit pictures. Flags win over it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SceneLook {
+    /// The stops that are added to a metered exposure.
+    pub compensation: f32,
+    pub tone_map: ToneMap,
+    /// `None` is on in the window, and off elsewhere.
+    pub denoise: Option<bool>,
+    pub bloom: f32,
+    pub white_balance: Option<f32>,
+    pub dither: bool,
+    pub false_color: bool,
+    pub outlines: bool,
+    pub mix: LightMix,
+}
