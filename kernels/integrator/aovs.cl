@@ -59,7 +59,7 @@ FN bool aovs_add_background(const Scene *scene, const LaunchParams *params, glob
     if (met && !caught) return false;
 
     // A volume or tinted glass covers what is behind it by all that it has absorbed.
-    const float clear = VOLUMES | !is_first ? min(total(before->throughput) * (1.0f / 3.0f), 1.0f) : 1.0f;
+    const float clear = (VOLUMES | !is_first) ? min(total(before->throughput) * (1.0f / 3.0f), 1.0f) : 1.0f;
     const float weight = reciprocal((float)aovs->samples);
     float3 seen = before->environment;
     if (is_reflected && !hides) seen = before->throughput * environment_evaluate(scene, -reflect(before->direction, path->last_normal)).xyz;

@@ -11,6 +11,7 @@ pub enum Command {
     SetKey,
     FrameAll,
     FrameSelected,
+    StepInside,
     ResetCamera,
     LookFrom(Side),
     Toggle(Switch),

@@ -150,7 +150,7 @@ impl App {
         };
         self.size = size;
         self.steer((began - previous).as_secs_f32());
-        let status = self.status();
+        let (status, shown_spp) = (self.status(), self.stats.spp);
         self.panels
             .run(&self.screen.window, &mut self.editor, &self.stats, &status);
         let picture = self.panels.picture();
@@ -188,6 +188,7 @@ impl App {
             self.screen.window.request_redraw();
         } else if self.status().waiting_for.is_some()
             || self.status() != status
+            || self.editor.shows_panels && self.stats.spp != shown_spp
             || self.editor.job.is_some()
         {
             self.waker.wake_in(TICK);

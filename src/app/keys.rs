@@ -72,6 +72,7 @@ pub const MENUS: &[(&str, &[&[Action]])] = menus! {
     "View": [
         Scan "Frame all" "F" => Command::FrameAll,
         Focus "Frame the selection" "Shift+F" => Command::FrameSelected,
+        DoorOpen "Step inside" "I" => Command::StepInside,
         Video "The scene's camera" "Home" => Command::ResetCamera,
     ] [
         Box "From the front" "Numpad 1" => Command::LookFrom(Side::Front),

@@ -1,6 +1,6 @@
 //! The ways in which a camera moves. None depends on the scene's scale.
 
-use crate::scene::{Camera, Projection};
+use crate::scene::{Bounds, Camera, Projection};
 use glam::{Quat, Vec2, Vec3};
 
 /// How near, in radians, the line of sight may come to the pole.
@@ -88,6 +88,15 @@ pub fn project(camera: &Camera, point: Vec3) -> Option<Vec2> {
     (depth(camera, point) > 0.0).then_some(place + camera.shift * Vec2::new(-1.0, 1.0))
 }
 
+/// Stands towards the corner of a room that is nearest, and looks level across it through a wide lens.
+pub fn step_inside(camera: &mut Camera, room: &Bounds) {
+    let corner = (camera.eye - room.center()).signum().with_y(0.0);
+    camera.target = room.center() + 0.05 * room.size().y * Vec3::Y;
+    camera.eye = camera.target + 0.35 * corner * room.size().max(Vec3::splat(0.1 * room.radius()));
+    (camera.up, camera.focus) = (Vec3::Y, None);
+    camera.projection = Projection::Perspective { fov: 55.0 };
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -155,5 +164,19 @@ mod tests {
         assert!(moved.axes()[2].abs_diff_eq(camera(1.0).axes()[2], 0.05));
         (0..20).for_each(|_| zoom(&mut moved, 0.5, 1.0));
         assert!(moved.eye.distance(moved.target) > 10.0);
+    }
+
+    #[test]
+    fn stepping_inside_ends_in_the_room_and_level_from_any_side() {
+        let room = Bounds::around([Vec3::new(2.0, 1.0, -9.0), Vec3::new(8.0, 4.0, -5.0)]);
+        for eye in [Vec3::splat(50.0), Vec3::splat(-50.0), room.center()] {
+            let mut camera = Camera {
+                eye,
+                ..Camera::default()
+            };
+            step_inside(&mut camera, &room);
+            assert!(camera.eye.cmpgt(room.min).all() && camera.eye.cmplt(room.max).all());
+            assert!(camera.eye.y == camera.target.y && camera.eye.distance(camera.target) > 2.0);
+        }
     }
 }

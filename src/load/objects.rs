@@ -22,6 +22,7 @@ pub struct ReadModel {
     /// In its file's coordinates, less `offset`.
     pub bounds: Bounds,
     pub offset: glam::DVec3,
+    pub has_lamps: bool,
     context: ReadContext,
 }
 
@@ -130,6 +131,7 @@ impl Loaded {
                 path: path.into(),
                 bounds,
                 offset: scene.offset(),
+                has_lamps: !scene.lights().is_empty(),
                 context,
             }),
         }

@@ -70,7 +70,8 @@ fn the_examples_of_rendering_run() {
         ("--size", "16x12"),
     ];
     let (folder, mut ran) = (Folder::new(), 0);
-    for page in ["docs/command-line.md", "docs/long-renders.md"] {
+    for page in ["command-line", "long-renders", "compositing"] {
+        let page = &format!("docs/{page}.md");
         for mut words in commands(&repository(page)) {
             for index in 1..words.len() {
                 if let Some((_, small)) = SMALL.iter().find(|(flag, _)| *flag == words[index - 1]) {

@@ -127,6 +127,8 @@ fn set_reaches_any_value_by_its_field_its_index_or_its_name() {
             ("lamps.0", "Point(position: (0, 4, 0))"),
             ("look.mix.lamp", "2"),
             ("unit", "0.01"),
+            ("camera.fov", "70"),
+            ("camera.aperture", "3"),
             ("camera.focal_length", "50"),
             ("camera.f_stop", "2"),
         ],

@@ -287,6 +287,10 @@ impl Editor {
                 let bounds = self.selection_bounds();
                 self.camera = self.camera.framing(&bounds, self.aspect());
             }
+            Command::StepInside => {
+                let room = self.stage();
+                motion::step_inside(&mut self.camera, &room);
+            }
             Command::ResetCamera => self.camera = self.scene().camera(),
             Command::LookFrom(side) => motion::look_from(&mut self.camera, side.axes()),
             Command::SelectAll => self.select(&self.scene().instances().ids().to_vec(), false),

@@ -202,12 +202,19 @@ impl Editor {
                 * DAffine3::from_scale(DVec3::splat(scale.into()))
                 * DAffine3::from_translation(-foot);
         let name = stem(&model.path);
-        if !is_alike {
-            self.show_notice(format!("{name} is scaled by {scale} to suit the scene"));
+        let changes = [
+            (!is_alike).then(|| format!("is scaled by {scale} to suit the scene")),
+            model.has_lamps.then(|| "comes without its lamps".into()),
+        ];
+        let changes: Vec<_> = changes.into_iter().flatten().collect();
+        if !changes.is_empty() {
+            self.show_notice(format!("{name} {}", changes.join(", and ")));
         }
         self.add_object(&loaded, &name, transform, None, |described| {
             Ok(Shape::Model(schema::Model {
                 file: described.name_of(&model.path)?,
+                // They are for another exposure, and may outshine the scene's a thousandfold.
+                lamps: model.has_lamps.then_some(false),
                 ..Default::default()
             }))
         });

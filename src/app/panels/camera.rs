@@ -80,9 +80,12 @@ fn views(ui: &mut Ui, editor: &mut Editor, name: &mut String) {
                 .enumerate()
             {
                 ui.horizontal(|ui| {
+                    // A model's camera without a name goes by its index.
+                    let is_number = view.name.parse::<usize>().is_ok();
+                    let kind = if is_number { "Camera " } else { "" };
                     let button = Button::selectable(
                         view.camera == camera,
-                        labelled(Icon::Camera, &view.name),
+                        labelled(Icon::Camera, &format!("{kind}{}", view.name)),
                     )
                     .truncate();
                     let recall = ui

@@ -66,8 +66,10 @@ fn selected(ui: &mut Ui, editor: &mut Editor, id: LightId) {
                 .data(|it| it.get_temp(memory))
                 .unwrap_or(edited.name.clone());
             let field = ui.add(egui::TextEdit::singleline(&mut name).desired_width(150.0));
+            // Asked inside `data_mut`, it would wait for the lock that that holds.
+            let is_typing = field.has_focus();
             ui.data_mut(|it| {
-                if field.has_focus() {
+                if is_typing {
                     _ = it.insert_temp(memory, name.clone())
                 } else {
                     it.remove::<String>(memory)

@@ -13,7 +13,7 @@ const ERROR: Color32 = Color32::from_rgb(140, 20, 60);
 /// A compiler's log would fill the window. The terminal has all of it.
 const LONGEST: usize = 600;
 const IN_THE_DARK: &str =
-    "It is dark here. Press L to see your way, then add a light in the Light tab.";
+    "It is dark here. Shift+L adds a soft light, and L shows the colours without one.";
 
 #[derive(Default)]
 pub struct Notices {

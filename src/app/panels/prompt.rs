@@ -70,14 +70,12 @@ impl Prompter {
         editor.prompt = Some(Prompt::StartPage);
         let modal =
             Modal::new(egui::Id::unique(std::mem::discriminant(&prompt))).show(context, |ui| {
-                let is_wide = matches!(prompt, Prompt::StartPage | Prompt::Keys);
-                ui.set_width(
-                    context
-                        .viewport_rect()
-                        .width()
-                        .min(if is_wide { 640.0 } else { 460.0 })
-                        - 40.0,
-                );
+                let width = match prompt {
+                    Prompt::Keys => 780.0,
+                    Prompt::StartPage => 640.0,
+                    _ => 460.0,
+                };
+                ui.set_width(context.viewport_rect().width().min(width) - 40.0);
                 self.ask(ui, &mut prompt, editor, images)
             });
         let cancelled = modal.should_close().then_some(Answer::Cancel);

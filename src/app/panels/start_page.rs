@@ -65,15 +65,16 @@ pub fn keys(ui: &mut Ui) {
                 .map(|it| (it.key, it.label)),
         )
         .collect();
-    let area = egui::ScrollArea::vertical().max_height(ui.ctx().viewport_rect().height() - 120.0);
+    let area = egui::ScrollArea::both().max_height(ui.ctx().viewport_rect().height() - 120.0);
     area.show(ui, |ui| {
         egui::Grid::new("keys")
             .striped(true)
             .min_row_height(14.0)
+            .spacing([14.0, 5.0])
             .show(ui, |ui| {
-                let (left, right) = all.split_at(all.len().div_ceil(2));
-                for (index, first) in left.iter().enumerate() {
-                    for (keys, action) in [first].into_iter().chain(right.get(index)) {
+                let rows = all.len().div_ceil(3);
+                for row in 0..rows {
+                    for (keys, action) in all[row..].iter().step_by(rows) {
                         ui.strong(*keys);
                         ui.label(*action);
                     }

@@ -10,6 +10,14 @@ use std::ops::Range;
 /// The fields that map names to values. The rest of what a path passes through are records and lists.
 const MAPS: [&str; 5] = ["materials", "views", "parts", "mix", "defines"];
 
+/// Fields that say one thing in different ways, so that setting one removes the others.
+const ALTERNATIVES: [&[&str]; 4] = [
+    &["fov", "focal_length", "height", "fisheye", "panorama"],
+    &["aperture", "f_stop"],
+    &["intensity", "lumens", "watts"],
+    &["file", "checker", "pattern"],
+];
+
 /// The text of a sound scene file, with the value at a dotted path replaced or added.
 pub fn set(text: &str, path: &str, value: &str) -> Result<String> {
     let changed = || {
@@ -77,6 +85,16 @@ fn change(
     });
     if let Some((name, child, rest)) = fits.min_by_key(|it| it.2.len()) {
         return change(whole, child, name, rest, value);
+    }
+    let alternatives = ALTERNATIVES
+        .iter()
+        .find(|it| it.contains(&path) && !node.starts_with(['{', '[']));
+    if let Some((name, child)) = names
+        .iter()
+        .find(|(name, _)| alternatives.is_some_and(|it| it.contains(&name.as_str())))
+        && let Some(start) = whole[..range(child).start].rfind(name.as_str())
+    {
+        return Ok((start..range(child).end, format!("{path}: {value}")));
     }
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
     let is_list = node.starts_with('[') || all.first().is_some_and(|it| it.0.is_none());

@@ -102,16 +102,22 @@ fn a_product_shot_from_a_bare_stl_and_a_glb_renders_the_same_from_its_file() {
     window.press("Library");
     let middle = window.at([0.5, 0.6]);
     window.carry(window.control("Copper").middle(), middle);
-    window.until("it is copper", |it| matches!(it.look()[(middle[0] + 8, middle[1] + 8)].0, [red, _, blue] if red > blue.saturating_add(15)));
+    // Clear of the pointer, which is on the screen too.
+    let beside = [middle[0] - 14, middle[1] + 14];
+    window.until("it is copper", |it| {
+        let screen = it.look();
+        let row = (0..8).map(|x| screen[(beside[0] + x, beside[1])].0);
+        row.filter(|it| it[0] > it[2].saturating_add(15)).count() > 4
+    });
     window.ask("ctrl+i");
     window.answer("other.glb");
     window.until("the model is added", |it| it.has("other"));
     window.press("Blue plastic");
     window.press("Backdrop");
     window.until("the backdrop is added", |it| it.has("backdrop"));
-    window.act("key shift+l");
-    window.control("Aim by highlight");
     window.press("Soft light");
+    window.control("Aim by highlight");
+    window.act("key shift+l");
     window.control("Select Soft light");
 
     window.press("Camera");
@@ -140,6 +146,7 @@ fn a_product_shot_from_a_bare_stl_and_a_glb_renders_the_same_from_its_file() {
             "Backdrop(",
             "\"Soft light 2\"",
             "max_bounces: 2",
+            "lamps: false",
         ],
     );
     succeed(&mut desktop.claro("render shot.ron --camera all -o file.png"));

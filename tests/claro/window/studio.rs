@@ -107,7 +107,7 @@ fn open_select_recolour_undo_redo_save_reopen_edit_outside_and_break() {
     let (swatch, card) = (window.beside("Colour").middle(), window.place(CARD));
     window.until_hue(swatch, Hue::Red);
     window.click(swatch);
-    let blue = window.control("Hue").at([0.66, 0.5]);
+    let blue = window.hues().at([0.66, 0.5]);
     window.click(blue);
     window.until_hue(card, Hue::Blue);
     window.until("the title marks the edit", Window::is_edited);

@@ -90,6 +90,21 @@ impl Window<'_> {
         })
     }
 
+    /// The strip of hues at the foot of an open colour picker, which has no name.
+    pub fn hues(&self) -> Widget {
+        self.wait_for("the hues", |all| {
+            let is_wide = |it: &Widget| it.edges[2] - it.edges[0] > 100;
+            let square = all.iter().filter(|it| is_wide(it)).find(|it| {
+                it.name.is_none()
+                    && (it.edges[2] - it.edges[0]).abs_diff(it.edges[3] - it.edges[1]) < 2
+            })?;
+            let is_under = |it: &&Widget| {
+                it.edges[0] == square.edges[0] && it.edges[1] >= square.edges[3] && is_wide(it)
+            };
+            all.iter().find(is_under).cloned()
+        })
+    }
+
     pub fn picture(&self) -> Widget {
         self.wait_for("the picture", |all| {
             all.into_iter().find(|it| it.role == "Canvas")
