@@ -266,7 +266,7 @@ pub fn camera(camera: &Camera) -> Result<()> {
             camera.shift.x,
             camera.shift.y,
         ])
-        || !(camera.sensor > 0.0 && camera.sensor.is_finite())
+        || !(f32::MIN_POSITIVE..=f32::MAX).contains(&camera.sensor)
     {
         bail!("the camera's place or lens is not finite");
     } else if !(camera.near_clip >= 0.0 && camera.near_clip < camera.far_clip) {

@@ -1,6 +1,6 @@
 //! Every design and dialect of the kernels, and other OpenCL implementations, agree with the default device.
 
-use crate::common::{Folder, assert_contains, claro, fail, repository, run, succeed};
+use crate::common::{Folder, assert_close, assert_contains, claro, fail, repository, run, succeed};
 use std::process::Command;
 
 /// Renders to an EXR, and gives the messages. The dialect `gpu` traces each of the fixtures in waves.
@@ -94,6 +94,25 @@ fn oclgrind_finds_no_fault_in_either_design() {
     for dialect in ["cpu", "gpu"] {
         render(&folder, on_oclgrind(), dialect, "checked.exr", &flags);
         assert_alike(&folder, "checked.exr", "expected.exr");
+    }
+}
+
+/// A projection is chosen by the bits of a hit, so two devices' pictures agree only on average.
+#[test]
+#[ignore = "installs Oclgrind"]
+fn oclgrind_finds_no_fault_in_a_studio_shot_with_passes() {
+    let folder = Folder::new();
+    let flags = "studio.ron --size 7x5 --spp 2 --max-bounces 4 --passes --light-groups";
+    for dialect in ["cpu", "gpu"] {
+        render(&folder, on_oclgrind(), dialect, "checked.exr", flags);
+        let picture = folder.exr("checked.exr").picture;
+        let all = &picture.compositing;
+        for list in all.layout.light() {
+            let pixels = all.values.chunks(all.layout.stride());
+            let sums = pixels.map(|it| it[list.clone()].iter().sum::<glam::Vec4>().truncate());
+            let sums: Vec<_> = sums.flat_map(|it| it.to_array()).collect();
+            assert_close(&sums, picture.pixels.as_flattened());
+        }
     }
 }
 

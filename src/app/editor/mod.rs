@@ -293,7 +293,10 @@ impl Editor {
             }
             Command::ResetCamera => self.camera = self.scene().camera(),
             Command::LookFrom(side) => motion::look_from(&mut self.camera, side.axes()),
-            Command::SelectAll => self.select(&self.scene().instances().ids().to_vec(), false),
+            Command::SelectAll => {
+                let scene = self.document.history.scene().clone();
+                self.select(scene.instances().ids(), false);
+            }
             Command::SelectModel => self.select_models(),
             Command::Add(prop) => self.add_prop(prop),
             Command::AddSoftLight => self.add_soft_light(),

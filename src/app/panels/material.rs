@@ -118,7 +118,7 @@ fn controls(ui: &mut Ui, m: &mut InlineMaterial, scene_radius: f32) {
     });
     if before.bsdf == Bsdf::Principled {
         section(ui, "Matte surface", false, |ui| {
-            _ = show(ui, "diffuse", &[Group::Diffuse])
+            show(ui, "diffuse", &[Group::Diffuse]);
         });
         section(ui, "Under the surface", false, |ui| {
             show(ui, "subsurface", &[Group::Subsurface]);
