@@ -62,8 +62,10 @@ FN bool aovs_add_background(const Scene *scene, const LaunchParams *params, glob
     const float clear = (VOLUMES | !is_first) ? min(total(before->throughput) * (1.0f / 3.0f), 1.0f) : 1.0f;
     const float weight = reciprocal((float)aovs->samples);
     float3 seen = before->environment;
-    if (is_reflected && !hides) seen = before->throughput * environment_evaluate(scene, -reflect(before->direction, path->last_normal)).xyz;
-    if (hides) seen = transparent ? splat(0.0f) : before->throughput * background_at(scene, params, pixel, before->direction);
+    // What a floor's reflection lies over is behind the floor.
+    const float3 direction = is_reflected ? -reflect(before->direction, path->last_normal) : before->direction;
+    if (is_reflected && !hides) seen = before->throughput * environment_evaluate(scene, direction).xyz;
+    if (hides) seen = transparent ? splat(0.0f) : before->throughput * background_at(scene, params, pixel, direction);
     if (transparent) aovs->alpha = max(aovs->alpha - weight * clear, 0.0f);
     if (caught || is_reflected) FOUR(aovs, behind) += weight * (float4)(seen, transparent ? clear : 0.0f);
     if (!met && (hides || is_reflected)) path->radiance = before->radiance + (is_reflected ? splat(0.0f) : seen);

@@ -177,7 +177,33 @@ fn a_catcher_keeps_the_reflection_of_an_object_and_not_of_the_sky(design: Design
     assert!(color == Vec3::ZERO && alpha < 1e-5, "{color} {alpha}");
 }
 
+fn an_empty_floor_that_mirrors_shows_the_map_behind_it(design: Design) {
+    let sky = Environment {
+        map: Some(image([64, 32], |i| Vec3::splat((i % 64) as f32))),
+        ..Environment::constant(Vec3::ONE)
+    };
+    let catcher = Material {
+        shadow_catcher: true,
+        reflection: 0.6,
+        ..matte(0.7)
+    };
+    let empty = facing(0.05)
+        .with(SPHERE, at([0.0, 99.0, -9.0], [0.01; 3]), matte(0.0))
+        .under(sky);
+    let [empty, floor] = [empty.clone(), empty.with_wall(0.0, 1.0, catcher)]
+        .map(|it| it.seen_from(Vec3::new(-3.0, 0.0, 3.0)));
+    for background in [None, Some(Background::Blurred(10.0))] {
+        let [expected, seen] = [&empty, &floor].map(|scene| {
+            let mut scene = scene.clone();
+            scene.set_background(background.clone()).unwrap();
+            mean(&render(&scene, square(design, 8), 32))
+        });
+        assert_color(seen, expected, 0.01, "behind the floor");
+    }
+}
+
 under_both_designs! {
+    an_empty_floor_that_mirrors_shows_the_map_behind_it,
     a_background_is_seen_and_lights_nothing,
     a_blurred_map_keeps_its_light_and_its_place,
     smooth_glass_lets_through_what_fresnel_says,
