@@ -76,8 +76,7 @@ impl Panels {
     pub fn new(screen: &Screen, waker: &Waker) -> Result<Self> {
         let painter = Painter::new(screen.gl.clone(), "", None, false);
         let painter = painter.map_err(|error| display::Error::Gl(error.to_string()))?;
-        let context = Context::default();
-        theme::apply(&context);
+        let context = new_context();
         let waker_copy = waker.clone();
         context.set_request_repaint_callback(move |request| waker_copy.wake_in(request.delay));
         let (window, side) = (&screen.window, Some(painter.max_texture_side()));
@@ -196,6 +195,14 @@ impl Drop for Panels {
     }
 }
 
+fn new_context() -> Context {
+    let context = Context::default();
+    theme::apply(&context);
+    // A press and its release come in two frames, which may be seconds apart while a kernel compiles.
+    context.options_mut(|it| it.input_options.max_click_duration = f64::INFINITY);
+    context
+}
+
 /// Takes what follows the first press, or a move with the button down. In one slow frame, a slider
 /// would miss a press and a release, and a swatch a whole drag.
 fn after_a_press(events: &mut Vec<Event>) -> Vec<Event> {
@@ -296,5 +303,32 @@ impl PanelState {
             Tab::Look => picture::look(ui, editor),
             Tab::Output => self.plots_noise = picture::output(ui, editor, &stats.noise),
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_click_counts_however_slow_the_frames_are() {
+        let (context, pos) = (super::new_context(), egui::pos2(12.0, 12.0));
+        let button = |pressed| egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: Default::default(),
+        };
+        let (mut time, mut clicks) = (0.0, 0);
+        for event in [egui::Event::PointerMoved(pos), button(true), button(false)] {
+            time += 5.0;
+            let input = egui::RawInput {
+                time: Some(time),
+                events: vec![event],
+                ..Default::default()
+            };
+            let mut output =
+                context.run_ui(input, |ui| clicks += u32::from(ui.button("Here").clicked()));
+            output.textures_delta.clear();
+        }
+        assert_eq!(clicks, 1);
     }
 }
