@@ -66,8 +66,10 @@ def check(binary: str, flags: str, tolerance: float, path: Path) -> bool:
     common = f"--size {WIDTH}x{HEIGHT} --spp 8 --filter box --passes --light-groups {flags}".split()
     subprocess.run([binary, "render", SCENE, "-o", path, *common, *(f"--set={it}" for it in CHANGES)], check=True, capture_output=True)
     file = oiio.ImageInput.open(str(path))
+    if file is None:
+        sys.exit(oiio.geterror())
     spec = file.spec()
-    channels = dict(zip(spec.channelnames, np.moveaxis(file.read_image("float"), -1, 0), strict=True))
+    channels = dict(zip(spec.channelnames, np.moveaxis(np.asarray(file.read_image("float")), -1, 0), strict=True))
     groups = [it.removesuffix(".R") for it in channels if it.startswith("light_") and it.endswith(".R")]
     results = {
         "objects": matte_is_sound(spec, channels, "CryptoObject", "Füll"),
