@@ -135,6 +135,7 @@ fn with_session<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Ses
     let mut session = general
         .take()
         .unwrap_or_else(|| Session::new(&DEVICE, everything()).unwrap());
+    let variant = session.integrator.variant();
     session
         .update(Request::new(scene.clone(), settings))
         .unwrap();
@@ -144,7 +145,8 @@ fn with_session<R>(scene: &Scene, settings: Settings, work: impl FnOnce(&mut Ses
         .set_shutter([scene.camera(); 2], 0)
         .unwrap();
     let result = work(&mut session);
-    *general = Some(session);
+    // One that had to change its program would lend the next test a narrower one, which may not learn a guide.
+    *general = (session.integrator.variant() == variant).then_some(session);
     result
 }
 

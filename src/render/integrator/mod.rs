@@ -238,6 +238,11 @@ impl Integrator {
         self.launch(&batch, None)
     }
 
+    #[cfg(test)]
+    pub(crate) fn variant(&self) -> super::variant::Variant {
+        self.prepared.compiled.variant
+    }
+
     /// Whether the path-tracing kernel can write this image itself.
     fn can_write(&self, target: &Image) -> bool {
         let whole = self.film.partials == 1
