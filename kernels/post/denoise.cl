@@ -16,22 +16,13 @@
 #define PART (params.step & 1)
 #define LEVEL (params.step >> 1)
 
-FN float3 point_at(const DeviceCamera *view, float2 at, float depth, bool parallel) {
-    at = (at - 0.5f) * (float2)(2.0f * view->right.w, -2.0f * view->up.w) * (parallel ? 1.0f : depth);
-    return view->eye.xyz + at.x * view->right.xyz + at.y * view->up.xyz + depth * view->ahead.xyz;
-}
-
 // Both parts of the light that this surface had in the last frame, each with its samples in W; or zeros.
 FN float8 recall(global const float4 *past, const PostParams *params, int2 pixel, float4 surface, float3 albedo) {
-    bool parallel = params->flags & POST_ORTHOGRAPHIC;
-    const DeviceCamera *view = &params->past_view;
-    int2 size = (int2)((int)params->past_size[0], (int)params->past_size[1]);
-    float2 at = (convert_float2(pixel) + 0.5f) / (float2)((float)params->size[0], (float)params->size[1]);
-    float3 from_eye = point_at(&params->view, at, surface.w, parallel) - view->eye.xyz;
-    float depth = dot(from_eye, view->ahead.xyz);
-    at = (float2)(dot(from_eye, view->right.xyz) / view->right.w, -dot(from_eye, view->up.xyz) / view->up.w) / (parallel ? 1.0f : depth);
-    if (!(depth > 0.0f && fabs(at.x) < 1.0f && fabs(at.y) < 1.0f)) return (float8)(0.0f);
-    at = (0.5f + 0.5f * at) * convert_float2(size) - 0.5f;
+    const float3 place = place_in_past(params, pixel, surface.w);
+    if (place.z == 0.0f) return (float8)(0.0f);
+    const int2 size = PAST_SIZE(*params);
+    const float2 at = place.xy;
+    const float depth = place.z;
     float2 corner = floor(at), f = at - corner;
     float8 sum = 0.0f;
     float total_weight = 0.0f;

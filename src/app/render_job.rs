@@ -20,7 +20,8 @@ pub struct RenderJob {
     /// With light groups too.
     pub passes: bool,
     pub video_alpha: bool,
-    pub uses_oidn: bool,
+    /// The value of `--denoise`, where the scene's file cannot hold it.
+    pub denoiser: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

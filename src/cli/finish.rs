@@ -47,8 +47,7 @@ impl FinishArgs {
             } = self.look.look(None, false);
             let shows_alpha = view == Aov::Alpha && radiance.content == Content::Alpha;
             if denoise || outlines || (view != Aov::Color && !shows_alpha) {
-                let advice =
-                    "which --denoise fast, --outlines and --view need. Render it with --layers";
+                let advice = "which --denoise fast or neural, --outlines and --view need. Render it with --layers";
                 return Err(format!("{lack}, {advice}").into());
             } else if writer.oidn.is_some() {
                 log::warn!(

@@ -2,7 +2,7 @@
 
 use super::{Result, usage, values};
 use crate::output::{Compression, Encoding, Format, PictureWriter, Video};
-use crate::post::{Aov, Look, Oidn, ToneMap};
+use crate::post::{Aov, Denoiser, Look, Oidn, ToneMap};
 use crate::scene::SceneLook;
 use glam::Vec3;
 use std::path::Path;
@@ -39,13 +39,14 @@ const VIEWS: &[(&str, Aov)] = &[
 pub enum Denoise {
     Off,
     Fast,
+    Neural,
     Oidn,
 }
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Look (EXR and HDR take only --denoise and --mix) and encoding")]
 pub struct LookArgs {
-    /// `oidn` is Intel Open Image Denoise, for saved pictures [default: the scene's; or fast in the window, else off]
+    /// `neural` is cleaner than `fast`, and slower. `oidn` is Intel Open Image Denoise, for saved pictures [default: the scene's; or fast in the window, else off]
     #[arg(long, value_name = "HOW")]
     pub denoise: Option<Denoise>,
     /// Stops of exposure [default: the scene's, or else taken from the picture]
@@ -136,9 +137,13 @@ impl LookArgs {
             tone_map: self.tone_map.unwrap_or(own.tone_map),
             denoise: match self.denoise {
                 Some(Denoise::Off) => false,
-                Some(Denoise::Fast) => true,
+                Some(Denoise::Fast | Denoise::Neural) => true,
                 Some(Denoise::Oidn) => denoises_by_default,
                 None => own.denoise,
+            },
+            denoiser: match self.denoise {
+                Some(Denoise::Neural) => Denoiser::Neural,
+                _ => own.denoiser,
             },
             bloom: self.bloom.unwrap_or(own.bloom),
             white_balance: self.white_balance.or(own.white_balance),
@@ -231,6 +236,7 @@ impl LookArgs {
     pub fn changes_look(&self) -> bool {
         let plain = Look {
             denoise: false,
+            denoiser: Default::default(),
             mix: Default::default(),
             ..self.look(Some(0.0), false)
         };

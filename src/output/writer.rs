@@ -3,7 +3,7 @@
 use super::pixels::{write_16_bit_png, write_stamped_pixels};
 use super::{Content, Encoding, Format, Radiance, Samples, write_radiance};
 use crate::device::Device;
-use crate::post::{self, Look, Oidn};
+use crate::post::{self, Denoiser, Look, Oidn};
 use crate::render::Picture;
 use crate::scene::color::luminance;
 use std::path::Path;
@@ -37,7 +37,7 @@ impl PictureWriter {
     }
 
     /// Saves a picture in the format that its name asks for. Radiance takes only the mix and the denoiser, and
-    /// without the fast one it needs no device.
+    /// without one of claro's own it needs no device.
     pub fn save(
         &self,
         path: &Path,
@@ -62,11 +62,14 @@ impl PictureWriter {
         if let Some(oidn) = &self.oidn {
             denoise_layers(&mut radiance.picture, has_layers, |it| oidn.denoise(it))?;
         } else if self.look.denoise {
-            let (device, weights) = (device()?, self.look.denoise_weights);
-            let fast = |it: &mut Picture| {
-                post::denoise(&device, it, weights).map(|clean| it.pixels = clean.pixels)
-            };
-            denoise_layers(&mut radiance.picture, has_layers, fast)?;
+            let device = device()?;
+            denoise_layers(&mut radiance.picture, has_layers, |it| {
+                let clean = match self.look.denoiser {
+                    Denoiser::Fast => post::denoise(&device, it, self.look.denoise_weights),
+                    Denoiser::Neural => post::denoise_neurally(&device, it),
+                };
+                clean.map(|clean| (it.pixels, it.aovs) = (clean.pixels, clean.aovs))
+            })?;
         }
         // A picture that is denoised, mixed or rounded is no sum of samples, so it cannot be merged.
         if let Some(part) = radiance.part.as_mut().filter(|_| {

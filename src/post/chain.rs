@@ -1,19 +1,16 @@
 //! Running effects over two images that swap roles.
 
 use super::effects::{EFFECTS, Effect};
+use super::kernels::PostProgram;
 use super::records::{self, *};
-use super::{Aov, FittedWeights, Look};
-use crate::device::{
-    Arg, Buffer, Device, Event, Image, Kernel, PixelFormat, Program, Value, kernel_arguments,
-};
+use super::{Aov, Denoiser, FittedWeights, Look};
+use crate::device::{Buffer, Device, Image, PixelFormat, Value, kernel_arguments};
 use crate::pack::declare::typedefs;
 use crate::pack::flags;
-use crate::render::Dialect;
 use crate::render::Result;
 use crate::render::records::{Aovs, Sum};
 use crate::render::source::{self, kernel_files};
 use glam::Vec4;
-use std::collections::hash_map::{Entry, HashMap};
 
 /// The widest blur of the bloom is two to the power of this.
 const MOST_BLOOM_LEVELS: u32 = 7;
@@ -28,7 +25,7 @@ pub fn source() -> String {
     ];
     source::prelude()
         + &generated.concat()
-        + kernel_files!("post/common", "post/resolve")
+        + kernel_files!("post/common", "post/resolve", "post/reproject")
         + &effects.collect::<String>()
 }
 
@@ -56,45 +53,6 @@ kernel_arguments! {
         gains: &'a Buffer<Vec4> = "global const float4 *",
         partials: Value<u32> = "uint",
         params: Value<PostParams> = "PostParams",
-    }
-}
-
-/// The post chain's program.
-pub struct PostProgram {
-    pub device: Device,
-    program: Program,
-    made: HashMap<&'static str, Kernel>,
-}
-
-impl PostProgram {
-    pub fn new(device: &Device) -> Result<Self> {
-        let options = Dialect::of(device.info()).options();
-        Ok(Self {
-            device: device.clone(),
-            program: device.program(&source(), &options)?,
-            made: HashMap::new(),
-        })
-    }
-
-    pub fn launch(
-        &mut self,
-        name: &'static str,
-        arguments: &[&dyn Arg],
-        items: [u32; 2],
-    ) -> Result<Event> {
-        let kernel = match self.made.entry(name) {
-            Entry::Occupied(made) => made.into_mut(),
-            Entry::Vacant(place) => place.insert(self.program.kernel(name)?),
-        };
-        // One size of group for any picture, because PoCL compiles a kernel again for each.
-        let group = 1
-            << kernel
-                .max_group_size()
-                .isqrt()
-                .min(POST_GROUP as usize)
-                .ilog2();
-        let items = items.map(|side| (side as usize).next_multiple_of(group));
-        Ok(kernel.launch(arguments, &items, Some(&[group; 2]))?)
     }
 }
 
@@ -181,7 +139,7 @@ impl PostParams {
             size,
             flags: flags(&[
                 (has_aovs, POST_AOVS),
-                (has_aovs && look.denoise && view == Aov::Color, POST_DENOISE),
+                (has_aovs && look.denoises_with(Denoiser::Fast), POST_DENOISE),
                 (look.auto_exposure, POST_METERED),
                 (look.dither, POST_DITHER),
                 (look.false_color, POST_FALSE_COLOR),

@@ -57,6 +57,10 @@ pub const METER: Effect = Effect {
 
 pub const EFFECTS: &[Effect] = &[
     DENOISE,
+    Effect {
+        source: kernel_files!("post/history"),
+        passes: |params| when(params.flags & POST_HISTORY != 0, [pass("blend_history")]),
+    },
     METER,
     Effect {
         source: kernel_files!("post/bloom"),

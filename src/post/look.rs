@@ -11,8 +11,9 @@ pub struct Look {
     /// Meter the picture. `exposure` is then added to the reading.
     pub auto_exposure: bool,
     pub tone_map: ToneMap,
-    /// The fast denoiser. Like a selection and a view, it needs AOVs.
+    /// Like a selection and a view, it needs AOVs.
     pub denoise: bool,
+    pub denoiser: Denoiser,
     pub denoise_weights: super::FittedWeights,
     /// The share of the light that is spread into a glow.
     pub bloom: f32,
@@ -28,6 +29,14 @@ pub struct Look {
     /// The instances to outline.
     pub selected: InstanceSet,
     pub view: Aov,
+}
+
+/// The denoisers that run on the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Denoiser {
+    #[default]
+    Fast,
+    Neural,
 }
 
 /// Instances by their positions in the scene: a bit for each id of the AOVs.
@@ -126,12 +135,18 @@ impl Look {
         self.denoise || self.outlines || self.view != Aov::Color
     }
 
+    /// Layers are shown as they are.
+    pub fn denoises_with(&self, denoiser: Denoiser) -> bool {
+        self.denoise && self.denoiser == denoiser && self.view == Aov::Color
+    }
+
     /// Whether it is no more than an exposure and a tone map.
     pub fn is_plain(&self) -> bool {
         *self
             == Self {
                 exposure: self.exposure,
                 tone_map: self.tone_map,
+                denoiser: self.denoiser,
                 ..Self::default()
             }
     }

@@ -1,9 +1,11 @@
 //! From the film on the device to the screen, with what the denoiser remembers between frames.
 
-use super::Look;
-use super::chain::{Inputs, PostProgram, ResolveArguments, Workspace};
+use super::chain::{self, Inputs, ResolveArguments, Workspace};
 use super::effects::EFFECTS;
+use super::kernels::PostProgram;
+use super::neural::NeuralDenoiser;
 use super::records::*;
+use super::{Denoiser, Look};
 use crate::device::{Buffer, Device, Image, Value};
 use crate::pack::flags;
 use crate::render::Result;
@@ -16,6 +18,8 @@ use glam::Vec4;
 
 pub struct Presenter {
     kernels: PostProgram,
+    /// It is compiled when it is first asked for.
+    neural: Option<NeuralDenoiser>,
     workspace: Workspace,
     /// The AOVs of a film with partial sums.
     merged: Buffer<Aovs>,
@@ -24,6 +28,8 @@ pub struct Presenter {
     /// The last frame before the sum restarted, and the last since.
     past: DenoiserFrame,
     now: DenoiserFrame,
+    /// The one whose memory those are.
+    denoiser: Denoiser,
 }
 
 /// Values that go to the device only when they change.
@@ -55,13 +61,15 @@ impl Presenter {
             })
         };
         Ok(Self {
-            kernels: PostProgram::new(device)?,
+            kernels: PostProgram::new(device, &chain::source())?,
+            neural: None,
             workspace: Workspace::new(device, [1, 1])?,
             merged: device.zeroed(0)?,
             selection: Uploaded(Vec::new(), device.zeroed(0)?),
             gains: Uploaded(Vec::new(), device.zeroed(0)?),
             past: frame()?,
             now: frame()?,
+            denoiser: Denoiser::default(),
         })
     }
 
@@ -87,7 +95,7 @@ impl Presenter {
         target: &Image,
     ) -> Result<()> {
         let look = Look {
-            denoise: look.denoise && samples < DENOISE_UNTIL,
+            denoise: look.denoise && (look.denoiser == Denoiser::Neural || samples < DENOISE_UNTIL),
             ..look.clone()
         };
         let mut params = PostParams::of(&look, film.size, film.has_aovs(), samples);
@@ -99,9 +107,11 @@ impl Presenter {
         (params.light_groups, params.compositing_stride) =
             (gains.len() as u32, film.layout.stride() as u32);
         self.selection.set(&look.selected.0)?;
-        if self.gains.set(&gains)? {
+        if self.gains.set(&gains)? || self.denoiser != look.denoiser {
             self.forget();
         }
+        self.denoiser = look.denoiser;
+        let is_neural = film.has_aovs() && look.denoises_with(Denoiser::Neural);
         params.view = DeviceCamera::of(camera, film.size);
         (params.past_view, params.past_size) = self.past.taken.unwrap_or_default();
         params.flags |= POST_SCREEN
@@ -112,25 +122,20 @@ impl Presenter {
                     POST_PAST,
                 ),
                 (is_orthographic(camera), POST_ORTHOGRAPHIC),
+                (is_neural, POST_HISTORY),
             ]);
 
         if self.workspace.images[0].size() != film.size {
             self.workspace = Workspace::new(&self.kernels.device, film.size)?;
         }
-        let (denoises, merges) = (
-            params.flags & POST_DENOISE != 0,
-            film.has_aovs() && (film.partials > 1 || !gains.is_empty()),
-        );
-        resize(
-            &mut self.now.memory,
-            if denoises {
-                DENOISE_PLANES as usize * film.pixels()
-            } else {
-                0
-            },
-        )?;
+        let merges = film.has_aovs() && (film.partials > 1 || !gains.is_empty());
+        let planes = match params.flags & POST_DENOISE {
+            0 => u32::from(is_neural) * HISTORY_PLANES,
+            _ => DENOISE_PLANES,
+        };
+        resize(&mut self.now.memory, planes as usize * film.pixels())?;
         resize(&mut self.merged, if merges { film.pixels() } else { 0 })?;
-        self.now.taken = denoises.then_some((params.view, film.size));
+        self.now.taken = (planes > 0).then_some((params.view, film.size));
 
         let means = &self.workspace.scratch;
         let given = ResolveArguments {
@@ -146,6 +151,18 @@ impl Presenter {
             .launch("resolve", &given.arguments(), film.size)?;
         means.copy_to_image(&self.workspace.images[0])?;
         let aovs = if merges { &self.merged } else { &film.aovs };
+        if is_neural {
+            let neural = match &mut self.neural {
+                Some(neural) => neural,
+                none => none.insert(NeuralDenoiser::new(&self.kernels.device)?),
+            };
+            let [noisy, clean] = &self.workspace.images;
+            neural.run(noisy, aovs, clean)?;
+            self.workspace.images.swap(0, 1);
+        } else {
+            // Its tensors are many times the picture's size.
+            self.neural = None;
+        }
         let inputs = Inputs {
             params,
             weights: look.denoise_weights,

@@ -25,7 +25,10 @@ shared_constants! {
     POST_ORTHOGRAPHIC: u32 = 1 << 6;
     /// The result is for a screen, where a chequerboard stands for what is transparent.
     POST_SCREEN: u32 = 1 << 7;
+    /// The fast denoiser.
     POST_DENOISE: u32 = 1 << 8;
+    /// The picture is the neural denoiser's, and is blended with the last.
+    POST_HISTORY: u32 = 1 << 9;
 
     /// The longest side of a work-group of the post chain.
     POST_GROUP: u32 = 8;
@@ -39,6 +42,9 @@ shared_constants! {
     DENOISE_UNTIL: u32 = 1024;
     /// The vectors that it keeps for each pixel, for its own passes and for the next frame.
     DENOISE_PLANES: u32 = 4;
+    HISTORY_PLANES: u32 = 2;
+    /// The side of the cells that the neural denoiser takes the light's scale in.
+    NEURAL_CELL: u32 = 16;
 }
 
 shared_structs! {

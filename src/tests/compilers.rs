@@ -52,13 +52,14 @@ fn tracers(dialect: Dialect, features: Features) -> [(String, String); 2] {
 
 fn compile_every_program(dialect: Dialect, build: &str) {
     let chain = (post::source(), dialect.options());
+    let neural = (post::neural::source(dialect), dialect.options());
     let most = if dialect == Dialect::Cpu {
         Features::all()
     } else {
         Features::LIGHTS | Features::AOVS | Features::MOTION
     };
     let ([one, _], [_, waves]) = (tracers(dialect, most), tracers(dialect, Features::all()));
-    for (text, options) in [one, waves, chain] {
+    for (text, options) in [one, waves, chain, neural] {
         clang(&text, &format!("{build} {options}"));
     }
 }

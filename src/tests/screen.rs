@@ -3,7 +3,7 @@
 use super::scenes::*;
 use super::*;
 use crate::device::PixelFormat;
-use crate::post::{Aov, Look, ToneMap, apply_look};
+use crate::post::{Aov, Denoiser, Look, ToneMap, apply_look};
 
 /// Large enough to have one partial sum on a small processor, and odd.
 const SIZE: [u32; 2] = [75, 41];
@@ -32,7 +32,11 @@ fn the_screen_agrees_with_the_saved_picture(design: Design) {
         bloom: 0.2,
         ..Look::default()
     };
-    for look in [Look::default(), whole_chain] {
+    let neural = Look {
+        denoiser: Denoiser::Neural,
+        ..whole_chain.clone()
+    };
+    for look in [Look::default(), whole_chain, neural] {
         let (screen, film) = with_session(&room(), settings(design), |session| {
             update(session, |it| it.look = look.clone());
             (shown(session, 6), session.integrator.film().unwrap())
@@ -47,8 +51,15 @@ fn the_screen_agrees_with_the_saved_picture(design: Design) {
 }
 
 fn the_denoiser_reuses_the_frames_of_a_moving_camera(design: Design) {
+    for denoiser in [Denoiser::Fast, Denoiser::Neural] {
+        assert_reuses_frames(design, denoiser);
+    }
+}
+
+fn assert_reuses_frames(design: Design, denoiser: Denoiser) {
     let denoised = Look {
         denoise: true,
+        denoiser,
         ..Look::default()
     };
     let [remembering, forgetful, truth] = [(12, 1), (0, 1), (0, 256)].map(|(frames, spp)| {
@@ -73,7 +84,7 @@ fn the_denoiser_reuses_the_frames_of_a_moving_camera(design: Design) {
     };
     assert!(
         error(&remembering) < 0.85 * error(&forgetful),
-        "{} beside {}",
+        "{denoiser:?}: {} beside {}",
         error(&remembering),
         error(&forgetful)
     );

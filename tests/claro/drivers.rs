@@ -145,6 +145,23 @@ fn oclgrind_finds_no_fault_in_the_post_chain_until_one_is_planted() {
     }
 }
 
+#[test]
+#[ignore = "installs Oclgrind"]
+fn oclgrind_finds_no_fault_in_the_neural_denoiser() {
+    let folder = Folder::new();
+    folder.run("render --size 7x5 --spp 2 --layers -o a.exr");
+    folder.run("post a.exr -o expected.exr --denoise neural");
+    let mut command = on_oclgrind();
+    command
+        .current_dir(folder.path(""))
+        .env("CLARO_KERNELS", "gpu");
+    run(
+        command.args(["post", "a.exr", "-o", "checked.exr", "--denoise=neural"]),
+        0,
+    );
+    assert_alike(&folder, "checked.exr", "expected.exr");
+}
+
 #[track_caller]
 fn assert_agrees(script: &str, platform: &str, scene: &str) {
     assert_contains(&succeed(through(script).arg("devices")), &[platform]);

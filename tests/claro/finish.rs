@@ -12,6 +12,7 @@ const SHADOW: &str = "render box.ron --size 32x32 --eye 0,20,0.01 --target 0,0,0
 fn layers_have_the_names_that_compositors_know_and_light_adds_up() {
     assert_layers("");
     assert_layers("--denoise fast");
+    assert_layers("--denoise neural");
 }
 
 fn assert_layers(flags: &str) {
@@ -102,18 +103,34 @@ fn the_fast_denoiser_cleans_an_exr() {
 }
 
 #[test]
+fn the_neural_denoiser_cleans_an_exr_and_a_caught_shadow() {
+    assert_cleans_an_exr_and_a_caught_shadow("neural", |command| command);
+}
+
+#[test]
 #[ignore = "installs Open Image Denoise"]
 fn open_image_denoise_cleans_an_exr_and_a_caught_shadow() {
     let library = succeed(&mut Command::new(repository("scripts/install-oidn")));
-    let gain = gain("oidn", |command| command.env("CLARO_OIDN", library.trim()));
+    assert_cleans_an_exr_and_a_caught_shadow("oidn", |command| {
+        command.env("CLARO_OIDN", library.trim())
+    });
+}
+
+fn assert_cleans_an_exr_and_a_caught_shadow(
+    denoiser: &str,
+    prepare: impl Fn(&mut Command) -> &mut Command,
+) {
+    let gain = gain(denoiser, &prepare);
     assert!(gain > 3.0, "{gain}");
 
     let folder = Folder::new();
     folder.write("box.ron", BOX);
     folder.run(&format!("{SHADOW} --spp 512 --seed 1 -o right.png"));
     folder.run(&format!("{SHADOW} --spp 4 -o noisy.png"));
-    let mut clean = folder.claro(&format!("{SHADOW} --spp 4 -o clean.png --denoise oidn"));
-    succeed(clean.env("CLARO_OIDN", library.trim()));
+    let mut clean = folder.claro(&format!(
+        "{SHADOW} --spp 4 -o clean.png --denoise {denoiser}"
+    ));
+    succeed(prepare(&mut clean));
     let error = |name| -> u32 {
         let pairs = folder
             .pixels(name)

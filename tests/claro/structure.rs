@@ -12,12 +12,15 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// The text of all files under a folder, but for pictures.
+/// The text of all files under a folder, but for pictures and weights.
 pub fn text_under(folder: &str) -> String {
     let files = files_under(&repository(folder));
     files
         .iter()
-        .filter(|file| file.extension().is_none_or(|it| it != "jpg"))
+        .filter(|file| {
+            file.extension()
+                .is_none_or(|it| it != "jpg" && it != "safetensors")
+        })
         .map(|file| std::fs::read_to_string(file).unwrap())
         .collect()
 }

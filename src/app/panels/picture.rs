@@ -4,7 +4,7 @@ use super::form::form;
 use super::theme::{command_button, section};
 use crate::app::command::Command;
 use crate::app::editor::{AOVS, Editor};
-use crate::post::{Look, ToneMap};
+use crate::post::{Denoiser, Look, ToneMap};
 use crate::render::Settings;
 use crate::scene::LightGroups;
 use egui::Ui;
@@ -28,6 +28,8 @@ const TONE_MAPS: [(ToneMap, &str); 4] = [
     (ToneMap::Aces, "ACES"),
     (ToneMap::None, "None"),
 ];
+
+const DENOISERS: [(Denoiser, &str); 2] = [(Denoiser::Fast, "Fast"), (Denoiser::Neural, "Neural")];
 
 pub fn look(ui: &mut Ui, editor: &mut Editor) {
     section(ui, "Post chain", true, |ui| chain(ui, &mut editor.look));
@@ -103,6 +105,9 @@ fn chain(ui: &mut Ui, look: &mut Look) {
     form(ui, "look", |form| {
         form.choice("Layer", &mut look.view, &AOVS);
         form.toggle("Denoise", &mut look.denoise);
+        if look.denoise {
+            form.choice("Denoiser", &mut look.denoiser, &DENOISERS);
+        }
         form.slider("Bloom", &mut look.bloom, 0.0..=1.0);
         form.slider("Exposure", &mut look.exposure, -10.0..=10.0);
         form.toggle("Automatic", &mut look.auto_exposure);

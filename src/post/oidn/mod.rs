@@ -3,14 +3,14 @@
 #[allow(unsafe_code)]
 mod library;
 
+use super::alpha::denoise_with_alpha;
 use crate::render::{Aovs, Error, Picture, Result};
 pub use library::Library;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 const GET_IT: &str = "Install version 2, as with `micromamba create -p ~/oidn -c conda-forge \
     openimagedenoise` or from openimagedenoise.org, and set CLARO_OIDN to its folder. Or use \
-    --denoise fast";
+    --denoise neural";
 
 /// A denoiser that is known to work on this machine.
 pub struct Oidn(pub Box<dyn OidnFilter>);
@@ -37,29 +37,13 @@ impl Oidn {
 
     /// Denoises the colour, guided by albedo and normal where the picture has them.
     pub fn denoise(&self, picture: &mut Picture) -> Result<()> {
-        let Picture {
-            size, pixels, aovs, ..
-        } = picture;
-        let aovs = aovs.as_deref_mut().unwrap_or_default();
-        let catchers = catchers(pixels, aovs);
-        self.filter(*size, pixels, aovs)?;
-        // On a transparent background a caught shadow is black, and its noise is in the alpha.
-        if !catchers.is_empty() {
-            let mut alphas: Vec<_> = aovs.iter().map(|it| [it.alpha; 3]).collect();
-            self.filter(*size, &mut alphas, aovs)?;
-            for ((pixel, aovs), [_, alpha, _]) in pixels.iter_mut().zip(&mut *aovs).zip(alphas) {
-                if catchers.contains(&aovs.id) {
-                    (*pixel, aovs.alpha) = ([0.0; 3], alpha.clamp(0.0, 1.0));
-                }
-            }
-        }
-        // Light must not spread into a transparent background.
-        for (pixel, aovs) in pixels.iter_mut().zip(aovs) {
-            if aovs.alpha == 0.0 {
-                *pixel = [0.0; 3];
-            }
-        }
-        Ok(())
+        denoise_with_alpha(picture, |it| {
+            self.filter(
+                it.size,
+                &mut it.pixels,
+                it.aovs.as_deref().unwrap_or_default(),
+            )
+        })
     }
 
     fn filter(&self, size: [u32; 2], pixels: &mut [[f32; 3]], aovs: &[Aovs]) -> Result<()> {
@@ -75,18 +59,6 @@ impl Oidn {
             .denoise(size.map(|side| side as usize), pixels, &guides)
             .map_err(|why| Error::Denoiser(format!("failed: {why}")))
     }
-}
-
-/// The ids of the shadow catchers on a transparent background: objects that are mostly black and
-/// seen through. A saved picture has no other mark of them.
-fn catchers(pixels: &[[f32; 3]], aovs: &[Aovs]) -> BTreeSet<u32> {
-    let mut votes = BTreeMap::<u32, i64>::new();
-    for (pixel, it) in pixels.iter().zip(aovs).filter(|(_, it)| it.id != 0) {
-        let is_shadow = *pixel == [0.0; 3] && it.alpha < 1.0;
-        *votes.entry(it.id).or_default() += if is_shadow { 1 } else { -1 };
-    }
-    votes.retain(|_, votes| *votes > 0);
-    votes.into_keys().collect()
 }
 
 /// The library that `CLARO_OIDN` names, or its bare name for the system to search.

@@ -1,10 +1,11 @@
 //! Each effect against a plain version on the CPU, at odd sizes and up to the borders.
 
+mod neural;
 mod plain;
 mod plain_denoiser;
 
 use super::effects::EFFECTS;
-use super::pieces::in_pieces;
+use super::still::in_pieces;
 use crate::device::DEVICE;
 use crate::device::PixelFormat;
 use crate::post::{Aov, Look, ToneMap};

@@ -1,0 +1,20 @@
+// Where a pixel's surface was in the last frame. Only the camera has moved.
+
+#define PAST_SIZE(params) ((int2)((int)(params).past_size[0], (int)(params).past_size[1]))
+
+FN float3 point_at(const DeviceCamera *view, float2 at, float depth, bool parallel) {
+    at = (at - 0.5f) * (float2)(2.0f * view->right.w, -2.0f * view->up.w) * (parallel ? 1.0f : depth);
+    return view->eye.xyz + at.x * view->right.xyz + at.y * view->up.xyz + depth * view->ahead.xyz;
+}
+
+// The place among that frame's pixels, and the depth; or zeros if it was out of sight.
+FN float3 place_in_past(const PostParams *params, int2 pixel, float depth) {
+    bool parallel = params->flags & POST_ORTHOGRAPHIC;
+    const DeviceCamera *view = &params->past_view;
+    float2 at = (convert_float2(pixel) + 0.5f) / (float2)((float)params->size[0], (float)params->size[1]);
+    float3 from_eye = point_at(&params->view, at, depth, parallel) - view->eye.xyz;
+    depth = dot(from_eye, view->ahead.xyz);
+    at = (float2)(dot(from_eye, view->right.xyz) / view->right.w, -dot(from_eye, view->up.xyz) / view->up.w) / (parallel ? 1.0f : depth);
+    if (!(depth > 0.0f && fabs(at.x) < 1.0f && fabs(at.y) < 1.0f)) return splat(0.0f);
+    return (float3)((0.5f + 0.5f * at) * convert_float2(PAST_SIZE(*params)) - 0.5f, depth);
+}
