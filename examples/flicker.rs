@@ -61,7 +61,7 @@ fn main() -> Result<()> {
     let truth = orbit(&mut session, &request, FRAMES - 1, 256)?.remove(0);
     save("truth", &truth)?;
     for (name, denoiser) in [("fast", Denoiser::Fast), ("neural", Denoiser::Neural)] {
-        (request.look.denoise, request.look.denoiser) = (true, denoiser);
+        (request.look.denoise, request.look.denoiser) = (true, Some(denoiser));
         let [one, other] = [1, 2].map(|seed| {
             request.settings.seed = seed;
             orbit(&mut session, &request, 0, 1)

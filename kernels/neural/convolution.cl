@@ -24,10 +24,23 @@ FN void convolve(float16 *sums, global const float4 *input, int2 size, int plane
         }
 }
 
-FN void store_16(global float4 *output, int group, int2 p, int2 size, float16 values) {
-    output += place(4 * group, p, size);
-    const int area = size.x * size.y;
-    output[0] = values.lo.lo, output[area] = values.lo.hi, output[2 * area] = values.hi.lo, output[3 * area] = values.hi.hi;
+// Swizzles would do, but Oclgrind 21.10 takes some of those of a float16 for uninitialised.
+typedef union {
+    float16 all;
+    float4 planes[4];
+} Channels;
+
+FN float16 load_16(global const float4 *tensor, int group, int2 p, int2 size) {
+    Channels channels;
+#pragma unroll
+    for (int i = 0; i < 4; i++) channels.planes[i] = tensor[place(4 * group + i, p, size)];
+    return channels.all;
+}
+
+FN void store_16(global float4 *tensor, int group, int2 p, int2 size, float16 values) {
+    const Channels channels = {values};
+#pragma unroll
+    for (int i = 0; i < 4; i++) tensor[place(4 * group + i, p, size)] = channels.planes[i];
 }
 
 // Whatever is under `least` becomes that.
@@ -55,10 +68,6 @@ kernel void convolve_up(LAYER_PARAMETERS) {
 #pragma unroll
     for (int row = 0; row < ROWS; row++) {
         const int2 p = 2 * (HERE * (int2)(1, ROWS) + (int2)(0, row)) + (int2)(child & 1, child >> 1);
-        if (inside(p, output_size)) {
-            global const float4 *old = output + place(4 * group, p, output_size);
-            const int area = output_size.x * output_size.y;
-            store_16(output, group, p, output_size, max(sums[row] + (float16)(old[0], old[area], old[2 * area], old[3 * area]), 0.0f));
-        }
+        if (inside(p, output_size)) store_16(output, group, p, output_size, max(sums[row] + load_16(output, group, p, output_size), 0.0f));
     }
 }

@@ -39,8 +39,10 @@ FN void softmax(float *weights, global const float4 *logits, const int first, co
     for (int i = 0; i < count; i++) weights[i] *= 1.0f / sum;
 }
 
+// Oclgrind 21.10 takes a float8 that is joined from two vectors for uninitialised.
 FN float8 load_signal(global const float4 *tensor, int plane, int2 p, int2 size) {
-    return (float8)(load(tensor, plane, p, size), load(tensor, plane + 1, p, size));
+    const float4 light = load(tensor, plane, p, size), modulation = load(tensor, plane + 1, p, size);
+    return (float8)(light.x, light.y, light.z, 0.0f, modulation.x, modulation.y, modulation.z, 0.0f);
 }
 
 FN void store_signal(global float4 *tensor, int plane, int2 size, float8 signal) {

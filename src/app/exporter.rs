@@ -6,7 +6,7 @@ use super::viewport::{FrameProgress, Viewport};
 use super::waker::{BackgroundTask, Waker};
 use super::{Result, names};
 use crate::output::{Format, PictureWriter};
-use crate::post::{Denoiser, Oidn};
+use crate::post::Oidn;
 use crate::session::Request;
 use std::path::Path;
 use std::sync::Arc;
@@ -86,12 +86,7 @@ impl Exporter {
         )?;
         let job = RenderJob {
             scene,
-            denoiser: match (&self.denoiser, editor.look.denoiser) {
-                _ if !editor.look.denoise => None,
-                (Some(_), _) => Some("oidn"),
-                (None, Denoiser::Neural) => Some("neural"),
-                (None, Denoiser::Fast) => None,
-            },
+            oidn: self.denoiser.is_some() && editor.look.denoise,
             ..job
         };
         Ok(RunningJob::start(

@@ -2,6 +2,7 @@
 
 use super::command::{Command, Leave};
 use super::controls::{Controls, InputContext};
+use super::denoiser_choice::DenoiserChoice;
 use super::editor::{ClickAction, Editor};
 use super::exporter::Exporter;
 use super::panels::{Panels, Status};
@@ -26,6 +27,7 @@ const ORBIT_SPEED: f32 = 0.1;
 
 pub struct App {
     // In the order in which they must be dropped: OpenCL before OpenGL.
+    denoiser_choice: DenoiserChoice,
     viewport: Option<Viewport>,
     panels: Panels,
     pub screen: Screen,
@@ -52,6 +54,7 @@ impl App {
         waker: &Waker,
     ) -> Result<Self> {
         Ok(Self {
+            denoiser_choice: DenoiserChoice::default(),
             viewport: None,
             panels: Panels::new(&screen, waker)?,
             screen,
@@ -166,7 +169,12 @@ impl App {
         self.panels.paint(&self.screen.window);
         let counts = progress.is_some_and(|p| p.whole || (self.options.orbit && p.current));
         let enough = |frames| self.stats.total.frames + u64::from(counts) >= frames;
-        let settled = counts && !self.exporter.is_denoising() && !self.editor.document.is_loading();
+        let is_chosen = !self.denoiser_choice.is_pending()
+            && self.editor.usual_denoiser == self.denoiser_choice.at_size(picture.size);
+        let settled = counts
+            && is_chosen
+            && !self.exporter.is_denoising()
+            && !self.editor.document.is_loading();
         let ends = self.editor.quits || (settled && self.options.frames.is_some_and(enough));
         let screenshot = (ends && self.options.screenshot).then(|| self.screen.pixels());
         self.screen.swap()?;
@@ -234,6 +242,7 @@ impl App {
         let Some(viewport) = &mut self.viewport else {
             return Ok(None);
         };
+        editor.usual_denoiser = self.denoiser_choice.at_size(editor.settings.size);
         let Some(request) = editor.request() else {
             return Ok(None);
         };
@@ -252,6 +261,13 @@ impl App {
         {
             return Err(Error::Refused(why.clone()));
         }
+        // The first picture does not wait for it.
+        let is_open = editor.look.denoise && editor.look.denoiser.is_none();
+        self.denoiser_choice.poll(
+            &viewport.link.device,
+            is_open && viewport.canvas.is_some(),
+            &self.waker,
+        );
         if let Some((at, action)) = editor.click.take_if(|_| viewport.can_pick(&request)) {
             editor.clicked(viewport.pick(at)?, action);
             self.waker.wake_in(Duration::ZERO);
@@ -362,7 +378,10 @@ impl App {
         }
         // Another thread still uses the device, which must not outlive the GL context. Waiting for
         // a compiler could take many seconds, so both are left to the end of the process.
-        if self.viewport.as_ref().is_some_and(Viewport::is_away) || self.exporter.is_denoising() {
+        if self.viewport.as_ref().is_some_and(Viewport::is_away)
+            || self.exporter.is_denoising()
+            || self.denoiser_choice.is_pending()
+        {
             std::mem::forget(self);
         }
     }

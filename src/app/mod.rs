@@ -6,6 +6,7 @@
 mod async_session;
 mod command;
 mod controls;
+mod denoiser_choice;
 mod document;
 mod editor;
 mod event_loop;

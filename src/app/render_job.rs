@@ -20,8 +20,8 @@ pub struct RenderJob {
     /// With light groups too.
     pub passes: bool,
     pub video_alpha: bool,
-    /// The value of `--denoise`, where the scene's file cannot hold it.
-    pub denoiser: Option<&'static str>,
+    /// Open Image Denoise takes the place of the scene's denoiser.
+    pub oidn: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -123,7 +123,7 @@ impl LookArgs {
         }
     }
 
-    /// The look for a scene that asks for this exposure, where the fast denoiser is the default
+    /// The look for a scene that asks for this exposure, where denoising is the default
     /// or is not.
     pub fn look(&self, scene_exposure: Option<f32>, denoises_by_default: bool) -> Look {
         let own = Look::of_scene(
@@ -142,7 +142,8 @@ impl LookArgs {
                 None => own.denoise,
             },
             denoiser: match self.denoise {
-                Some(Denoise::Neural) => Denoiser::Neural,
+                Some(Denoise::Fast) => Some(Denoiser::Fast),
+                Some(Denoise::Neural) => Some(Denoiser::Neural),
                 _ => own.denoiser,
             },
             bloom: self.bloom.unwrap_or(own.bloom),
@@ -236,7 +237,7 @@ impl LookArgs {
     pub fn changes_look(&self) -> bool {
         let plain = Look {
             denoise: false,
-            denoiser: Default::default(),
+            denoiser: None,
             mix: Default::default(),
             ..self.look(Some(0.0), false)
         };

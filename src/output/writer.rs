@@ -64,7 +64,7 @@ impl PictureWriter {
         } else if self.look.denoise {
             let device = device()?;
             denoise_layers(&mut radiance.picture, has_layers, |it| {
-                let clean = match self.look.denoiser {
+                let clean = match self.look.denoiser.unwrap_or_default() {
                     Denoiser::Fast => post::denoise(&device, it, self.look.denoise_weights),
                     Denoiser::Neural => post::denoise_neurally(&device, it),
                 };

@@ -1,7 +1,7 @@
 //! How radiance is turned into what a screen shows. None of it changes the samples.
 
 use super::records::*;
-use crate::scene::{LightMix, SceneLook, ToneMap, color};
+use crate::scene::{Denoiser, LightMix, SceneLook, ToneMap, color};
 use glam::Vec3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,7 +13,8 @@ pub struct Look {
     pub tone_map: ToneMap,
     /// Like a selection and a view, it needs AOVs.
     pub denoise: bool,
-    pub denoiser: Denoiser,
+    /// `None` is the fast one.
+    pub denoiser: Option<Denoiser>,
     pub denoise_weights: super::FittedWeights,
     /// The share of the light that is spread into a glow.
     pub bloom: f32,
@@ -29,14 +30,6 @@ pub struct Look {
     /// The instances to outline.
     pub selected: InstanceSet,
     pub view: Aov,
-}
-
-/// The denoisers that run on the device.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Denoiser {
-    #[default]
-    Fast,
-    Neural,
 }
 
 /// Instances by their positions in the scene: a bit for each id of the AOVs.
@@ -100,6 +93,7 @@ impl Look {
             auto_exposure: exposure.is_none(),
             tone_map: look.tone_map,
             denoise: look.denoise.unwrap_or(denoises_by_default),
+            denoiser: look.denoiser,
             bloom: look.bloom,
             white_balance: look.white_balance,
             dither: look.dither,
@@ -120,6 +114,7 @@ impl Look {
             },
             tone_map: self.tone_map,
             denoise: Some(self.denoise),
+            denoiser: self.denoiser,
             bloom: self.bloom,
             white_balance: self.white_balance,
             dither: self.dither,
@@ -137,7 +132,7 @@ impl Look {
 
     /// Layers are shown as they are.
     pub fn denoises_with(&self, denoiser: Denoiser) -> bool {
-        self.denoise && self.denoiser == denoiser && self.view == Aov::Color
+        self.denoise && self.denoiser.unwrap_or_default() == denoiser && self.view == Aov::Color
     }
 
     /// Whether it is no more than an exposure and a tone map.

@@ -15,9 +15,9 @@ mod still;
 mod tests;
 mod weights;
 
-pub use crate::scene::ToneMap;
+pub use crate::scene::{Denoiser, ToneMap};
 pub use chain::source;
-pub use look::{Aov, Denoiser, InstanceSet, Look};
+pub use look::{Aov, InstanceSet, Look};
 pub use oidn::Oidn;
 pub use presenter::Presenter;
 pub use still::{apply_look, apply_look_in_16_bits, auto_exposure, denoise, denoise_neurally};

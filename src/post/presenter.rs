@@ -18,7 +18,6 @@ use glam::Vec4;
 
 pub struct Presenter {
     kernels: PostProgram,
-    /// It is compiled when it is first asked for.
     neural: Option<NeuralDenoiser>,
     workspace: Workspace,
     /// The AOVs of a film with partial sums.
@@ -86,6 +85,16 @@ impl Presenter {
         self.past.taken = None;
     }
 
+    /// Compiles the neural denoiser if the look has it, and else frees its tensors, which are many times the picture's size.
+    pub fn prepare(&mut self, look: &Look) -> Result<()> {
+        if !look.denoises_with(Denoiser::Neural) {
+            self.neural = None;
+        } else if self.neural.is_none() {
+            self.neural = Some(NeuralDenoiser::new(&self.kernels.device)?);
+        }
+        Ok(())
+    }
+
     pub fn present(
         &mut self,
         film: &DeviceFilm,
@@ -94,8 +103,9 @@ impl Presenter {
         samples: u32,
         target: &Image,
     ) -> Result<()> {
+        let denoiser = look.denoiser.unwrap_or_default();
         let look = Look {
-            denoise: look.denoise && (look.denoiser == Denoiser::Neural || samples < DENOISE_UNTIL),
+            denoise: look.denoise && (denoiser == Denoiser::Neural || samples < DENOISE_UNTIL),
             ..look.clone()
         };
         let mut params = PostParams::of(&look, film.size, film.has_aovs(), samples);
@@ -107,10 +117,10 @@ impl Presenter {
         (params.light_groups, params.compositing_stride) =
             (gains.len() as u32, film.layout.stride() as u32);
         self.selection.set(&look.selected.0)?;
-        if self.gains.set(&gains)? || self.denoiser != look.denoiser {
+        if self.gains.set(&gains)? || self.denoiser != denoiser {
             self.forget();
         }
-        self.denoiser = look.denoiser;
+        self.denoiser = denoiser;
         let is_neural = film.has_aovs() && look.denoises_with(Denoiser::Neural);
         params.view = DeviceCamera::of(camera, film.size);
         (params.past_view, params.past_size) = self.past.taken.unwrap_or_default();
@@ -150,18 +160,12 @@ impl Presenter {
         self.kernels
             .launch("resolve", &given.arguments(), film.size)?;
         means.copy_to_image(&self.workspace.images[0])?;
+        self.prepare(&look)?;
         let aovs = if merges { &self.merged } else { &film.aovs };
-        if is_neural {
-            let neural = match &mut self.neural {
-                Some(neural) => neural,
-                none => none.insert(NeuralDenoiser::new(&self.kernels.device)?),
-            };
+        if let Some(neural) = self.neural.as_mut().filter(|_| is_neural) {
             let [noisy, clean] = &self.workspace.images;
             neural.run(noisy, aovs, clean)?;
             self.workspace.images.swap(0, 1);
-        } else {
-            // Its tensors are many times the picture's size.
-            self.neural = None;
         }
         let inputs = Inputs {
             params,

@@ -106,11 +106,7 @@ pub fn denoise(
 pub fn denoise_neurally(device: &Device, picture: &Picture) -> Result<Picture> {
     check_layers(picture)?;
     let (mut network, info) = (NeuralDenoiser::new(device)?, device.info());
-    let [largest, all] = network.bytes_per_pixel();
-    // A render's scene and film may still be on the device.
-    let free = info.memory.saturating_sub(device.memory_in_use());
-    let pixels = (info.max_alloc / largest).min(free / (2 * all));
-    let longest = longest_side(info).min(pixels.isqrt() as u32);
+    let longest = longest_side(info).min(network.most_pixels().isqrt() as u32);
     let mut clean = Picture {
         size: picture.size,
         pixels: picture.pixels.clone(),

@@ -15,6 +15,14 @@ pub enum ToneMap {
     Aces = 3,
 }
 
+/// The denoisers that run on the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Denoiser {
+    #[default]
+    Fast,
+    Neural,
+}
+
 /// A factor on each of the light groups that it names.
 pub type LightMix = std::collections::BTreeMap<String, Vec3>;
 
@@ -27,6 +35,8 @@ pub struct SceneLook {
     pub tone_map: ToneMap,
     /// `None` is on in the window, and off elsewhere.
     pub denoise: Option<bool>,
+    /// `None` is the fast one, unless the window has time for the other.
+    pub denoiser: Option<Denoiser>,
     pub bloom: f32,
     pub white_balance: Option<f32>,
     pub dither: bool,

@@ -47,7 +47,7 @@ pub use features::Features;
 pub use grid::{Grid, Grids};
 pub use light::{Falloff, Light, LightKind};
 pub use light_groups::LightGroups;
-pub use look::{LightMix, SceneLook, ToneMap};
+pub use look::{Denoiser, LightMix, SceneLook, ToneMap};
 pub use material::{InlineMaterial, Material};
 pub use mesh::{Mesh, SharedMesh};
 pub use motion::Motion;

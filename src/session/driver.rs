@@ -109,6 +109,9 @@ impl Session {
         if is_watched && !new.look.selected.is_empty() {
             self.integrator.expect_edits();
         }
+        if let Some(presenter) = &mut self.presenter {
+            presenter.prepare(&new.look)?;
+        }
         self.request.look = new.look;
         Ok(())
     }

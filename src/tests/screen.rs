@@ -33,7 +33,7 @@ fn the_screen_agrees_with_the_saved_picture(design: Design) {
         ..Look::default()
     };
     let neural = Look {
-        denoiser: Denoiser::Neural,
+        denoiser: Some(Denoiser::Neural),
         ..whole_chain.clone()
     };
     for look in [Look::default(), whole_chain, neural] {
@@ -59,7 +59,7 @@ fn the_denoiser_reuses_the_frames_of_a_moving_camera(design: Design) {
 fn assert_reuses_frames(design: Design, denoiser: Denoiser) {
     let denoised = Look {
         denoise: true,
-        denoiser,
+        denoiser: Some(denoiser),
         ..Look::default()
     };
     let [remembering, forgetful, truth] = [(12, 1), (0, 1), (0, 256)].map(|(frames, spp)| {

@@ -61,6 +61,26 @@ fn a_scenes_look_and_sampling_are_those_of_the_flags_and_flags_win() {
 }
 
 #[test]
+fn a_scene_names_its_denoiser_and_the_flag_wins() {
+    let folder = Folder::new();
+    for denoiser in ["fast", "neural"] {
+        cornell(&folder, "");
+        folder.run(&format!(
+            "render shot.ron --denoise {denoiser} -o {denoiser}.png"
+        ));
+    }
+    assert_ne!(folder.pixels("fast.png"), folder.pixels("neural.png"));
+    cornell(&folder, "look: (denoise: true, denoiser: Neural),");
+    folder.run("render shot.ron -o file.png");
+    assert_eq!(folder.pixels("file.png"), folder.pixels("neural.png"));
+    folder.run("render shot.ron --denoise fast -o won.png");
+    assert_eq!(folder.pixels("won.png"), folder.pixels("fast.png"));
+    folder.run("render shot.ron --layers -o part.exr");
+    folder.run("merge part.exr -o merged.png");
+    folder.assert_same_pixels("merged.png", "neural.png");
+}
+
+#[test]
 fn every_camera_is_rendered_as_it_would_be_by_name() {
     let folder = Folder::new();
     cornell(&folder, "");

@@ -24,7 +24,7 @@ use crate::formats::common::locate::extension;
 use crate::formats::images::{IMAGE_EXTENSIONS, is_environment};
 use crate::load::Node;
 use crate::output::Format;
-use crate::post::{Aov, Look};
+use crate::post::{Aov, Denoiser, Look};
 use crate::render::Settings;
 use crate::scene::{self, Camera, EnvironmentSource, Scene};
 use crate::session::Request;
@@ -50,6 +50,8 @@ pub struct Editor {
     /// Its size is that of the picture in the window.
     pub settings: Settings,
     pub look: Look,
+    /// For a look that names none.
+    pub usual_denoiser: Denoiser,
     pub selection: Selection,
     pub tool: Tool,
     pub preferences: Preferences,
@@ -97,6 +99,7 @@ impl Editor {
             document,
             camera: Camera::default(),
             look: (options.look_for)(&Scene::default()),
+            usual_denoiser: Denoiser::Fast,
             settings: options.settings,
             selection: Selection::default(),
             tool: Tool::default(),
@@ -126,10 +129,18 @@ impl Editor {
         self.document.scene()
     }
 
+    fn shown_look(&self) -> Look {
+        let usual = Some(self.usual_denoiser).filter(|it| *it != Denoiser::default());
+        Look {
+            denoiser: self.look.denoiser.or(usual),
+            ..self.look.clone()
+        }
+    }
+
     /// The picture that is wanted now, once there is a scene.
     pub fn request(&mut self) -> Option<Request> {
         self.document.loaded()?;
-        let (mut look, scene) = (self.look.clone(), self.shown_scene());
+        let (mut look, scene) = (self.shown_look(), self.shown_scene());
         let selected = self.selection.ids().filter(|_| self.shows_panels);
         look.selected = selected
             .filter_map(|id| scene.instances().position(id))

@@ -60,6 +60,7 @@ impl Editor {
             exposure,
             SceneLook {
                 denoise: None,
+                denoiser: None,
                 ..look
             },
             sampling,
@@ -109,6 +110,7 @@ impl Editor {
         take!(
             tone_map,
             denoise,
+            denoiser,
             bloom,
             white_balance,
             dither,
@@ -156,7 +158,7 @@ impl Editor {
             samples,
             ..sampling
         };
-        scene.look = self.look.for_scene().1;
+        scene.look = self.shown_look().for_scene().1;
         let groups = crate::scene::LightGroups::of(&scene);
         scene
             .look

@@ -29,7 +29,11 @@ const TONE_MAPS: [(ToneMap, &str); 4] = [
     (ToneMap::None, "None"),
 ];
 
-const DENOISERS: [(Denoiser, &str); 2] = [(Denoiser::Fast, "Fast"), (Denoiser::Neural, "Neural")];
+const DENOISERS: [(Option<Denoiser>, &str); 3] = [
+    (None, "Best that fits"),
+    (Some(Denoiser::Fast), "Fast"),
+    (Some(Denoiser::Neural), "Neural"),
+];
 
 pub fn look(ui: &mut Ui, editor: &mut Editor) {
     section(ui, "Post chain", true, |ui| chain(ui, &mut editor.look));

@@ -8,7 +8,7 @@ pub use super::values::Named;
 use super::values::*;
 use crate::formats::Up;
 use crate::formats::common::model::Choices;
-use crate::scene::{CameraSettings, Filter, Projection, RenderDefaults, ToneMap};
+use crate::scene::{CameraSettings, Denoiser, Filter, Projection, RenderDefaults, ToneMap};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -157,6 +157,7 @@ records! {
         compensation: Stops,
         tone_map: ToneMap,
         denoise: bool,
+        denoiser: Denoiser,
         bloom: Share,
         white_balance: Kelvin,
         dither: bool,

@@ -3,12 +3,13 @@
 mod weights;
 
 use super::records::{self, NEURAL_CELL};
-use crate::device::{Buffer, Device, Image, Result, Value, kernel_arguments};
+use crate::device::{Buffer, Device, Image, PixelFormat, Result, Value, kernel_arguments};
 use crate::post::kernels::PostProgram;
 use crate::render::Dialect;
 use crate::render::records::Aovs;
 use crate::render::source::{self, kernel_files};
 use glam::Vec4;
+use std::time::Instant;
 use weights::{Convolution, GROUP, LevelWeights};
 
 const LEVELS: usize = 5;
@@ -111,11 +112,28 @@ impl NeuralDenoiser {
         encode.outputs.max(head.outputs) / 4
     }
 
-    /// For each pixel of the picture: the bytes of the largest allocation, and of all.
-    pub fn bytes_per_pixel(&self) -> [u64; 2] {
+    /// Of a picture whose tensors take no more than half of the memory that scenes and films leave free.
+    pub fn most_pixels(&self) -> u64 {
+        let device = &self.kernels.device;
         let bytes = |level| (self.planes(level) * size_of::<Vec4>()) as u64;
         let all = (0..LEVELS).map(|level| (2 * bytes(level)).div_ceil(1 << (2 * level)));
-        [bytes(0), all.sum()]
+        let free = device.info().memory.saturating_sub(device.memory_in_use());
+        (device.info().max_alloc / bytes(0)).min(free / (2 * all.sum::<u64>()))
+    }
+
+    /// Times a picture of this size, after a run that takes the memory and lets the driver finish compiling.
+    pub fn seconds_for(&mut self, size: [u32; 2]) -> Result<f64> {
+        let device = self.kernels.device.clone();
+        let image = || device.image(size, PixelFormat::Rgba32F);
+        let (source, out, pixels) = (image()?, image()?, size[0] as usize * size[1] as usize);
+        device.zeroed::<Vec4>(pixels)?.copy_to_image(&source)?;
+        let aovs = device.zeroed(pixels)?;
+        let mut timed = || {
+            let began = Instant::now();
+            self.run(&source, &aovs, &out)?;
+            device.finish().map(|()| began.elapsed().as_secs_f64())
+        };
+        Ok(timed()?.min(timed()?))
     }
 
     fn resize(&mut self, size: [u32; 2]) -> Result<()> {

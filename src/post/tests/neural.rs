@@ -160,3 +160,12 @@ fn it_changes_a_picture_less_as_its_samples_grow() {
         "{changes:?}"
     );
 }
+
+#[test]
+fn timing_it_leaves_it_as_it_was() {
+    let (mut network, picture) = (NeuralDenoiser::new(&DEVICE).unwrap(), stored([45, 35]));
+    network.seconds_for([45, 35]).unwrap();
+    let pixels = through_network(&DEVICE, &mut network, &picture, u32::MAX).unwrap();
+    let got: Vec<_> = pixels.into_iter().map(Vec3::from).collect();
+    assert_eq!(got, denoised(&picture));
+}
