@@ -49,7 +49,7 @@ FN void aovs_add_first_hit(const LaunchParams *params, global Aovs *aovs, PathSt
 
 // For a ray that may still see the background. Says whether a shadow catcher has caught it.
 FN bool aovs_add_background(const Scene *scene, const LaunchParams *params, global Aovs *aovs, uint2 pixel, PathState *path,
-                            const PathBefore *before, const AovSample *aov, bool is_first) {
+                            const PathBefore *before, AovSample *aov, bool is_first) {
     const bool met = aov->instance != NONE, transparent = params->flags & LAUNCH_TRANSPARENT, hides = hides_environment(scene, params);
     const bool is_reflected = CATCHER_REFLECTIONS && path->pending_aovs & PENDING_REFLECTION;
     // A caught sample has no colour, so one that has found light on its way stays opaque.
@@ -70,6 +70,8 @@ FN bool aovs_add_background(const Scene *scene, const LaunchParams *params, glob
     if (caught || is_reflected) FOUR(aovs, behind) += weight * (float4)(seen, transparent ? clear : 0.0f);
     if (!met && (hides || is_reflected)) path->radiance = before->radiance + (is_reflected ? splat(0.0f) : seen);
     if (caught) path->pending_aovs |= PENDING_CATCHER | PENDING_CATCHER_RAY;
+    // What shows through a catcher is detail that denoisers must keep.
+    if (caught && !transparent) aov->albedo = seen;
     return caught;
 }
 

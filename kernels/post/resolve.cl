@@ -48,7 +48,9 @@ kernel void resolve(RESOLVE_PARAMETERS) {
         const size_t stride = params.compositing_stride;
         if (params.light_groups > 0) mix_lights(&e, merged + pixel, groups + pixel * stride, pixels * stride, partials, gains, params.light_groups);
         global const Aovs *own = (merges ? merged : aovs) + pixel;
-        e.mean += FOUR(own, behind).xyz * (1.0f - shadow_in(own));
+        const float3 behind = FOUR(own, behind).xyz;
+        e.mean += behind * (1.0f - shadow_in(own));
+        e.variance += sample_variance(0.0f, shadow_variance(shadow_in(own), luminance(behind)), (float)e.samples);
     }
     means[pixel] = (float4)(e.mean, e.variance);
 }

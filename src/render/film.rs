@@ -1,7 +1,7 @@
 //! A render's sums on the host, and the picture that they make.
 
 use super::compositing::Compositing;
-use super::formulas::caught_shadow;
+use super::formulas::{caught_shadow, shadow_variance};
 use super::records::Aovs;
 use crate::scene::color::luminance;
 use glam::{DVec3, Vec3};
@@ -76,7 +76,8 @@ impl Film {
             compositing.add_background(index, behind);
             let before = luminance(Vec3::from(*pixel));
             *pixel = (Vec3::from(*pixel) + behind).into();
-            aovs.square += luminance(Vec3::from(*pixel)).powi(2) - before.powi(2);
+            aovs.square += luminance(Vec3::from(*pixel)).powi(2) - before.powi(2)
+                + shadow_variance(shadow, luminance(aovs.behind.into()));
             // A clamped sample has lost light since its direct part was noted.
             aovs.direct = (Vec3::from(aovs.direct) + behind)
                 .min((*pixel).into())

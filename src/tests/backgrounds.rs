@@ -148,6 +148,25 @@ fn a_catcher_behind_glass_is_as_clear_as_without_it(design: Design) {
     assert!(color == Vec3::ZERO && alpha < 0.01, "{color} {alpha}");
 }
 
+fn a_catchers_albedo_is_what_shows_through_it(design: Design) {
+    let catcher = Material {
+        shadow_catcher: true,
+        ..matte(0.7)
+    };
+    let color = Vec3::new(0.125, 0.25, 0.5);
+    let scene = before(
+        furnace(1.0).with_wall(0.0, 1.0, catcher),
+        Background::Color(color),
+    );
+    let settings = Settings {
+        aovs: true,
+        ..square(design, 2)
+    };
+    for aovs in render(&scene, settings, 4).aovs.unwrap() {
+        assert_eq!((aovs.id, aovs.albedo), (1, color.into()));
+    }
+}
+
 fn a_catcher_keeps_the_reflection_of_an_object_and_not_of_the_sky(design: Design) {
     let floor = || {
         let catcher = Material {
@@ -208,5 +227,6 @@ under_both_designs! {
     a_blurred_map_keeps_its_light_and_its_place,
     smooth_glass_lets_through_what_fresnel_says,
     a_catcher_behind_glass_is_as_clear_as_without_it,
+    a_catchers_albedo_is_what_shows_through_it,
     a_catcher_keeps_the_reflection_of_an_object_and_not_of_the_sky,
 }
