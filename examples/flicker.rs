@@ -1,9 +1,10 @@
 //! How much each denoiser flickers in the window. It uses modules that are no part of the public API.
 //!
-//!     flicker SCENE WIDTH HEIGHT FOLDER
+//!     flicker SCENE WIDTH HEIGHT SCALE FOLDER
 //!
-//! The camera orbits at one sample a frame, twice, with different seeds. The flicker is the root mean square
-//! of how the difference between the two changes from frame to frame. The folder gets the last frames.
+//! The camera leaves a still picture and orbits at one sample a frame, traced SCALE times smaller than it is shown.
+//! It does so twice, with different seeds. The flicker is the root mean square of
+//! how the difference between the two changes from frame to frame. The folder gets the last frames.
 
 use claro::device::{self, Device, PixelFormat};
 use claro::post::{Denoiser, Look};
@@ -18,8 +19,14 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const FRAMES: usize = 32;
 const DEGREES_A_FRAME: f32 = 0.2;
 
-/// What the screen shows in each frame from `first` on.
-fn orbit(session: &mut Session, request: &Request, first: usize, spp: u32) -> Result<Vec<Vec<u8>>> {
+/// What the screen shows in each frame from `first` on. That one has `spp` samples, at full size.
+fn orbit(
+    session: &mut Session,
+    request: &Request,
+    first: usize,
+    spp: u32,
+    scale: f32,
+) -> Result<Vec<Vec<u8>>> {
     let screen = session
         .device()
         .image(request.settings.size, PixelFormat::Rgba8)?;
@@ -27,10 +34,20 @@ fn orbit(session: &mut Session, request: &Request, first: usize, spp: u32) -> Re
         let mut camera = request.scene.camera();
         let turn = Quat::from_rotation_y((frame as f32 * DEGREES_A_FRAME).to_radians());
         camera.eye = camera.target + turn * (camera.eye - camera.target);
-        session.update(Request {
-            shutter: [camera; 2],
-            ..request.clone()
-        })?;
+        let (mut request, (spp, scale)) = (
+            request.clone(),
+            if frame == first {
+                (spp, 1.0)
+            } else {
+                (1, scale)
+            },
+        );
+        request.shutter = [camera; 2];
+        request.settings.size = request
+            .settings
+            .size
+            .map(|side| (side as f32 / scale).round() as u32);
+        session.update(request)?;
         session.render(spp)?;
         session.present(&screen)?;
         let pixels: Vec<[u8; 4]> = screen.read()?;
@@ -40,10 +57,11 @@ fn orbit(session: &mut Session, request: &Request, first: usize, spp: u32) -> Re
 }
 
 fn main() -> Result<()> {
-    let [_, scene, width, height, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("usage: flicker SCENE WIDTH HEIGHT FOLDER".into());
+    let [_, scene, width, height, scale, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: flicker SCENE WIDTH HEIGHT SCALE FOLDER".into());
     };
     let [width, height] = [width.parse()?, height.parse()?];
+    let scale: f32 = scale.parse()?;
     let scene = claro::Scene::load(scene, &claro::Options::new(width, height))?;
     let settings = Settings {
         size: [width, height],
@@ -58,13 +76,13 @@ fn main() -> Result<()> {
         let path = Path::new(folder).join(name).with_extension("png");
         image::save_buffer(path, pixels, width, height, image::ColorType::Rgb8)
     };
-    let truth = orbit(&mut session, &request, FRAMES - 1, 256)?.remove(0);
+    let truth = orbit(&mut session, &request, FRAMES - 1, 256, 1.0)?.remove(0);
     save("truth", &truth)?;
     for (name, denoiser) in [("fast", Denoiser::Fast), ("neural", Denoiser::Neural)] {
         (request.look.denoise, request.look.denoiser) = (true, Some(denoiser));
         let [one, other] = [1, 2].map(|seed| {
             request.settings.seed = seed;
-            orbit(&mut session, &request, 0, 1)
+            orbit(&mut session, &request, 0, 16, scale)
         });
         let (one, other) = (one?, other?);
         let noise =

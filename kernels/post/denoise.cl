@@ -7,10 +7,11 @@
 #define MOST_REMEMBERED 12.0f
 #define FORGOTTEN_AT 32.0f
 
-// The planes of a frame's memory: normal and depth; albedo and samples; each part of the light, and its variance.
+// The planes of a frame's memory: normal and depth; albedo and samples; each part of the light, and its variance; the result so far.
 #define SURFACES(memory, size) (memory)
 #define ALBEDOS(memory, size) ((memory) + (size).x * (size).y)
 #define LIGHTS(memory, size, part) ((memory) + (2 + (part)) * (size).x * (size).y)
+#define PARTLY_DONE(memory, size) ((memory) + 4 * (size).x * (size).y)
 
 // A pass works on one part of the light, 0 for direct and 1 for indirect.
 #define PART (params.step & 1)
@@ -18,7 +19,7 @@
 
 // Both parts of the light that this surface had in the last frame, each with its samples in W; or zeros.
 FN float8 recall(global const float4 *past, const PostParams *params, int2 pixel, float4 surface, float3 albedo) {
-    const float3 place = place_in_past(params, pixel, surface.w);
+    const float3 place = place_in_past(params, (convert_float2(pixel) + 0.5f) / (float2)((float)params->size[0], (float)params->size[1]), surface.w);
     if (place.z == 0.0f) return (float8)(0.0f);
     const int2 size = PAST_SIZE(*params);
     const float2 at = place.xy;
@@ -128,11 +129,34 @@ POST_KERNEL(denoise_level) {
 }
 
 // Multiplies the albedo back into a part, and adds it to the picture, which it replaces less as that converges.
+POST_KERNEL(denoise_add) {
+    if (!inside(HERE, SIZE)) return;
+    int i = index_of(HERE, SIZE);
+    float strength = saturate(0.25f * log2((float)DENOISE_UNTIL / max(aovs[i].samples, 1u)));
+    float4 color = PART ? PARTLY_DONE(now, SIZE)[i] : (1.0f - strength) * scratch[i];
+    color.xyz += strength * READ(HERE).xyz * ALBEDOS(now, SIZE)[i].xyz;
+    if (PART) write_imagef(out, HERE, color);
+    else PARTLY_DONE(now, SIZE)[i] = color;
+}
+
+// A change that is larger than the noise is blur, so the pixel takes only as much of it as the noise explains (James-Stein shrinkage).
 POST_KERNEL(denoise_end) {
     if (!inside(HERE, SIZE)) return;
     int i = index_of(HERE, SIZE);
-    float4 color = scratch[i];
-    float strength = saturate(0.25f * log2((float)DENOISE_UNTIL / max(aovs[i].samples, 1u)));
-    color.xyz = (PART ? 1.0f : 1.0f - strength) * color.xyz + strength * READ(HERE).xyz * ALBEDOS(now, SIZE)[i].xyz;
-    write_imagef(out, HERE, scratch[i] = color);
+    float noise = 0.0f, change = 1e-30f, samples = (float)max(aovs[i].samples, 1u);
+    for (int tap = 0; tap < 9; tap++) {
+        int2 p = HERE + (int2)(tap % 3 - 1, tap / 3 - 1);
+        float4 raw = scratch[index_of(p, SIZE)];
+        float3 clean = READ(p).xyz;
+        float level = max(luminance(fabs(raw.xyz)), luminance(fabs(clean))) + 1e-30f;
+        float3 step = (clean - raw.xyz) / level;
+        noise += square(fmin(sqrt(raw.w) / level, 1e6f));
+        change += luminance(step * step);
+    }
+    // Stratified samples converge faster than their variance says, and most of all on edges, where the mean normal is short.
+    float stratification = sqrt(samples / 8.0f), normal = saturate(length(FOUR(aovs + i, normal).xyz));
+    float share = min(2.0f * noise / (samples * stratification * change), 1.0f) / (1.0f + 5.0f * stratification * normal * (1.0f - normal));
+    // The first few samples say too little of their variance.
+    share = mix(1.0f, share, saturate((samples - 4.0f) / 12.0f));
+    write_imagef(out, HERE, (float4)(share * READ(HERE).xyz + (1.0f - share) * scratch[i].xyz, scratch[i].w));
 }

@@ -7,11 +7,10 @@ FN float3 point_at(const DeviceCamera *view, float2 at, float depth, bool parall
     return view->eye.xyz + at.x * view->right.xyz + at.y * view->up.xyz + depth * view->ahead.xyz;
 }
 
-// The place among that frame's pixels, and the depth; or zeros if it was out of sight.
-FN float3 place_in_past(const PostParams *params, int2 pixel, float depth) {
+// `at` runs from 0 to 1 across the picture. Gives the place among that frame's pixels, and the depth; or zeros if it was out of sight.
+FN float3 place_in_past(const PostParams *params, float2 at, float depth) {
     bool parallel = params->flags & POST_ORTHOGRAPHIC;
     const DeviceCamera *view = &params->past_view;
-    float2 at = (convert_float2(pixel) + 0.5f) / (float2)((float)params->size[0], (float)params->size[1]);
     float3 from_eye = point_at(&params->view, at, depth, parallel) - view->eye.xyz;
     depth = dot(from_eye, view->ahead.xyz);
     at = (float2)(dot(from_eye, view->right.xyz) / view->right.w, -dot(from_eye, view->up.xyz) / view->up.w) / (parallel ? 1.0f : depth);

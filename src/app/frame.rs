@@ -340,7 +340,7 @@ impl App {
             device: viewport.map(|v| v.link.device.info().name.clone()),
             interop: viewport.map(|v| v.link.route.name()),
             size: self.size,
-            traced_size: canvas.map(|canvas| canvas.size()),
+            traced_size: viewport.and_then(Viewport::traced_size),
             spp: stats.spp,
             frames: stats.total.frames,
             frames_per_second: match stats.first_image.filter(|_| self.options.orbit) {

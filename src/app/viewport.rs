@@ -5,6 +5,7 @@ use super::pace::{Activity, FRAME, FramePacer};
 use super::waker::Waker;
 use super::{Error, Result};
 use crate::display::{Canvas, Link, Screen};
+use crate::post::Denoiser;
 use crate::session::{Pick, Request, Session};
 use glam::{UVec2, Vec2};
 use std::time::{Duration, Instant};
@@ -25,7 +26,7 @@ pub struct Viewport {
     /// The seconds that one sample of one pixel takes.
     cost: Option<f64>,
     wanted: Option<Request>,
-    /// What the canvas shows, at its own size.
+    /// What the canvas shows, at the size that it was traced in.
     shown: Option<Request>,
     /// The samples a pixel that it shows.
     painted: f64,
@@ -74,6 +75,11 @@ impl Viewport {
         }
     }
 
+    /// Of the picture that the canvas shows.
+    pub fn traced_size(&self) -> Option<[u32; 2]> {
+        self.shown.as_ref().map(|it| it.settings.size)
+    }
+
     /// Whether another thread is preparing the session.
     pub fn is_away(&self) -> bool {
         self.session.is_away()
@@ -101,7 +107,9 @@ impl Viewport {
             (false, false) => Activity::Watching,
         };
         let followed = self.session.follow(&request).map_err(Error::from);
-        let mut progress = match followed.and_then(|()| self.trace(screen, goal, activity)) {
+        let mut progress = match followed
+            .and_then(|()| self.trace(screen, wanted.settings.size, goal, activity))
+        {
             Ok(Some(progress)) => progress,
             Err(error) if self.shown.is_some() && !error.is_fatal() => {
                 log::error!("{error}");
@@ -116,7 +124,7 @@ impl Viewport {
             .is_some_and(|s| s.same_picture(&request));
         progress.whole = progress.current && self.size == wanted.settings.size;
         progress.done &= progress.whole;
-        let traced = self.shown.as_ref().map_or(self.size, |s| s.settings.size);
+        let traced = self.traced_size().unwrap_or(self.size);
         let share = (area(traced) / area(wanted.settings.size)).min(1.0);
         progress.spp = (f64::from(progress.spp) * share) as u32;
         if progress.current {
@@ -158,6 +166,7 @@ impl Viewport {
     fn trace(
         &mut self,
         screen: &Screen,
+        full: [u32; 2],
         goal: u32,
         activity: Activity,
     ) -> Result<Option<FrameProgress>> {
@@ -214,6 +223,12 @@ impl Viewport {
                 }
             };
             if is_due {
+                // The neural denoiser scales a small picture up itself, with the detail of earlier frames.
+                let size = if request.look.denoises_with(Denoiser::Neural) {
+                    full
+                } else {
+                    size
+                };
                 self.canvas.take_if(|canvas| canvas.size() != size);
                 let canvas = match &mut self.canvas {
                     Some(canvas) => canvas,

@@ -29,15 +29,21 @@ pub const DENOISE: Effect = Effect {
                 ..pass(kernel)
             };
             let levels = (0..DENOISE_LEVELS).map(move |level| at("denoise_level", level));
-            once(at("denoise_variance", 0))
-                .chain(levels)
-                .chain([at("denoise_end", 0)])
+            once(at("denoise_variance", 0)).chain(levels)
         };
         when(
             params.flags & POST_DENOISE != 0,
             once(aside("denoise_begin", 0, params.size))
                 .chain(part(0))
-                .chain(part(1)),
+                .chain([aside("denoise_add", 0, params.size)])
+                .chain(part(1))
+                .chain([
+                    Pass {
+                        step: 1,
+                        ..pass("denoise_add")
+                    },
+                    pass("denoise_end"),
+                ]),
         )
     },
 };
@@ -57,10 +63,6 @@ pub const METER: Effect = Effect {
 
 pub const EFFECTS: &[Effect] = &[
     DENOISE,
-    Effect {
-        source: kernel_files!("post/history"),
-        passes: |params| when(params.flags & POST_HISTORY != 0, [pass("blend_history")]),
-    },
     METER,
     Effect {
         source: kernel_files!("post/bloom"),
@@ -103,7 +105,16 @@ pub const EFFECTS: &[Effect] = &[
     },
     Effect {
         source: kernel_files!("post/show"),
-        passes: |_| vec![pass("show")],
+        passes: |params| when(params.flags & POST_HISTORY == 0, [pass("show")]),
+    },
+    Effect {
+        source: kernel_files!("post/history"),
+        passes: |params| {
+            when(
+                params.flags & POST_HISTORY != 0,
+                [pass("show_with_history")],
+            )
+        },
     },
 ];
 

@@ -27,8 +27,8 @@ pub struct Presenter {
     /// The last frame before the sum restarted, and the last since.
     past: DenoiserFrame,
     now: DenoiserFrame,
-    /// The one whose memory those are.
-    denoiser: Denoiser,
+    /// What those were shown with.
+    look: Look,
 }
 
 /// Values that go to the device only when they change.
@@ -68,7 +68,7 @@ impl Presenter {
             gains: Uploaded(Vec::new(), device.zeroed(0)?),
             past: frame()?,
             now: frame()?,
-            denoiser: Denoiser::default(),
+            look: Look::default(),
         })
     }
 
@@ -117,11 +117,13 @@ impl Presenter {
         (params.light_groups, params.compositing_stride) =
             (gains.len() as u32, film.layout.stride() as u32);
         self.selection.set(&look.selected.0)?;
-        if self.gains.set(&gains)? || self.denoiser != denoiser {
+        let is_neural = film.has_aovs() && look.denoises_with(Denoiser::Neural);
+        // The neural denoiser's history holds the screen's colours, and the fast one's holds light.
+        let was_neural = self.look.denoises_with(Denoiser::Neural);
+        if self.gains.set(&gains)? || (is_neural || was_neural) && self.look != look {
             self.forget();
         }
-        self.denoiser = denoiser;
-        let is_neural = film.has_aovs() && look.denoises_with(Denoiser::Neural);
+        self.look.clone_from(&look);
         params.view = DeviceCamera::of(camera, film.size);
         (params.past_view, params.past_size) = self.past.taken.unwrap_or_default();
         params.flags |= POST_SCREEN
@@ -139,13 +141,16 @@ impl Presenter {
             self.workspace = Workspace::new(&self.kernels.device, film.size)?;
         }
         let merges = film.has_aovs() && (film.partials > 1 || !gains.is_empty());
-        let planes = match params.flags & POST_DENOISE {
-            0 => u32::from(is_neural) * HISTORY_PLANES,
-            _ => DENOISE_PLANES,
+        let (planes, size) = match params.flags & POST_DENOISE {
+            0 => (u32::from(is_neural) * HISTORY_PLANES, target.size()),
+            _ => (DENOISE_PLANES, film.size),
         };
-        resize(&mut self.now.memory, planes as usize * film.pixels())?;
+        resize(
+            &mut self.now.memory,
+            planes as usize * size[0] as usize * size[1] as usize,
+        )?;
         resize(&mut self.merged, if merges { film.pixels() } else { 0 })?;
-        self.now.taken = (planes > 0).then_some((params.view, film.size));
+        self.now.taken = (planes > 0).then_some((params.view, size));
 
         let means = &self.workspace.scratch;
         let given = ResolveArguments {

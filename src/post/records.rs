@@ -41,7 +41,7 @@ shared_constants! {
     /// The samples at which the denoiser has faded out.
     DENOISE_UNTIL: u32 = 1024;
     /// The vectors that it keeps for each pixel, for its own passes and for the next frame.
-    DENOISE_PLANES: u32 = 4;
+    DENOISE_PLANES: u32 = 5;
     HISTORY_PLANES: u32 = 2;
     /// The side of the cells that the neural denoiser takes the light's scale in.
     NEURAL_CELL: u32 = 16;

@@ -75,19 +75,60 @@ fn assert_reuses_frames(design: Design, denoiser: Denoiser) {
             last.into_flattened()
         })
     });
-    let error = |screen: &[u8]| {
-        screen
-            .iter()
-            .zip(&truth)
-            .map(|(a, b)| f32::from(a.abs_diff(*b)))
-            .sum::<f32>()
-    };
+    let error = |screen| error(screen, &truth);
     assert!(
         error(&remembering) < 0.85 * error(&forgetful),
         "{denoiser:?}: {} beside {}",
         error(&remembering),
         error(&forgetful)
     );
+}
+
+fn a_small_picture_is_scaled_up_with_the_last_unless_the_look_has_changed(design: Design) {
+    let neural = Look {
+        denoise: true,
+        denoiser: Some(Denoiser::Neural),
+        ..Look::default()
+    };
+    let [kept, forgotten, changed, truth] = [
+        (0.0, true, 3),
+        (0.0, false, 3),
+        (2.0, true, 3),
+        (0.0, false, 1),
+    ]
+    .map(|(exposure, remembers, scale)| {
+        with_session(&room(), settings(design), |session| {
+            update(session, |it| {
+                it.look = Look {
+                    exposure,
+                    ..neural.clone()
+                }
+            });
+            shown(session, 24);
+            update(session, |it| {
+                it.shutter
+                    .iter_mut()
+                    .for_each(|camera| camera.eye.x += 0.02);
+                (it.settings.size, it.look) = (SIZE.map(|side| side / scale), neural.clone());
+            });
+            if !remembers {
+                session.forget();
+            }
+            shown(session, if scale == 1 { 128 } else { 1 }).into_flattened()
+        })
+    });
+    assert!(
+        error(&kept, &truth) < 0.85 * error(&forgotten, &truth),
+        "{} beside {}",
+        error(&kept, &truth),
+        error(&forgotten, &truth)
+    );
+    assert_eq!(changed, forgotten);
+}
+
+fn error(screen: &[u8], truth: &[u8]) -> f32 {
+    let pairs = screen.iter().zip(truth);
+    pairs.map(|(a, b)| f32::from(a.abs_diff(*b))).sum()
 }
 
 /// With a render and `claro post`, this runs every kernel of the session in few enough samples for Oclgrind.
@@ -136,5 +177,6 @@ fn an_evenly_lit_wall_stays_even_through_a_session(design: Design) {
 under_both_designs! {
     the_screen_agrees_with_the_saved_picture,
     the_denoiser_reuses_the_frames_of_a_moving_camera,
+    a_small_picture_is_scaled_up_with_the_last_unless_the_look_has_changed,
     an_evenly_lit_wall_stays_even_through_a_session,
 }

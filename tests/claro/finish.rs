@@ -165,3 +165,54 @@ fn a_floor_shows_only_its_shadow() {
         "{shadow:?} {paper:?}"
     );
 }
+
+/// The squared error of a PNG.
+fn error_of(folder: &Folder, name: &str) -> u32 {
+    let pairs = folder
+        .pixels(name)
+        .into_iter()
+        .zip(folder.pixels("right.png"));
+    pairs
+        .flat_map(|(a, b)| [0, 1, 2].map(|it| u32::from(a[it].abs_diff(b[it])).pow(2)))
+        .sum()
+}
+
+#[test]
+fn the_fast_denoiser_smooths_a_shadow_on_the_floor_at_a_few_samples() {
+    let (folder, render) = (Folder::new(), "render box.ron --size 96x96 --floor");
+    folder.write("box.ron", BOX);
+    folder.run(&format!("{render} --spp 512 --seed 1 -o right.png"));
+    for spp in [2, 4, 8] {
+        let [raw, clean] = ["off", "fast"].map(|how| {
+            folder.run(&format!("{render} --spp {spp} --denoise {how} -o a.png"));
+            error_of(&folder, "a.png")
+        });
+        assert!(6 * clean < raw, "{spp}: {clean} beside {raw}");
+    }
+}
+
+#[test]
+fn the_fast_denoiser_does_not_spoil_a_small_picture_that_is_nearly_clean() {
+    let folder = Folder::new();
+    let balls = (0..9).map(|it| {
+        format!(
+            "(shape: Sphere(radius: 0.4), material: \"gold\", position: ({}, {}, 0)),",
+            it % 3,
+            it / 3
+        )
+    });
+    folder.write(
+        "balls.ron",
+        &format!(
+            "Scene(version: 1, materials: {{\"gold\": Metal(color: (1, 0.8, 0.3), roughness: 0.2)}}, objects: [{}])",
+            balls.collect::<String>()
+        ),
+    );
+    let render = "render balls.ron --size 48x48 --environment sky";
+    folder.run(&format!("{render} --spp 2048 --seed 1 -o right.png"));
+    let [raw, clean] = ["off", "fast"].map(|how| {
+        folder.run(&format!("{render} --spp 64 --denoise {how} -o a.png"));
+        error_of(&folder, "a.png")
+    });
+    assert!(clean <= raw, "{clean} beside {raw}");
+}

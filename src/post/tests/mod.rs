@@ -27,7 +27,7 @@ fn picture(size: [u32; 2]) -> Picture {
         let aovs = Aovs {
             albedo: albedo.into(),
             alpha: if id == 0 { 0.5 } else { 1.0 },
-            normal: [Vec3::ZERO, Vec3::Z, Vec3::new(0.6, 0.0, 0.8)][id as usize].into(),
+            normal: [Vec3::ZERO, Vec3::Z, Vec3::new(0.54, 0.0, 0.72)][id as usize].into(),
             depth: if id == 0 {
                 MISS_DEPTH
             } else {

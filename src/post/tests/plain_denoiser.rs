@@ -95,10 +95,30 @@ pub fn denoise(color: &Grid<Vec3>, aovs: &Grid<Aovs>) -> Grid<Vec3> {
         }
         image
     });
-    Grid::new(size, |p| {
+    let clean = Grid::new(size, |p| {
         let strength = (0.25 * (1024.0 / samples(p)).log2()).clamp(0.0, 1.0);
         color
             .at(p)
             .lerp((direct.at(p).0 + indirect.at(p).0) * albedo(p), strength)
+    });
+    Grid::new(size, |p| {
+        let relative = |q: IVec2| {
+            let (raw, clean, own) = (color.at(q), clean.at(q), aovs.at(q));
+            let variance = (own.square - luminance(raw).powi(2)) / (1.0 - 1.0 / samples(q));
+            Vec2::new(variance, luminance((clean - raw) * (clean - raw)))
+                / luminance(raw).max(luminance(clean)).powi(2)
+        };
+        let [noise, change] = offsets(-1, 1)
+            .map(|it| relative(p + it))
+            .sum::<Vec2>()
+            .into();
+        let (stratification, normal) = (
+            (samples(p) / 8.0).sqrt(),
+            Vec3::from(aovs.at(p).normal).length(),
+        );
+        let share = (2.0 * noise / (samples(p) * stratification * change)).min(1.0)
+            / (1.0 + 5.0 * stratification * normal * (1.0 - normal));
+        let trust = ((samples(p) - 4.0) / 12.0).clamp(0.0, 1.0);
+        clean.at(p).lerp(color.at(p), trust * (1.0 - share))
     })
 }
