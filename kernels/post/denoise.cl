@@ -143,19 +143,23 @@ POST_KERNEL(denoise_add) {
 POST_KERNEL(denoise_end) {
     if (!inside(HERE, SIZE)) return;
     int i = index_of(HERE, SIZE);
-    float noise = 0.0f, change = 1e-30f, samples = (float)max(aovs[i].samples, 1u);
+    // Stratified samples converge faster than their variance says, but for those of indirect light.
+    float samples = (float)max(aovs[i].samples, 1u), stratification = sqrt(samples / 8.0f);
+    float variance = 0.0f, noise = 0.0f, change = 1e-30f;
     for (int tap = 0; tap < 9; tap++) {
         int2 p = HERE + (int2)(tap % 3 - 1, tap / 3 - 1);
         float4 raw = scratch[index_of(p, SIZE)];
         float3 clean = READ(p).xyz;
-        float level = max(luminance(fabs(raw.xyz)), luminance(fabs(clean))) + 1e-30f;
+        float level = max(luminance(fabs(raw.xyz)), luminance(fabs(clean))) + 1e-30f, own = max(luminance(raw.xyz), level / 30.0f);
+        float relative = square(fmin(sqrt(raw.w) / own, 1e6f)), direct = fmin(fmax(luminance(direct_light(aovs + index_of(p, SIZE))) / own, 0.0f), 1.0f);
         float3 step = (clean - raw.xyz) / level;
-        noise += square(fmin(sqrt(raw.w) / level, 1e6f));
+        variance += relative;
+        noise += relative * (1.0f / stratification + 1.0f - direct) / samples;
         change += luminance(step * step);
     }
-    // Stratified samples converge faster than their variance says, and most of all on edges, where the mean normal is short.
-    float stratification = sqrt(samples / 8.0f), normal = saturate(length(FOUR(aovs + i, normal).xyz));
-    float share = min(2.0f * noise / (samples * stratification * change), 1.0f) / (1.0f + 5.0f * stratification * normal * (1.0f - normal));
+    // Edges converge fastest. Their mean normal is short; so is that of fog or of glass, whose light is noisier.
+    float normal = saturate(length(FOUR(aovs + i, normal).xyz)), edge = normal * (1.0f - normal) / (1.0f + variance / 4.5f);
+    float share = min(noise / change, 1.0f) / (1.0f + 4.0f * stratification * edge);
     // The first few samples say too little of their variance.
     share = mix(1.0f, share, saturate((samples - 4.0f) / 12.0f));
     write_imagef(out, HERE, (float4)(share * READ(HERE).xyz + (1.0f - share) * scratch[i].xyz, scratch[i].w));

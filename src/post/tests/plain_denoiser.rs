@@ -102,22 +102,28 @@ pub fn denoise(color: &Grid<Vec3>, aovs: &Grid<Aovs>) -> Grid<Vec3> {
             .lerp((direct.at(p).0 + indirect.at(p).0) * albedo(p), strength)
     });
     Grid::new(size, |p| {
+        let stratification = (samples(p) / 8.0).sqrt();
         let relative = |q: IVec2| {
             let (raw, clean, own) = (color.at(q), clean.at(q), aovs.at(q));
-            let variance = (own.square - luminance(raw).powi(2)) / (1.0 - 1.0 / samples(q));
-            Vec2::new(variance, luminance((clean - raw) * (clean - raw)))
-                / luminance(raw).max(luminance(clean)).powi(2)
+            let level = luminance(raw).max(luminance(clean));
+            let light = luminance(raw).max(level / 30.0);
+            let variance =
+                (own.square - luminance(raw).powi(2)) / (1.0 - 1.0 / samples(q)) / (light * light);
+            let indirect = 1.0 - luminance(own.direct.into()) / light;
+            let change = luminance((clean - raw) * (clean - raw)) / (level * level);
+            Vec3::new(
+                variance,
+                variance * (1.0 / stratification + indirect) / samples(p),
+                change,
+            )
         };
-        let [noise, change] = offsets(-1, 1)
+        let [variance, noise, change] = offsets(-1, 1)
             .map(|it| relative(p + it))
-            .sum::<Vec2>()
+            .sum::<Vec3>()
             .into();
-        let (stratification, normal) = (
-            (samples(p) / 8.0).sqrt(),
-            Vec3::from(aovs.at(p).normal).length(),
-        );
-        let share = (2.0 * noise / (samples(p) * stratification * change)).min(1.0)
-            / (1.0 + 5.0 * stratification * normal * (1.0 - normal));
+        let normal = Vec3::from(aovs.at(p).normal).length();
+        let edge = normal * (1.0 - normal) / (1.0 + variance / 4.5);
+        let share = (noise / change).min(1.0) / (1.0 + 4.0 * stratification * edge);
         let trust = ((samples(p) - 4.0) / 12.0).clamp(0.0, 1.0);
         clean.at(p).lerp(color.at(p), trust * (1.0 - share))
     })
