@@ -23,7 +23,7 @@ FN float4 catmull_rom_weights(float t) {
     const float4 across = catmull_rom_weights((at).x - corner.x), down = catmull_rom_weights((at).y - corner.y);       \
     const float columns[4] = {across.x, across.y, across.z, across.w}, rows[4] = {down.x, down.y, down.z, down.w};     \
     float4 sum = 0.0f;                                                                                                 \
-    _Pragma("unroll") for (int i = 0; i < 16; i++) {                                                                   \
+    for (int i = 0; i < 16; i++) {                                                                                     \
         const int2 p = convert_int2(corner) + (int2)(i % 4 - 1, i / 4 - 1);                                            \
         sum += columns[i % 4] * rows[i / 4] * (FETCH);                                                                 \
     }                                                                                                                  \

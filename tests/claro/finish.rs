@@ -203,7 +203,7 @@ fn the_fast_denoiser_does_not_spoil_a_small_picture_that_is_nearly_clean() {
     });
     folder.write(
         "balls.ron",
-        &format!(
+        format!(
             "Scene(version: 1, materials: {{\"gold\": Metal(color: (1, 0.8, 0.3), roughness: 0.2)}}, objects: [{}])",
             balls.collect::<String>()
         ),
