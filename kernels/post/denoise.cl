@@ -146,11 +146,13 @@ POST_KERNEL(denoise_end) {
     // Stratified samples converge faster than their variance says, but for those of indirect light.
     float samples = (float)max(aovs[i].samples, 1u), stratification = sqrt(samples / 8.0f);
     float variance = 0.0f, noise = 0.0f, change = 1e-30f;
+    // Relative to itself, any change of a black neighbour would be large.
+    const float least = 0.01f * luminance(fabs(READ(HERE).xyz) + fabs(scratch[i].xyz)) + 1e-30f;
     for (int tap = 0; tap < 9; tap++) {
         int2 p = HERE + (int2)(tap % 3 - 1, tap / 3 - 1);
         float4 raw = scratch[index_of(p, SIZE)];
         float3 clean = READ(p).xyz;
-        float level = max(luminance(fabs(raw.xyz)), luminance(fabs(clean))) + 1e-30f, own = max(luminance(raw.xyz), level / 30.0f);
+        float level = max(luminance(fabs(raw.xyz)), luminance(fabs(clean))) + least, own = max(luminance(raw.xyz), level / 30.0f);
         float relative = square(fmin(sqrt(raw.w) / own, 1e6f)), direct = fmin(fmax(luminance(direct_light(aovs + index_of(p, SIZE))) / own, 0.0f), 1.0f);
         float3 step = (clean - raw.xyz) / level;
         variance += relative;

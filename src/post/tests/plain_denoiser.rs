@@ -103,9 +103,10 @@ pub fn denoise(color: &Grid<Vec3>, aovs: &Grid<Aovs>) -> Grid<Vec3> {
     });
     Grid::new(size, |p| {
         let stratification = (samples(p) / 8.0).sqrt();
+        let least = 0.01 * luminance(color.at(p) + clean.at(p));
         let relative = |q: IVec2| {
             let (raw, clean, own) = (color.at(q), clean.at(q), aovs.at(q));
-            let level = luminance(raw).max(luminance(clean));
+            let level = luminance(raw).max(luminance(clean)) + least;
             let light = luminance(raw).max(level / 30.0);
             let variance =
                 (own.square - luminance(raw).powi(2)) / (1.0 - 1.0 / samples(q)) / (light * light);
