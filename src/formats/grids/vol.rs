@@ -64,16 +64,16 @@ pub fn encode(grid: &Grid) -> Result<(Vec<u8>, Affine3A)> {
     let size = (voxels.bounds.max.floor() - first + 1.0).as_uvec3();
     limits::check_grid(size.to_array().map(u64::from))?;
     let mut bytes = MAGIC.to_vec();
-    bytes.extend(bytemuck::cast_slice(&[
+    bytes.extend_from_slice(bytemuck::cast_slice(&[
         FLOATS,
         size.x,
         size.y,
         size.z,
         voxels.channels as u32,
     ]));
-    bytes.extend(bytemuck::cast_slice(&[Vec3::ZERO, size.as_vec3()]));
+    bytes.extend_from_slice(bytemuck::cast_slice(&[Vec3::ZERO, size.as_vec3()]));
     for voxel in lattice(size.as_ivec3()) {
-        bytes.extend(bytemuck::cast_slice(
+        bytes.extend_from_slice(bytemuck::cast_slice(
             &voxels.at(first.as_ivec3() + voxel).as_ref()[..voxels.channels],
         ));
     }
