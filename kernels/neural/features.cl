@@ -1,7 +1,5 @@
 // What the network is shown. The light is taken relative to its surroundings, so exposure makes no difference.
 
-constant sampler_t NEAREST = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
-
 #define CELL ((int)NEURAL_CELL)
 // A pixel that is this many times brighter than its surroundings is left as it is.
 #define OUTLIER 1e6f
@@ -22,7 +20,7 @@ kernel void sum_cells(PICTURE_PARAMETERS) {
     float2 sum = 0.0f;
     for (int y = first.y; y < end.y; y++)
         for (int x = first.x; x < end.x; x++) {
-            const float level = luminance(light_in(read_imagef(source, NEAREST, (int2)(x, y))));
+            const float level = luminance(light_in(READ((int2)(x, y))));
             if (level > 1e-30f) sum += (float2)(native_log(level), 1.0f);
         }
     cells[place(0, HERE, cells_in(size))] = sum;
@@ -33,8 +31,8 @@ FN float scale_at(global const float2 *cells, int2 p, int2 size) {
     const float2 at = (convert_float2(p) + 0.5f) / CELL - 0.5f, corner = floor(at), f = at - corner;
     float2 sum = 0.0f;
     for (int i = 0; i < 4; i++) {
-        const int2 cell = nearest(convert_int2(corner) + (int2)(i & 1, i >> 1), cells_in(size));
-        sum += (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) * cells[place(0, cell, cells_in(size))];
+        const int cell = index_of(convert_int2(corner) + (int2)(i & 1, i >> 1), cells_in(size));
+        sum += (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) * cells[cell];
     }
     return native_exp(sum.x / max(sum.y, 1e-6f));
 }
@@ -50,7 +48,7 @@ FN float inverse_scale(global const float2 *cells, int2 p, int2 size, float3 col
 
 kernel void write_log_luminance(PICTURE_PARAMETERS) {
     if (!inside(HERE, size)) return;
-    const float3 color = light_in(read_imagef(source, NEAREST, HERE));
+    const float3 color = light_in(READ(HERE));
     const float factor = inverse_scale(cells, HERE, size, color);
     tensor[place(LOG_LUMINANCE, HERE, size)] = (float4)(native_log(factor * luminance(color) + 0.05f), factor, 0.0f, 0.0f);
 }
@@ -60,13 +58,13 @@ FN float inverse_sinh(float x) { return copysign(native_log(fabs(x) + sqrt(x * x
 kernel void write_features(PICTURE_PARAMETERS) {
     if (!inside(HERE, size)) return;
     global const Aovs *own = aovs + place(0, HERE, size);
-    const float4 pixel = read_imagef(source, NEAREST, HERE), level = tensor[place(LOG_LUMINANCE, HERE, size)];
+    const float4 pixel = READ(HERE), level = tensor[place(LOG_LUMINANCE, HERE, size)];
     const float3 color = level.y * light_in(pixel), direct = level.y * direct_in(own, light_in(pixel));
     float around = 0.0f;
-    for (int i = 0; i < 9; i++) around += tensor[place(LOG_LUMINANCE, nearest(HERE + (int2)(i % 3 - 1, i / 3 - 1), size), size)].x;
+    for (int i = 0; i < 9; i++) around += tensor[place(LOG_LUMINANCE, (int2)(0), size) + index_of(HERE + (int2)(i % 3 - 1, i / 3 - 1), size)].x;
     const float samples = (float)max(own->samples, 1u), error = fmin(fmax(level.y * sqrt(pixel.w / samples), 0.0f), OUTLIER);
-    const float2 beside = (float2)(log_depth_in(aovs + place(0, nearest(HERE + (int2)(1, 0), size), size)),
-                                   log_depth_in(aovs + place(0, nearest(HERE + (int2)(0, 1), size), size)));
+    const float2 beside = (float2)(log_depth_in(aovs + index_of(HERE + (int2)(1, 0), size)),
+                                   log_depth_in(aovs + index_of(HERE + (int2)(0, 1), size)));
     const float2 slopes = 100.0f * clamp(beside - log_depth_in(own), -1.0f, 1.0f);
     const float3 albedo = 2.0f * sqrt(albedo_in(own)) - 1.0f, normal = within(FOUR(own, normal).xyz, splat(-1.0f), splat(1.0f));
     tensor[place(0, HERE, size)] = 0.6f * native_log((float4)(color, luminance(direct)) + 0.05f);

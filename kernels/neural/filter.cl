@@ -60,7 +60,7 @@ FN float8 nine_taps(global const float4 *tensor, int plane, int2 size, const flo
 kernel void modulate(PICTURE_PARAMETERS) {
     if (!inside(HERE, size)) return;
     global const Aovs *own = aovs + place(0, HERE, size);
-    const float3 color = light_in(read_imagef(source, NEAREST, HERE)), direct = direct_in(own, color);
+    const float3 color = light_in(READ(HERE)), direct = direct_in(own, color);
     float2 moved = (float2)(sigmoid(-logit(logits, KEEP, HERE, size)), sigmoid(-logit(logits, KEEP + 1, HERE, size)));
     if (inverse_scale(cells, HERE, size, color) == 0.0f) moved = 0.0f;
     const float3 tint = (float3)(logit(logits, TINT, HERE, size), logit(logits, TINT + 1, HERE, size), logit(logits, TINT + 2, HERE, size));
@@ -105,7 +105,7 @@ kernel void smooth(LEVEL_PARAMETERS) {
 // Smooths the finest level, and puts it in place of the light that went in.
 kernel void reconstruct(PICTURE_PARAMETERS) {
     if (!inside(HERE, size)) return;
-    const float4 pixel = read_imagef(source, NEAREST, HERE);
+    const float4 pixel = READ(HERE);
     const float8 own = load_signal(tensor, POOLED, HERE, size), filtered = smoothed(tensor, logits, size);
     const float3 change = own.s456 * (filtered.s012 / (filtered.s456 + 1e-12f)) - own.s012;
     const float strength = FADES_FROM / max((float)aovs[place(0, HERE, size)].samples, FADES_FROM);

@@ -67,6 +67,7 @@ pub fn source(dialect: Dialect) -> String {
         &LayerArguments::macros(),
         &LevelArguments::macros(),
         kernel_files!(
+            "post/common",
             "neural/tensor",
             "neural/convolution",
             "neural/features",
