@@ -3,7 +3,7 @@
 use super::pixels::{write_16_bit_png, write_stamped_pixels};
 use super::{Content, Encoding, Format, Radiance, Samples, write_radiance};
 use crate::device::Device;
-use crate::post::{self, Denoiser, Look, Oidn};
+use crate::post::{self, Look, Oidn};
 use crate::render::Picture;
 use crate::scene::color::luminance;
 use std::path::Path;
@@ -64,10 +64,7 @@ impl PictureWriter {
         } else if self.look.denoise {
             let device = device()?;
             denoise_layers(&mut radiance.picture, has_layers, |it| {
-                let clean = match self.look.denoiser.unwrap_or_default() {
-                    Denoiser::Fast => post::denoise(&device, it, self.look.denoise_weights),
-                    Denoiser::Neural => post::denoise_neurally(&device, it),
-                };
+                let clean = post::denoise_for(&device, it, &self.look);
                 clean.map(|clean| (it.pixels, it.aovs) = (clean.pixels, clean.aovs))
             })?;
         }

@@ -20,5 +20,5 @@ pub use chain::source;
 pub use look::{Aov, InstanceSet, Look};
 pub use oidn::Oidn;
 pub use presenter::Presenter;
-pub use still::{apply_look, apply_look_in_16_bits, auto_exposure, denoise, denoise_neurally};
+pub use still::{apply_look, apply_look_in_16_bits, auto_exposure, denoise, denoise_for};
 pub use weights::FittedWeights;

@@ -45,15 +45,11 @@ fn shown<T: Pod>(
     format: PixelFormat,
 ) -> Result<Vec<T>> {
     // The window meters what the denoiser leaves, and the neural one is no part of the chain.
-    let is_neural = look.denoises_with(Denoiser::Neural);
-    if (is_neural || look.auto_exposure && look.denoises_with(Denoiser::Fast))
+    if (look.denoises_with(Denoiser::Neural)
+        || look.auto_exposure && look.denoises_with(Denoiser::Fast))
         && picture.aovs.is_some()
     {
-        let clean = if is_neural {
-            denoise_neurally(device, picture)?
-        } else {
-            denoise(device, picture, look.denoise_weights)?
-        };
+        let clean = denoise_for(device, picture, look)?;
         let rest = Look {
             denoise: false,
             ..look.clone()
@@ -68,6 +64,14 @@ fn shown<T: Pod>(
         format,
         longest_side(device.info()),
     )
+}
+
+/// The look's denoiser alone. The picture needs its AOVs.
+pub fn denoise_for(device: &Device, picture: &Picture, look: &Look) -> Result<Picture> {
+    match look.denoiser.unwrap_or_default() {
+        Denoiser::Fast => denoise(device, picture, look.denoise_weights),
+        Denoiser::Neural => denoise_neurally(device, picture),
+    }
 }
 
 /// The fast denoiser alone. The picture needs its AOVs.
@@ -102,8 +106,7 @@ pub fn denoise(
     })
 }
 
-/// The neural denoiser alone. The picture needs its AOVs.
-pub fn denoise_neurally(device: &Device, picture: &Picture) -> Result<Picture> {
+fn denoise_neurally(device: &Device, picture: &Picture) -> Result<Picture> {
     check_layers(picture)?;
     let (mut network, info) = (NeuralDenoiser::new(device)?, device.info());
     let longest = longest_side(info).min(network.most_pixels().isqrt() as u32);
