@@ -143,8 +143,14 @@ POST_KERNEL(denoise_add) {
 POST_KERNEL(denoise_end) {
     if (!inside(HERE, SIZE)) return;
     int i = index_of(HERE, SIZE);
+    // The first few samples say too little of their variance.
+    float samples = (float)aovs[i].samples, trust = saturate((samples - 4.0f) / 12.0f);
+    if (trust == 0.0f) {
+        write_imagef(out, HERE, (float4)(READ(HERE).xyz, scratch[i].w));
+        return;
+    }
     // Stratified samples converge faster than their variance says, but for those of indirect light.
-    float samples = (float)max(aovs[i].samples, 1u), stratification = sqrt(samples / 8.0f);
+    float stratification = sqrt(samples / 8.0f);
     float variance = 0.0f, noise = 0.0f, change = 1e-30f;
     // Relative to itself, any change of a black neighbour would be large.
     const float least = 0.01f * luminance(fabs(READ(HERE).xyz) + fabs(scratch[i].xyz)) + 1e-30f;
@@ -162,7 +168,6 @@ POST_KERNEL(denoise_end) {
     // Edges converge fastest. Their mean normal is short; so is that of fog or of glass, whose light is noisier.
     float normal = saturate(length(FOUR(aovs + i, normal).xyz)), edge = normal * (1.0f - normal) / (1.0f + variance / 4.5f);
     float share = min(noise / change, 1.0f) / (1.0f + 4.0f * stratification * edge);
-    // The first few samples say too little of their variance.
-    share = mix(1.0f, share, saturate((samples - 4.0f) / 12.0f));
+    share = mix(1.0f, share, trust);
     write_imagef(out, HERE, (float4)(share * READ(HERE).xyz + (1.0f - share) * scratch[i].xyz, scratch[i].w));
 }
