@@ -86,7 +86,7 @@ impl Exporter {
         )?;
         let job = RenderJob {
             scene,
-            oidn: self.denoiser.is_some() && editor.look.denoise,
+            uses_oidn: self.denoiser.is_some() && editor.look.denoise,
             ..job
         };
         Ok(RunningJob::start(

@@ -20,8 +20,7 @@ pub struct RenderJob {
     /// With light groups too.
     pub passes: bool,
     pub video_alpha: bool,
-    /// Open Image Denoise takes the place of the scene's denoiser.
-    pub oidn: bool,
+    pub uses_oidn: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -223,7 +223,7 @@ impl Viewport {
                 }
             };
             if is_due {
-                // The neural denoiser scales a small picture up itself, with the detail of earlier frames.
+                // The neural denoiser scales a small picture up itself, and keeps its history at full size.
                 let size = if request.look.denoises_with(Denoiser::Neural) {
                     full
                 } else {

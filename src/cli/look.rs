@@ -46,7 +46,7 @@ pub enum Denoise {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Look (EXR and HDR take only --denoise and --mix) and encoding")]
 pub struct LookArgs {
-    /// `neural` is cleaner than `fast`, and slower. `oidn` is Intel Open Image Denoise, for saved pictures [default: the scene's; or fast in the window, else off]
+    /// `neural` is cleaner than `fast`, and slower. `oidn` is Intel Open Image Denoise, for saved pictures [default: the scene's; or in the window the best that fits a frame, else off]
     #[arg(long, value_name = "HOW")]
     pub denoise: Option<Denoise>,
     /// Stops of exposure [default: the scene's, or else taken from the picture]

@@ -129,7 +129,7 @@ fn render_job(job: &RenderJob, progress: &Arc<JobProgress>, inherited: &[String]
             .chain(inherited.iter().cloned())
             .map(Into::into),
     );
-    words.extend(job.oidn.then(|| "--denoise=oidn".into()));
+    words.extend(job.uses_oidn.then(|| "--denoise=oidn".into()));
     words.extend(switches.into_iter().filter(|it| it.0).map(|it| it.1.into()));
     words.push(format!("--fps={}", job.fps).into());
     let mut output = OsString::from("--output=");

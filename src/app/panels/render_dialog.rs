@@ -128,7 +128,7 @@ impl RenderDialog {
             video_alpha: editor.settings.transparent
                 && format == Format::Video
                 && output::Video::codec(&output, true).is_ok(),
-            oidn: false,
+            uses_oidn: false,
             output,
         })
     }
