@@ -16,6 +16,9 @@ const LEVEL_RATIO: f64 = std::f64::consts::FRAC_1_SQRT_2;
 const LAST_LEVEL: i32 = 16;
 /// A larger picture must fit with this much to spare, or the size would flicker.
 const HEADROOM: f64 = 0.85;
+/// With fewer pixels for each compute unit, a GPU mostly waits for its longest rays. A smaller picture would take as long, so
+/// its samples would seem dearer, and it would shrink again.
+const LEAST_PIXELS_A_UNIT: u32 = 1024;
 
 /// What the user is doing.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,12 +85,24 @@ impl FramePacer {
         Duration::from_secs_f64(seconds.min(LONGEST_TRACE))
     }
 
-    /// The largest picture for this window that gets a sample in each moving frame.
-    pub fn moving_size(&mut self, window: [u32; 2], seconds_per_sample: f64) -> [u32; 2] {
-        let whole = f64::from(window[0]) * f64::from(window[1]) * seconds_per_sample;
+    /// The largest picture for this window that gets a sample in each moving frame, on a GPU of so many units, or 0.
+    pub fn moving_size(
+        &mut self,
+        window: [u32; 2],
+        seconds_per_sample: f64,
+        gpu_units: u32,
+    ) -> [u32; 2] {
+        let pixels = f64::from(window[0]) * f64::from(window[1]);
+        let (whole, least) = (
+            pixels * seconds_per_sample,
+            f64::from(gpu_units * LEAST_PIXELS_A_UNIT),
+        );
         let budget = self.budget(true).as_secs_f64();
         let first_within = |seconds: f64| {
-            let fits = |level: &i32| whole * LEVEL_RATIO.powi(*level) <= seconds;
+            let fits = |level: &i32| {
+                whole * LEVEL_RATIO.powi(*level) <= seconds
+                    || pixels * LEVEL_RATIO.powi(level + 1) < least
+            };
             (0..LAST_LEVEL).find(fits).unwrap_or(LAST_LEVEL)
         };
         self.level = (self.level).clamp(first_within(budget), first_within(HEADROOM * budget));
@@ -106,7 +121,7 @@ mod tests {
     fn settle(per_sample: f64, per_frame: f64, per_pixel: f64) -> ([u32; 2], f64) {
         let mut pace = FramePacer::default();
         let mut frame = || {
-            let size = pace.moving_size(WINDOW, per_sample);
+            let size = pace.moving_size(WINDOW, per_sample, 0);
             let pixels = f64::from(size[0] * size[1]);
             let seconds = per_frame + pixels * (per_pixel + per_sample);
             pace.record(true, seconds, pixels * per_sample);
@@ -142,6 +157,18 @@ mod tests {
     }
 
     #[test]
+    fn a_picture_does_not_shrink_away_where_tracing_has_a_fixed_cost() {
+        let (mut pace, mut size) = (FramePacer::default(), WINDOW);
+        for _ in 0..60 {
+            let pixels = f64::from(size[0] * size[1]);
+            let tracing = 0.004 + 3e-9 * pixels;
+            pace.record(true, 0.0135 + tracing, tracing);
+            size = pace.moving_size(WINDOW, tracing / pixels, 132);
+        }
+        assert!((480..600).contains(&size[0]), "{size:?}");
+    }
+
+    #[test]
     fn a_still_picture_holds_sixty_frames_a_second_while_one_pass_fits() {
         for overhead in [0.002, 0.008, 0.013, 0.0144] {
             let (mut pace, pass) = (FramePacer::default(), 0.0022);
@@ -173,6 +200,6 @@ mod tests {
 
     #[test]
     fn no_picture_is_empty() {
-        assert_eq!(FramePacer::default().moving_size([1, 3], 1.0), [1, 1]);
+        assert_eq!(FramePacer::default().moving_size([1, 3], 1.0, 0), [1, 1]);
     }
 }

@@ -152,7 +152,10 @@ impl Viewport {
             self.size = match self.cost {
                 // One quick pass shows an edit sooner than new memory of another size would.
                 Some(cost) if is_edit && cost * area(self.size) < FRAME => self.size,
-                Some(cost) => self.pace.moving_size(full, cost),
+                Some(cost) => {
+                    self.pace
+                        .moving_size(full, cost, self.link.device.info().gpu_units())
+                }
                 None => full,
             };
         }

@@ -178,7 +178,7 @@ impl PreparedScene {
         let wanted = needs.variant(device, settings);
         if settings.editing && !self.compiled.variant.can_run(&wanted) && guiding {
             self.guided.begin(device, wanted);
-            let ready = self.guided.is_ready().then(|| self.guided.take()).flatten();
+            let ready = self.guided.take_if_ready();
             let Some(ready) = ready.filter(|it| it.variant.can_run(&wanted)) else {
                 return Ok(false);
             };
@@ -209,10 +209,9 @@ impl PreparedScene {
         if current == wanted || (editing && current.can_run(&wanted)) {
             return Ok(None);
         }
-        let general = self
-            .general
-            .take()
-            .filter(|general| general.variant.can_run(&wanted));
+        // The general one takes several times as long to compile.
+        let general = self.general.take_if_ready();
+        let general = general.filter(|general| general.variant.can_run(&wanted));
         Ok(Some(
             general.map_or_else(|| Compiled::new(device, wanted), Ok)?,
         ))

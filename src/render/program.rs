@@ -72,19 +72,14 @@ impl BackgroundProgram {
         }
     }
 
-    pub fn is_ready(&self) -> bool {
-        self.0.as_ref().is_some_and(JoinHandle::is_finished)
-    }
-
-    /// Waits for it, if one was begun.
-    pub fn take(&mut self) -> Option<Compiled> {
-        self.0.take()?.join().ok()?.ok()
+    pub fn take_if_ready(&mut self) -> Option<Compiled> {
+        self.0.take_if(|it| it.is_finished())?.join().ok()?.ok()
     }
 }
 
 impl Drop for BackgroundProgram {
     fn drop(&mut self) {
         // Drivers crash if the process exits while they compile.
-        self.take();
+        drop(self.0.take().map(JoinHandle::join));
     }
 }

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 
 /// The work that is enqueued between two reports of progress.
 const STEP: Duration = Duration::from_millis(100);
+/// A watched picture with this many samples has the programs that it needs, so the compiler is free for the edits to come.
+const SETTLED: u32 = 32;
 
 pub struct Session {
     /// Read it freely. What it traces is changed through [`Self::update`].
@@ -175,6 +177,9 @@ impl Session {
         until_spp: u32,
         target: Option<&Image>,
     ) -> Result<()> {
+        if self.request.settings.editing && self.integrator.samples() >= SETTLED {
+            self.integrator.expect_edits();
+        }
         let look = &self.request.look;
         let (gain, tone_map) = (look.exposure.exp2(), look.tone_map as u32);
         let direct = target
