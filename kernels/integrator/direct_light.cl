@@ -37,6 +37,10 @@ FN void aim_shadow_ray(const Scene *scene, ShadowRay *shadow, const PathState *p
     }
 }
 
+// Most light samples miss a fibre's narrow lobes, and their shadow rays cost as much as any. One whose weight is under this share
+// of what white, isotropic scattering gives is traced only sometimes.
+#define WORTH_A_FIBRES_SHADOW (0.2f * 0.25f * INV_PI)
+
 // Fills in the shadow ray. `behind` is the media on the surface's far side.
 FN void sample_direct_light(const Scene *scene, const LaunchParams *params, PixelSample work, const PathState *path, const Surface *s,
                             const Bsdf *bsdf, const Guide *guide, MediumStack behind, LightSampleContext here, LightNumbers numbers,
@@ -51,6 +55,11 @@ FN void sample_direct_light(const Scene *scene, const LaunchParams *params, Pixe
     if (!(sample.pdf > 0.0f) || (is_opaque_classic(s->material) && dot(sample.direction, s->geometric_normal) <= 0.0f)) return;
     float4 f = guided_evaluate(scene, guide, bsdf, sample.direction);
     float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, pdf_for_mis(resamples(params, work, path), f.w));
+    if (HAIR && s->material->flags & MATERIAL_HAIR) {
+        float survival = min(max_component(path->throughput * f.xyz) * (1.0f / WORTH_A_FIBRES_SHADOW), 1.0f);
+        if (!(to_unit_interval(hash(~key_for_rays(path))) < survival)) return;
+        numbers.pdf *= survival;
+    }
     shadow->radiance = path->throughput * f.xyz * sample.radiance * ratio(weight, sample.pdf * numbers.pdf);
     bool through = crosses_surface(s, bsdf, sample.direction);
     if (COMPOSITING) shadow->split = surface_split(scene, path, bsdf, sample.direction, f.xyz, through) | sample.group;

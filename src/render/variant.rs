@@ -111,6 +111,15 @@ impl Variant {
             | Features::LENSES;
         // Guided paths are faster in waves, unless AOVs keep those small.
         plain.set(Features::GUIDING, features.contains(Features::AOVS));
+        // In fog most of a path's steps are short ones, which cost less than its way through the queues.
+        if features.contains(Features::VOLUMES) && !features.contains(Features::GUIDING) {
+            plain |= Features::VOLUMES
+                | Features::NULL_SURFACES
+                | Features::SPHERES
+                | Features::CLIPPING;
+            plain |=
+                Features::SPECULAR | Features::PRINCIPLED | Features::GLASS | Features::DIELECTRICS;
+        }
         let is_plain = primitives <= FEW_PRIMITIVES && plain.contains(features);
         let (dialect, design) = match (Dialect::of(info), settings.design) {
             (Dialect::Cpu, Some(Design::Wavefront)) => {
@@ -183,6 +192,23 @@ impl Variant {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_gpu_takes_the_megakernel_for_simple_fog_alone() {
+        let mut info = Info::default();
+        info.is_gpu = true;
+        let (glass, fog) = (Features::SPECULAR | Features::GLASS, Features::VOLUMES);
+        for (features, primitives, wanted) in [
+            (glass | fog, 20, Design::Megakernel),
+            (glass | fog, 2000, Design::Wavefront),
+            (glass, 20, Design::Wavefront),
+            (fog | Features::GRIDS, 20, Design::Wavefront),
+            (fog | Features::GUIDING, 20, Design::Wavefront),
+        ] {
+            let variant = Variant::choose(&info, features, primitives, 32, &Settings::default());
+            assert_eq!(variant.design, wanted, "{features:?}");
+        }
+    }
 
     #[test]
     fn a_device_gets_sub_groups_in_the_version_that_it_has_them_in() {
