@@ -151,7 +151,7 @@ POST_KERNEL(denoise_end) {
     }
     // Stratified samples converge faster than their variance says, but for those of indirect light.
     float stratification = sqrt(samples / 8.0f);
-    float variance = 0.0f, noise = 0.0f, change = 1e-30f;
+    float variance = 0.0f, noise = 0.0f, change = 1e-30f, detail = 0.0f;
     // Relative to itself, any change of a black neighbour would be large.
     const float least = 0.01f * luminance(fabs(READ(HERE).xyz) + fabs(scratch[i].xyz)) + 1e-30f;
     for (int tap = 0; tap < 9; tap++) {
@@ -164,10 +164,17 @@ POST_KERNEL(denoise_end) {
         variance += relative;
         noise += relative * (1.0f / stratification + 1.0f - direct) / samples;
         change += luminance(step * step);
+        global const Aovs *other = aovs + index_of(p, SIZE);
+        float3 turn = FOUR(other, normal).xyz - FOUR(aovs + i, normal).xyz, tint = FOUR(other, albedo).xyz - FOUR(aovs + i, albedo).xyz;
+        detail += dot(turn, turn) + dot(tint, tint);
     }
     // Edges converge fastest. Their mean normal is short; so is that of fog or of glass, whose light is noisier.
     float normal = saturate(length(FOUR(aovs + i, normal).xyz)), edge = normal * (1.0f - normal) / (1.0f + variance / 4.5f);
     float share = min(noise / change, 1.0f) / (1.0f + 4.0f * stratification * edge);
     share = mix(1.0f, share, trust);
+    // Later still, where the surface changes from pixel to pixel, the blur is as large as the noise. There a pixel moves by less than its standard error.
+    const float3 step = READ(HERE).xyz - scratch[i].xyz;
+    const float within_error = 0.6f * sqrt(scratch[i].w / samples / luminance(step * step));
+    share = mix(share, fmin(share, within_error), fmin(detail, 1.0f) * saturate((samples - 16.0f) / 16.0f));
     write_imagef(out, HERE, (float4)(share * READ(HERE).xyz + (1.0f - share) * scratch[i].xyz, scratch[i].w));
 }

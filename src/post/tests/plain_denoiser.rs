@@ -126,6 +126,19 @@ pub fn denoise(color: &Grid<Vec3>, aovs: &Grid<Aovs>) -> Grid<Vec3> {
         let edge = normal * (1.0 - normal) / (1.0 + variance / 4.5);
         let share = (noise / change).min(1.0) / (1.0 + 4.0 * stratification * edge);
         let trust = ((samples(p) - 4.0) / 12.0).clamp(0.0, 1.0);
-        clean.at(p).lerp(color.at(p), trust * (1.0 - share))
+        let (share, step) = (1.0 - trust * (1.0 - share), clean.at(p) - color.at(p));
+        let error = (aovs.at(p).square - luminance(color.at(p)).powi(2)) / (samples(p) - 1.0);
+        let limited = share.min(0.6 * (error.max(0.0) / luminance(step * step)).sqrt());
+        let unlike = |q: IVec2| {
+            let apart = |a: [f32; 3], b: [f32; 3]| Vec3::from(a).distance_squared(b.into());
+            apart(aovs.at(p).normal, aovs.at(q).normal)
+                + apart(aovs.at(p).albedo, aovs.at(q).albedo)
+        };
+        let detail = offsets(-1, 1)
+            .map(|it| unlike(p + it))
+            .sum::<f32>()
+            .min(1.0);
+        let lateness = ((samples(p) - 16.0) / 16.0).clamp(0.0, 1.0);
+        color.at(p) + step * (share + detail * lateness * (limited - share))
     })
 }
