@@ -8,12 +8,15 @@ use super::records::{Aovs, COUNT_DROPPED, COUNT_RAYS, COUNTER_WORDS, Sum};
 use super::{Film, Result};
 use crate::device::{Buffer, Device, Info};
 use crate::scene::color::luminance;
+use bytemuck::Pod;
 use glam::{DVec3, Vec4};
 use rayon::prelude::*;
 
 /// A GPU has enough to do with this many sums for each compute unit.
 const SUMS_A_UNIT: usize = 4096;
 const MOST_PARTIALS: usize = 4096;
+/// The records of one copy to the host.
+const READ_AT_ONCE: usize = 1 << 17;
 
 pub struct DeviceFilm {
     pub size: [u32; 2],
@@ -114,43 +117,73 @@ impl DeviceFilm {
 
     /// `with_squares` gives it AOVs in any case, for their mean squares.
     pub fn read(&self, with_squares: bool) -> Result<Film> {
-        let (all, all_aovs, pixels) = (self.sums.read()?, self.aovs.read()?, self.pixels());
-        let (all_aovs, vectors) = all_aovs.split_at(all_aovs.len().min(all.len()));
-        let partials = |pixel: usize| all[pixel..].iter().step_by(pixels);
-        let sum = |pixel| {
-            partials(pixel)
-                .map(|s| s.high.truncate().as_dvec3() + s.low.truncate().as_dvec3())
-                .sum::<DVec3>()
-        };
-        let count = |pixel| partials(pixel).map(|sum| sum.high.w.to_bits()).sum::<u32>();
-        let aovs = |pixel: usize| {
-            let mut aovs = Aovs::default();
-            if !self.has_aovs() {
-                (aovs.samples, aovs.alpha) = (count(pixel), 1.0);
+        let mut totals = vec![(DVec3::ZERO, 0u32, 0f32); self.pixels()];
+        self.fold_partials(&self.sums, &mut totals, |(sum, count, square), it| {
+            *sum += it.high.truncate().as_dvec3() + it.low.truncate().as_dvec3();
+            (*count, *square) = (*count + it.high.w.to_bits(), *square + it.low.w);
+        })?;
+        let mut aovs =
+            (self.has_aovs() || with_squares).then(|| bytemuck::zeroed_vec(self.pixels()));
+        if let Some(aovs) = &mut aovs {
+            if self.has_aovs() {
+                self.fold_partials(&self.aovs, aovs, Aovs::merge)?;
             }
-            let own = all_aovs.iter().skip(pixel).step_by(pixels);
-            own.for_each(|partial| aovs.merge(partial));
-            aovs.square =
-                partials(pixel).map(|sum| sum.low.w).sum::<f32>() / count(pixel).max(1) as f32;
-            aovs
-        };
-        let each = || (0..pixels).into_par_iter();
+            let has_aovs = self.has_aovs();
+            aovs.par_iter_mut()
+                .zip(&totals)
+                .for_each(|(it, (_, count, square))| {
+                    it.square = square / *count.max(&1) as f32;
+                    if !has_aovs {
+                        (it.samples, it.alpha) = (*count, 1.0);
+                    }
+                });
+        }
         Ok(Film {
             size: self.size,
-            sums: each().map(|pixel| sum(pixel).into()).collect(),
-            counts: each().map(count).collect(),
+            sums: totals.par_iter().map(|it| it.0.into()).collect(),
+            counts: totals.par_iter().map(|it| it.1).collect(),
             dropped: self.counted(COUNT_DROPPED)?,
-            aovs: (self.has_aovs() || with_squares).then(|| each().map(aovs).collect()),
-            compositing: self.merge_compositing(all_aovs, bytemuck::cast_slice(vectors)),
+            aovs,
+            compositing: self.merge_compositing()?,
         })
     }
 
+    /// Adds each pixel's partial sums to its total, in order. They pass through one small buffer, because fresh memory is slow to fill.
+    fn fold_partials<T: Pod + Sync, U: Send>(
+        &self,
+        all: &Buffer<T>,
+        totals: &mut [U],
+        add: impl Fn(&mut U, &T) + Sync,
+    ) -> Result<()> {
+        let (pixels, partials) = (totals.len(), self.partials as usize);
+        let at_once = (READ_AT_ONCE / pixels.max(1)).clamp(1, partials);
+        let mut buffer = bytemuck::zeroed_vec(at_once * pixels.min(READ_AT_ONCE));
+        for partial in (0..partials).step_by(at_once) {
+            for (run, totals) in totals.chunks_mut(READ_AT_ONCE).enumerate() {
+                let length = totals.len();
+                let read = &mut buffer[..length * at_once.min(partials - partial)];
+                all.read_into(partial * pixels + run * READ_AT_ONCE, read)?;
+                let each = totals.par_iter_mut().with_min_len(1024).enumerate();
+                each.for_each(|(at, total)| {
+                    read[at..]
+                        .iter()
+                        .step_by(length)
+                        .for_each(|it| add(total, it))
+                });
+            }
+        }
+        Ok(())
+    }
+
     /// The means of all partial sums.
-    fn merge_compositing(&self, aovs: &[Aovs], vectors: &[[f32; 4]]) -> Compositing {
+    fn merge_compositing(&self) -> Result<Compositing> {
         let length = self.pixels() * self.layout.stride();
         if length == 0 {
-            return Compositing::default();
+            return Ok(Compositing::default());
         }
+        let all = self.aovs.read()?;
+        let (aovs, vectors) = all.split_at(self.sums.len());
+        let vectors: &[[f32; 4]] = bytemuck::cast_slice(vectors);
         let partials =
             aovs.chunks(self.pixels())
                 .zip(vectors.chunks(length))
@@ -171,7 +204,7 @@ impl DeviceFilm {
                 .for_each(|(own, more)| own.merge(more));
             (all, aovs)
         });
-        merged.unwrap_or_default().0
+        Ok(merged.unwrap_or_default().0)
     }
 
     /// Replaces the sums with a film's, which has their size.

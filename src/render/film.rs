@@ -61,14 +61,22 @@ impl Film {
 
     /// The means, with the shadows that were caught laid over what is behind them.
     pub fn picture(&self) -> Picture {
+        self.picture_with(self.aovs.clone(), self.compositing.clone())
+    }
+
+    /// The same, with no copy of the AOVs.
+    pub fn into_picture(mut self) -> Picture {
+        let (aovs, compositing) = (self.aovs.take(), std::mem::take(&mut self.compositing));
+        self.picture_with(aovs, compositing)
+    }
+
+    fn picture_with(&self, mut aovs: Option<Vec<Aovs>>, mut compositing: Compositing) -> Picture {
         let mean = |(sum, count): (&[f64; 3], &u32)| {
             (DVec3::from(*sum) / f64::from(*count.max(&1)))
                 .as_vec3()
                 .to_array()
         };
         let mut pixels: Vec<[f32; 3]> = self.sums.par_iter().zip(&self.counts).map(mean).collect();
-        let mut aovs = self.aovs.clone();
-        let mut compositing = self.compositing.clone();
         compositing.fit_to(&pixels);
         for (index, (pixel, aovs)) in pixels.iter_mut().zip(aovs.iter_mut().flatten()).enumerate() {
             let shadow = caught_shadow(aovs.lit, aovs.unshadowed);
