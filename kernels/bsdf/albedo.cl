@@ -87,7 +87,7 @@ FN float2 layer_sample(uint slice, float cosine, float roughness, float3 u) {
 // One sample of one entry.
 FN float2 albedo_sample(uint slice, float cosine, float roughness, float3 u) {
 #if COATED_DIFFUSE
-    if (slice >= ALBEDO_GGX_LAYER) return layer_sample(slice, cosine, roughness, u);
+    if (slice >= ALBEDO_GGX_LAYER && slice < ALBEDO_EXACT_GLOSS) return layer_sample(slice, cosine, roughness, u);
 #endif
     float anisotropy = 0.0f, bearing = 0.0f;
     if (slice >= ALBEDO_BRUSHED && slice < ALBEDO_GLASS) {
@@ -97,7 +97,7 @@ FN float2 albedo_sample(uint slice, float cosine, float roughness, float3 u) {
     float3 wo = (float3)(safe_sqrt(1.0f - cosine * cosine) * on_circle(bearing), cosine);
     if (slice == ALBEDO_SHEEN) {
         // Sheen gathers at the horizon, so the samples do too.
-        Sheen sheen = {splat(1.0f), roughness};
+        Sheen sheen = {splat(1.0f), roughness, 0.0f, 0.0f};
         float3 wi = sample_spherical_cap((float2)(1.0f - u.x * u.x, u.y), 1.0f);
         return (float2)(sheen_evaluate(&sheen, wo, wi).x * 4.0f * PI * u.x, 0.0f);
     }
@@ -108,6 +108,10 @@ FN float2 albedo_sample(uint slice, float cosine, float roughness, float3 u) {
     float3 back = reflect(wo, h);
     float reflected = back.z > 0.0f ? weight * microfacet_g2_over_g1(facets, wo, back) : 0.0f;
     if (slice < ALBEDO_GLASS) return reflected * (float2)(1.0f - schlick_weight(dot(wo, h)), schlick_weight(dot(wo, h)));
+    if (CYCLES_LOBES && slice >= ALBEDO_EXACT_GLOSS) {
+        float share = exact_weight(dot(wo, h), 1.0f + (MAX_TABULATED_IOR - 1.0f) * square((float)(slice - ALBEDO_EXACT_GLOSS) / (ALBEDO_INDICES - 1)));
+        return reflected * (float2)(1.0f - share, share);
+    }
 
     uint index = slice - ALBEDO_GLASS;
     float eta = 1.002f + (MAX_TABULATED_IOR - 1.0f) * square((float)(index % ALBEDO_INDICES) / (ALBEDO_INDICES - 1));

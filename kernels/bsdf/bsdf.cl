@@ -18,6 +18,11 @@ typedef struct {
 #if OREN_NAYAR
     float2 oren_nayar;
 #endif
+#if CYCLES_LOBES
+    // The normal without its map, and the squared roughness of the bumps that shadow the diffuse lobe; or 0.
+    float3 smooth_normal;
+    float bumps;
+#endif
 #if COATED_DIFFUSE
     Layer layer;
 #endif
@@ -113,6 +118,13 @@ FN float4 bsdf_evaluate(const Scene *scene, const Bsdf *b, float3 direction) {
     float4 sum = (float4)(diffuse_evaluate(b->diffuse, up), diffuse_pdf(up));
 #if OREN_NAYAR
     sum.xyz *= oren_nayar(b->oren_nayar, dot(b->view, b->normal), up.z, dot(b->view, direction));
+#endif
+#if CYCLES_LOBES
+    // Conty Estevez et al. 2019, "A microfacet-based shadowing function to solve the bump terminator problem".
+    if (b->bumps > 0.0f) {
+        float cosine = max(dot(direction, b->smooth_normal), 0.0f);
+        sum.xyz *= ratio(2.0f * cosine, cosine + safe_sqrt(mix(cosine * cosine, 1.0f, b->bumps)));
+    }
 #endif
 #if COATED_DIFFUSE
     if (b->layer.slice != NONE && up.z > 0.0f) sum.xyz *= layer_shares(scene, &b->layer, up.z).x;

@@ -96,6 +96,9 @@ FN bool add_classic(const Scene *scene, const Surface *s, Bsdf *b, float3 base, 
 #if COATED_DIFFUSE
     if (m->flags & MATERIAL_COATED_DIFFUSE) add_coated_diffuse(scene, s, b, base, left);
 #endif
+#if CYCLES_LOBES
+    if (has_cycles_lobes(m) && !(m->flags & MATERIAL_COATED_DIFFUSE)) regain_classic(scene, s, b, roughness, anisotropy);
+#endif
     return true;
 }
 

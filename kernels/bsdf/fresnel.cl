@@ -27,3 +27,8 @@ FN float3 fresnel_conductor(float cosine, float3 eta, float3 k) {
     float3 across = modulus + c2 + 1e-12f, along = c2 * modulus + s2 * s2 + 1e-12f;
     return 0.5f * native_divide(across - mixed, across + mixed) * (1.0f + native_divide(along - s2 * mixed, along + s2 * mixed));
 }
+
+// How far the exact term has come from its value head on to 1. Cycles has it in place of Schlick's weight.
+FN float exact_weight(float cosine, float eta) {
+    return saturate(ratio(fresnel_dielectric(cosine, eta) - ior_to_f0(eta), max(1.0f - ior_to_f0(eta), 1e-6f)));
+}

@@ -36,7 +36,7 @@ FN float3 glass_reflectance(const Glass *lobe, float cosine) {
     return lobe->specular * (tinted + (1.0f - tinted) * ratio(exact - f0, 1.0f - f0));
 }
 
-FN float3 glass_reflection_tint(const Glass *lobe) { return DIELECTRICS ? lobe->weight * lobe->reflection_tint : splat(lobe->weight); }
+FN float3 glass_reflection_tint(const Glass *lobe) { return DIELECTRICS || CYCLES_LOBES ? lobe->weight * lobe->reflection_tint : splat(lobe->weight); }
 
 // Radiance is denser by eta squared behind a refracting surface.
 FN float3 glass_transmittance(const Glass *lobe) {

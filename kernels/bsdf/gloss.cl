@@ -9,17 +9,21 @@ typedef struct {
     float3 f0, f90;
     // Their index.
     float3 eta, k;
+    // Cycles' terms beside Schlick's: the factors on `exact_weight`, and on a metal's dip near 82 degrees.
+    float3 exact, dip;
 } Gloss;
 
 FN Gloss no_gloss(void) {
-    Gloss lobe = {microfacets(0.0f, 0.0f), FRESNEL_SCHLICK, splat(0.0f), splat(0.0f), splat(1.0f), splat(0.0f)};
+    Gloss lobe = {microfacets(0.0f, 0.0f), FRESNEL_SCHLICK, splat(0.0f), splat(0.0f), splat(1.0f), splat(0.0f), splat(0.0f), splat(0.0f)};
     return lobe;
 }
 
 FN float3 gloss_reflectance(const Gloss *lobe, float cosine) {
     if (CONDUCTORS && lobe->fresnel == FRESNEL_CONDUCTOR) return lobe->f0 * fresnel_conductor(cosine, lobe->eta, lobe->k);
     if (COATED_DIFFUSE && lobe->fresnel == FRESNEL_DIELECTRIC) return lobe->f0 * fresnel_dielectric(cosine, lobe->eta.x);
-    return mix(lobe->f0, lobe->f90, schlick_weight(cosine));
+    float3 schlick = mix(lobe->f0, lobe->f90, schlick_weight(cosine));
+    if (!CYCLES_LOBES) return schlick;
+    return max(schlick - lobe->dip * (cosine * (1.0f - cosine) * schlick_weight(cosine)), 0.0f) + lobe->exact * exact_weight(cosine, lobe->eta.x);
 }
 
 FN float gloss_pdf(const Gloss *lobe, float3 wo, float3 wi) {

@@ -34,6 +34,10 @@ FN float add_coats(const Scene *scene, const Surface *s, Bsdf *b) {
     b->sheen.color = 0.0f;
     b->coat_normal = b->frame.z;
     b->sheen.roughness = 1.0f;
+    b->sheen.scale = b->sheen.shear = 0.0f;
+#if CYCLES_LOBES
+    if (has_cycles_lobes(m)) return add_cycles_coats(scene, s, b);
+#endif
     if (m->clearcoat.factor > 0.0f) {
         float weight = saturate(scalar_at(scene, m->clearcoat, s->uvs));
         float roughness = saturate(scalar_at(scene, m->clearcoat_roughness, s->uvs));
@@ -85,6 +89,9 @@ FN void clear_base(Bsdf *b) {
     b->gloss_pmf = 0.0f;
 #if OREN_NAYAR
     b->oren_nayar = oren_nayar_weights(0.0f);
+#endif
+#if CYCLES_LOBES
+    b->smooth_normal = b->bumps = 0.0f;
 #endif
 #if COATED_DIFFUSE
     Layer none = {NONE, 1.0f, 0.0f, 0.0f};
@@ -141,6 +148,16 @@ FN void add_base(const Scene *scene, const Surface *s, Bsdf *b, float3 base, flo
     clear_base(b);
 #if CLASSIC
     if (add_classic(scene, s, b, base, left, anisotropy, eta)) return;
+#endif
+#if PRINCIPLED && CYCLES_LOBES
+    if (has_cycles_lobes(s->material)) {
+        float3 tint = 1.0f;
+#if COATS
+        if (s->material->clearcoat.factor > 0.0f) tint = coat_tint(scene, s, b);
+#endif
+        left = add_cycles_base(scene, s, b, base, tint, left, anisotropy, eta);
+        base *= tint;
+    } else
 #endif
 #if PRINCIPLED
     left = add_principled(scene, s, b, base, left, anisotropy, eta);

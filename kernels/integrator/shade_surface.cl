@@ -89,5 +89,7 @@ SHADE(surface) {
 #endif
     uint next = scatter_at_surface(scene, params, counters, work, path, &s, &bsdf, behind, shadow, record);
     aov->is_passed = GLASS && next == STAGE_INTERSECT && path->pdf == 0.0f && dot(path->direction, s.geometric_normal) < 0.0f;
+    // Cycles' glass shows the environment even on a transparent film.
+    if (CYCLES_LOBES && flags & MATERIAL_CYCLES_LOBES) aov->is_passed = false;
     return next;
 }

@@ -46,11 +46,7 @@ pub fn of(scene: &Scene, has_instance_nodes: bool, has_textures: bool) -> Featur
         .map(|it| it.camera)
         .chain([scene.camera()])
     {
-        add(
-            Features::CLIPPING,
-            camera.near_clip > 0.0 || camera.far_clip.is_finite(),
-        );
-        add(Features::LENSES, camera.has_special_lens());
+        add(camera.features(), true);
     }
     let environment = scene.environment();
     add(

@@ -72,7 +72,8 @@ shared_constants! {
     /// A layer has a slice of transmittances for each index, and then one of its underside.
     ALBEDO_GGX_LAYER: u32 = ALBEDO_GLASS + 2 * ALBEDO_INDICES;
     ALBEDO_BECKMANN_LAYER: u32 = ALBEDO_GGX_LAYER + ALBEDO_INDICES + 1;
-    ALBEDO_SLICES: u32 = ALBEDO_BECKMANN_LAYER + ALBEDO_INDICES + 1;
+    ALBEDO_EXACT_GLOSS: u32 = ALBEDO_BECKMANN_LAYER + ALBEDO_INDICES + 1;
+    ALBEDO_SLICES: u32 = ALBEDO_EXACT_GLOSS + ALBEDO_INDICES;
 
     FILTER_STEPS: u32 = 256;
 

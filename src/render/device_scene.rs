@@ -245,7 +245,11 @@ impl DeviceScene {
             ),
             (
                 features.contains(Features::COATED_DIFFUSE | Features::BECKMANN),
-                ALBEDO_BECKMANN_LAYER..ALBEDO_SLICES,
+                ALBEDO_BECKMANN_LAYER..ALBEDO_EXACT_GLOSS,
+            ),
+            (
+                features.contains(Features::CYCLES_LOBES),
+                ALBEDO_EXACT_GLOSS..ALBEDO_SLICES,
             ),
         ];
         for (wanted, slices) in runs {

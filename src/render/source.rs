@@ -74,6 +74,7 @@ pub fn library() -> String {
             "bsdf/bsdf",
             "bsdf/normal",
             "bsdf/principled",
+            "bsdf/cycles",
             "bsdf/classic",
             "bsdf/material",
             "bsdf/media",

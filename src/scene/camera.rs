@@ -1,6 +1,6 @@
 //! The viewpoint and its lens.
 
-use super::Bounds;
+use super::{Bounds, Features};
 use glam::{Vec2, Vec3};
 
 /// A thin-lens camera. The picture's width follows from its aspect.
@@ -152,9 +152,18 @@ impl Camera {
         [self.handedness() * right, right.cross(ahead), ahead]
     }
 
-    /// Whether it needs [`Features::LENSES`](super::Features).
-    pub fn has_special_lens(&self) -> bool {
-        self.projection.is_angular() || self.blades > 0 || self.shift != Vec2::ZERO
+    /// What it needs of the kernels.
+    pub fn features(&self) -> Features {
+        let mut all = Features::empty();
+        all.set(
+            Features::LENSES,
+            self.projection.is_angular() || self.blades > 0 || self.shift != Vec2::ZERO,
+        );
+        all.set(
+            Features::CLIPPING,
+            self.near_clip > 0.0 || self.far_clip.is_finite(),
+        );
+        all
     }
 
     /// In millimetres, for a perspective camera.

@@ -90,6 +90,8 @@ bitflags::bitflags! {
         const CATCHER_REFLECTIONS = 1 << 50;
         /// The film keeps light groups, light passes or mattes.
         const COMPOSITING = 1 << 51;
+        /// Materials that scatter as Cycles' do.
+        const CYCLES_LOBES = 1 << 52;
     }
 }
 
@@ -103,5 +105,6 @@ impl Features {
         .union(Self::HAIR)
         .union(Self::MOVING)
         .union(Self::DEFORMING)
+        .union(Self::CYCLES_LOBES)
         .union(Self::BEVEL);
 }

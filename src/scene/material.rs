@@ -64,6 +64,8 @@ parameters! {
     /// Whether `roughness` holds glossiness, which is one less the roughness, and `specular_color`
     /// the reflectance head on, as in the specular-glossiness model.
     glossiness: bool = false, Any;
+    /// Whether its lobes are those of Cycles' Principled BSDF, and not glTF's. `specular` is then the Specular IOR Level.
+    cycles_lobes: bool = false, Any, control(Layers, "As in Cycles"), lobe(Features::CYCLES_LOBES.union(Features::PRINCIPLED)), only(&[Principled, Conductor, Dielectric]);
     /// The strength of the reflection off what is not metal.
     specular: Scalar<T> = 0.0, Unit, control(Base, "Specular"), lobe(Features::PRINCIPLED), only(&[Principled]);
     specular_color: Color<T> = Vec3::ONE, Amount, usage(Usage::Color);
@@ -155,6 +157,9 @@ parameters! {
     clearcoat: Scalar<T> = 0.0, Unit, control(Layers, "Coat"), lobe(Features::COATS), only(COATED);
     clearcoat_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Coat rough."), only(COATED);
     clearcoat_normal: Scalar<T> = 1.0, Any, usage(Usage::Normal);
+    /// These two count only with `cycles_lobes`.
+    clearcoat_ior: f32 = 1.5f32, Ior;
+    clearcoat_tint: Vec3 = Vec3::ONE, Unit;
     sheen_color: Color<T> = Vec3::ZERO, Unit, usage(Usage::Color), control(Layers, "Sheen"), lobe(Features::COATS), only(COATED);
     sheen_roughness: Scalar<T> = 0.0, Unit, control(Layers, "Sheen rough."), only(COATED);
     /// The texture's red and green are a direction, and its blue the strength.

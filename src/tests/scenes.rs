@@ -174,6 +174,7 @@ pub fn of_every_lobe(roughness: f32) -> Vec<(&'static str, InlineMaterial)> {
             m.iridescence.factor,
         ) = (0.3, 0.5, 1.0);
     };
+    let cycles = |m: &mut InlineMaterial| m.cycles_lobes = true;
     vec![
         ("matte", matte(1.0)),
         ("plastic", plastic(roughness)),
@@ -192,6 +193,12 @@ pub fn of_every_lobe(roughness: f32) -> Vec<(&'static str, InlineMaterial)> {
         (
             "film",
             changed(plastic(roughness), &|m| m.iridescence.factor = 1.0),
+        ),
+        ("Cycles' plastic", changed(plastic(roughness), &cycles)),
+        ("Cycles' glass", changed(glass(roughness, 1.5), &cycles)),
+        (
+            "Cycles' layers",
+            changed(changed(glass(roughness, 1.5), &all), &cycles),
         ),
         ("all", changed(glass(roughness, 1.5), &all)),
     ]

@@ -15,7 +15,7 @@ use super::records::*;
 use super::sizer::{Batch, LaunchSizer, WorkCursor};
 use super::{Error, Film, Result, Settings};
 use crate::device::{Buffer, Device, Image, PixelFormat, Value};
-use crate::scene::{Camera, Features, LightGroups, Scene};
+use crate::scene::{Camera, LightGroups, Scene};
 use std::time::Duration;
 
 pub struct Integrator {
@@ -155,8 +155,8 @@ impl Integrator {
     /// The camera need not be one of the scene's, which the program was made for.
     fn fit_lens(&mut self) -> Result<()> {
         let features = &mut self.prepared.needs.features;
-        if self.shutter[0].has_special_lens() && !features.contains(Features::LENSES) {
-            features.insert(Features::LENSES);
+        if !features.contains(self.shutter[0].features()) {
+            features.insert(self.shutter[0].features());
             self.prepared.adapt_to(&self.device, &self.settings)?;
         }
         Ok(())
