@@ -26,7 +26,7 @@ def shown(image: Array, grey: float) -> Array:
 
 
 def compare(options: argparse.Namespace, name: str, words: list[str], scratch: Path) -> tuple[list[float], Array]:
-    """How far the neural denoiser is behind at each count; and the pictures of 4 samples, side by side."""
+    """How far the neural denoiser is behind at each count up to 64; and the pictures of 4 samples, side by side."""
 
     def claro(output: str, *arguments: str) -> Array:
         done = subprocess.run([options.binary, *arguments, "-o", scratch / output], check=False, capture_output=True, text=True)
@@ -39,13 +39,13 @@ def compare(options: argparse.Namespace, name: str, words: list[str], scratch: P
 
     truth = render(options.reference_spp, "--seed=2")
     grey, behind, row = 4 * float(np.median(truth)), [], []
-    for spp in (1, 4, 16, 64):
+    for spp in (1, 4, 16, 64, *([1024] if options.reference_spp > 2048 else [])):
         images = {"raw": render(spp, "--seed=1", "--layers")}
         images |= {it: claro("clean.exr", "post", str(scratch / "raw.exr"), f"--denoise={it}") for it in DENOISERS}
         psnr = {how: -10 * np.log10(((shown(it, grey) - shown(truth, grey)) ** 2).mean()) for how, it in images.items()}
         figures = (f"{it} {psnr[it]:.1f} ({images[it].mean() / images['raw'].mean():.3f})" for it in DENOISERS)
         print(f"{name:9} {spp:3} samples: raw {psnr['raw']:.1f}, {', '.join(figures)}", flush=True)
-        behind.append(psnr["oidn"] - psnr["neural"])
+        behind += [psnr["oidn"] - psnr["neural"]] if spp <= 64 else []
         if spp == 4:
             row = [*images.values(), truth]
     return behind, shown(np.hstack(row), grey)

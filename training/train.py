@@ -23,7 +23,9 @@ def load(folder: Path, device: torch.device) -> tuple[Tensor, Tensor]:
     parts = [[torch.from_numpy(np.load(it)).to(device) for it in files if (int(it.stem) % HELD_OUT == 0) == held] for held in (False, True)]
     if not all(parts):
         raise SystemExit(f"{folder} has too few scenes. pairs.py renders them")
-    return torch.cat(parts[0]), torch.cat(parts[1])
+    trained, held_out = (views[views.isfinite().flatten(1).all(1)] for views in map(torch.cat, parts))
+    print(f"{len(trained)} views to train on, and {len(held_out)} held out", flush=True)
+    return trained, held_out
 
 
 def draw_batch(views: Tensor, count: int, side: int) -> tuple[Tensor, Tensor]:
@@ -32,9 +34,7 @@ def draw_batch(views: Tensor, count: int, side: int) -> tuple[Tensor, Tensor]:
     y, x = torch.randint(views.shape[-1] - side + 1, (2,)).tolist()
     pieces = views[..., y : y + side, x : x + side]
     view, noisy = torch.randint(len(views), (count,), device=device), torch.randint(pictures - 1, (count,), device=device)
-    # Now and then the reference is the input. Noise in a target only slows learning (Lehtinen et al. 2018).
-    is_swapped = (noisy == pictures - 2) & (torch.rand(count, device=device) < 0.2)
-    both = torch.cat([pieces[view, noisy + is_swapped], pieces[view, pictures - 1 - is_swapped.long(), :3]], 1).float()
+    both = torch.cat([pieces[view, noisy], pieces[view, pictures - 1, :3]], 1).float()
     flips, order = torch.randint(2, (3,)).tolist(), torch.randperm(3).tolist()
     both = both.flip([2 + axis for axis in range(2) if flips[axis]])
     both = both.transpose(2, 3) if flips[2] else both
@@ -54,21 +54,22 @@ def shown(light: Tensor, grey: Tensor | float) -> Tensor:
 
 
 def loss_of(planes: Tensor, is_filtered: Tensor, logits: list[Tensor], reference: Tensor, grey: Tensor) -> Tensor:
-    """The error after tone mapping, and that of the mean, which tone mapping alone would let fall."""
+    """The error after tone mapping, and the change of the mean, which tone mapping does not see in highlights."""
     result = network.reconstruct(planes, is_filtered, logits)
     error = (shown(result, grey) - shown(reference, grey)).square().mean((1, 2, 3))
-    means = [torch.minimum(it, 16 * grey).mean((2, 3)) + 1e-2 for it in (result, reference)]
-    return (error + 0.1 * (means[0] / means[1]).log().square().mean(1) + 1e-6).sqrt().mean()
+    gain = ((result.mean((1, 2, 3)) + 1e-2) / (planes[:, :3].mean((1, 2, 3)) + 1e-2)).log()
+    # No picture needs more light than it has, but a lone firefly is better dropped than kept.
+    return ((error + 1e-6).sqrt() + 0.1 * (gain.relu() + 0.05 * (20 * (-gain).relu()).log1p())).mean()
 
 
 def report(weights: network.Weights, views: Tensor) -> str:
-    """The PSNR, and the brightness over the reference's, for each range of samples."""
+    """The PSNR, and the brightness over the noisy picture's, for each range of samples."""
     reference, words = views[:, -1, :3].float(), []
     with torch.no_grad():
         for noisy in views[:, :-1].unbind(1):
             result = torch.cat([network.denoise(weights, it.float()) for it in noisy.split(16)])
             psnr = -10 * ((shown(result, 4) - shown(reference, 4)).square().mean((1, 2, 3)) + 1e-6).log10().mean()
-            words.append(f"{psnr:.2f} dB, {(result.mean((1, 2, 3)) / reference.mean((1, 2, 3))).mean():.3f}")
+            words.append(f"{psnr:.2f} dB, {(result.mean((1, 2, 3)) / noisy[:, :3].float().mean((1, 2, 3)).clamp(min=1e-6)).mean():.3f}")
     return "; ".join(words)
 
 
@@ -77,13 +78,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the pairs")
     parser.add_argument("-o", "--output", type=Path, default=Path(__file__).parents[1] / "src/post/neural/weights.safetensors", help="the weights")
     parser.add_argument("--checkpoint", type=Path, help="by default checkpoint.pt in the folder")
-    parser.add_argument("--widths", type=int, nargs=5, default=[32, 32, 48, 64, 96], help="the channels of each level, in multiples of 16")
+    parser.add_argument("--widths", type=int, nargs=5, default=[32, 48, 64, 96, 128], help="the channels of each level, in multiples of 16")
     parser.add_argument("--total-minutes", type=float, default=15, help="of all runs together; the learning rate falls over them")
     parser.add_argument("--minutes", type=float, default=float("inf"), help="of this run")
-    parser.add_argument("--batch", type=int, default=32, help="the pieces of a step")
+    parser.add_argument("--batch", type=int, default=48, help="the pieces of a step")
     parser.add_argument("--side", type=int, default=128, help="of a piece, in pixels")
     parser.add_argument("--rate", type=float, default=2e-3, help="the highest learning rate")
-    parser.add_argument("--compile", action="store_true", help="with torch.compile, which takes minutes to start")
     options = parser.parse_args()
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     views, held_out = load(options.folder, device)
@@ -107,7 +107,6 @@ def main() -> None:
         save_file({name: it.half().cpu() for name, it in plain.items()}, options.output)
         print(f"{steps} steps, {seconds / 60:.1f} minutes: {report(weights, held_out)}", flush=True)
 
-    loss_function = torch.compile(loss_of) if options.compile else loss_of
     total, saved_at = 60 * options.total_minutes, seconds
     end = min(total, seconds + 60 * options.minutes)
     while seconds < end:
@@ -117,7 +116,7 @@ def main() -> None:
         with torch.autocast(device.type, torch.bfloat16):
             logits = network.predict(weights, features)
         grey = 4 * torch.randn(options.batch, 1, 1, 1, device=device).exp2()
-        loss_function(planes, is_filtered, logits, reference, grey).backward()
+        loss_of(planes, is_filtered, logits, reference, grey).backward()
         is_finite = torch.nn.utils.clip_grad_norm_(weights.values(), 0.1).isfinite()
         steps += 1
         for optimizer in optimizers:
@@ -125,8 +124,7 @@ def main() -> None:
             if is_finite:
                 optimizer.step()
             optimizer.zero_grad()
-        # A step that compiles is not counted in full.
-        seconds += min(time.monotonic() - began, 2)
+        seconds += time.monotonic() - began
         if seconds > saved_at + 120:
             saved_at = seconds
             save()

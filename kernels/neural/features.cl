@@ -67,9 +67,10 @@ kernel void write_features(PICTURE_PARAMETERS) {
                                    log_depth_in(aovs + index_of(HERE + (int2)(0, 1), size)));
     const float2 slopes = 100.0f * clamp(beside - log_depth_in(own), -1.0f, 1.0f);
     const float3 albedo = 2.0f * sqrt(albedo_in(own)) - 1.0f, normal = within(FOUR(own, normal).xyz, splat(-1.0f), splat(1.0f));
-    tensor[place(0, HERE, size)] = 0.6f * native_log((float4)(color, luminance(direct)) + 0.05f);
-    tensor[place(1, HERE, size)] = (float4)(0.6f * native_log(max(luminance(color - direct), 0.0f) + 0.05f), 0.4f * inverse_sinh(20.0f * (level.x - around / 9.0f)),
-                                            0.4f * native_log(error + 0.005f) + 0.8f, 0.5f * native_log(min(samples, 256.0f)) - 1.0f);
-    tensor[place(2, HERE, size)] = (float4)(albedo, normal.x);
-    tensor[place(3, HERE, size)] = (float4)(normal.yz, 0.2f * inverse_sinh(slopes.x), 0.2f * inverse_sinh(slopes.y));
+    store_activation(tensor, 0, HERE, size, 0.6f * native_log((float4)(color, luminance(direct)) + 0.05f));
+    store_activation(tensor, 1, HERE, size,
+                     (float4)(0.6f * native_log(max(luminance(color - direct), 0.0f) + 0.05f), 0.4f * inverse_sinh(20.0f * (level.x - around / 9.0f)),
+                              0.4f * native_log(error + 0.005f) + 0.8f, 0.5f * native_log(min(samples, 256.0f)) - 1.0f));
+    store_activation(tensor, 2, HERE, size, (float4)(albedo, normal.x));
+    store_activation(tensor, 3, HERE, size, (float4)(normal.yz, 0.2f * inverse_sinh(slopes.x), 0.2f * inverse_sinh(slopes.y)));
 }

@@ -1,6 +1,6 @@
 //! The kernels are portable OpenCL C: clang takes them without a warning, for other vendors' targets too.
 
-use crate::post;
+use crate::post::{self, neural::Arithmetic};
 use crate::render::variant::{Dialect, Variant};
 use crate::render::{Design, program};
 use crate::scene::Features;
@@ -52,14 +52,18 @@ fn tracers(dialect: Dialect, features: Features) -> [(String, String); 2] {
 
 fn compile_every_program(dialect: Dialect, build: &str) {
     let chain = (post::source(), dialect.options());
-    let neural = (post::neural::source(dialect), dialect.options());
+    let neural = |it| (post::neural::source(dialect, it), dialect.options());
+    let matrices = (dialect == Dialect::Nvidia).then(|| neural(Arithmetic::Matrices));
     let most = if dialect == Dialect::Cpu {
         Features::all()
     } else {
         Features::LIGHTS | Features::AOVS | Features::MOTION
     };
     let ([one, _], [_, waves]) = (tracers(dialect, most), tracers(dialect, Features::all()));
-    for (text, options) in [one, waves, chain, neural] {
+    for (text, options) in [one, waves, chain, neural(Arithmetic::Floats)]
+        .into_iter()
+        .chain(matrices)
+    {
         clang(&text, &format!("{build} {options}"));
     }
 }
@@ -105,7 +109,7 @@ fn clang_takes_every_pair_of_features() {
     let lobes =
         F::GLASS | F::COATS | F::PRINCIPLED | F::CONDUCTORS | F::DIELECTRICS | F::COATED_DIFFUSE;
     let lobes = lobes | F::BECKMANN | F::OREN_NAYAR | F::DIFFUSE_TRANSMISSION | F::THIN_GLASS;
-    let lobes = lobes | F::SUBSURFACE | F::HAIR | F::DISPERSION;
+    let lobes = lobes | F::SUBSURFACE | F::HAIR | F::DISPERSION | F::CYCLES_LOBES;
     let implications = [
         (lobes, F::SPECULAR),
         (F::DIELECTRICS | F::DISPERSION, F::GLASS),

@@ -1,7 +1,7 @@
 //! Timing the post chain.
 
 use crate::device::PixelFormat;
-use crate::post::Look;
+use crate::post::{Look, neural::NeuralDenoiser};
 use crate::render::Result;
 use crate::session::Session;
 use std::time::Instant;
@@ -30,4 +30,9 @@ pub fn seconds(session: &mut Session) -> Result<f64> {
     (0..ROUNDS).try_for_each(|_| session.present(&screen))?;
     device.finish()?;
     Ok(start.elapsed().as_secs_f64() / f64::from(ROUNDS))
+}
+
+/// The time of the neural denoiser alone, for the session's size of picture.
+pub fn neural_seconds(session: &Session) -> Result<f64> {
+    Ok(NeuralDenoiser::new(session.device())?.seconds_for(session.request().settings.size)?)
 }

@@ -31,7 +31,7 @@ pub struct Args {
     /// An index or part of a name from `claro devices` [default: the fastest GPU]
     #[arg(long, value_name = "INDEX|NAME")]
     device: Option<String>,
-    /// Also time the post chain, with every effect on
+    /// Also time the post chain, with every effect on, and the neural denoiser
     #[arg(long)]
     chain: bool,
     /// Print JSON
@@ -106,6 +106,8 @@ struct Measurement {
     film_bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     chain_seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    neural_denoiser_seconds: Option<f64>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -150,10 +152,11 @@ pub fn run(args: &Args) -> Result<()> {
                     format!("{:.2}", it.first_image_seconds),
                     Bytes(it.peak_memory_bytes).to_string(),
                 ]))?;
-                if let Some(seconds) = it.chain_seconds {
+                if let Some((chain, neural)) = it.chain_seconds.zip(it.neural_denoiser_seconds) {
                     print(format_args!(
-                        "the whole post chain takes {:.2} ms",
-                        1e3 * seconds
+                        "the whole post chain takes {:.2} ms, and the neural denoiser alone {:.2} ms",
+                        1e3 * chain,
+                        1e3 * neural
                     ))?;
                 }
             }
@@ -219,6 +222,10 @@ fn measure(args: &Args, device: &Device, subject: &Subject, size: [u32; 2]) -> R
         chain_seconds: args
             .chain
             .then(|| chain::seconds(&mut session))
+            .transpose()?,
+        neural_denoiser_seconds: args
+            .chain
+            .then(|| chain::neural_seconds(&session))
             .transpose()?,
     })
 }

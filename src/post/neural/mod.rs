@@ -3,7 +3,7 @@
 mod weights;
 
 use super::records::{self, NEURAL_CELL};
-use crate::device::{Buffer, Device, Image, PixelFormat, Result, Value, kernel_arguments};
+use crate::device::{Buffer, Device, Image, Info, PixelFormat, Result, Value, kernel_arguments};
 use crate::post::kernels::PostProgram;
 use crate::render::Dialect;
 use crate::render::records::Aovs;
@@ -38,7 +38,7 @@ kernel_arguments! {
         input: &'a Buffer<Vec4> = "global const float4 *restrict",
         input_size: Value<[u32; 2]> = "int2",
         planes: Value<u32> = "int",
-        weights: &'a Buffer<f32> = "global const float16 *restrict",
+        weights: &'a Buffer<u32> = "global const float16 *restrict",
     }
 }
 
@@ -58,21 +58,45 @@ fn rows(dialect: Dialect) -> u32 {
     if dialect == Dialect::Cpu { 8 } else { 4 }
 }
 
-pub fn source(dialect: Dialect) -> String {
+/// How the layers are computed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arithmetic {
+    Floats,
+    /// NVIDIA's matrix instructions on half floats, for Ampere and later.
+    Matrices,
+}
+
+impl Arithmetic {
+    pub fn of(info: &Info) -> Self {
+        match Dialect::of(info) {
+            Dialect::Nvidia if info.nvidia_capability >= [8, 0] => Self::Matrices,
+            _ => Self::Floats,
+        }
+    }
+}
+
+pub fn source(dialect: Dialect, arithmetic: Arithmetic) -> String {
+    let has_matrices = u8::from(arithmetic == Arithmetic::Matrices);
     [
-        &source::prelude(),
+        source::prelude().as_str(),
         &records::defines(),
-        &format!("#define ROWS {}\n", rows(dialect)),
+        &format!(
+            "#define ROWS {}\n#define MATRICES {has_matrices}\n",
+            rows(dialect)
+        ),
         &PictureArguments::macros(),
         &LayerArguments::macros(),
         &LevelArguments::macros(),
         kernel_files!(
             "post/common",
             "neural/tensor",
-            "neural/convolution",
             "neural/features",
             "neural/filter"
         ),
+        match arithmetic {
+            Arithmetic::Floats => kernel_files!("neural/convolution"),
+            Arithmetic::Matrices => kernel_files!("neural/matrix_convolution"),
+        },
     ]
     .concat()
 }
@@ -89,6 +113,7 @@ struct Level {
 pub struct NeuralDenoiser {
     kernels: PostProgram,
     rows: u32,
+    arithmetic: Arithmetic,
     weights: Vec<LevelWeights>,
     /// They are for one size of picture. The last is empty.
     levels: Vec<Level>,
@@ -97,11 +122,19 @@ pub struct NeuralDenoiser {
 
 impl NeuralDenoiser {
     pub fn new(device: &Device) -> Result<Self> {
+        Self::computing_in(Arithmetic::of(device.info()), device)
+    }
+
+    pub(super) fn computing_in(arithmetic: Arithmetic, device: &Device) -> Result<Self> {
         let dialect = Dialect::of(device.info());
         Ok(Self {
-            kernels: PostProgram::new(device, &source(dialect))?,
+            kernels: PostProgram::new(device, &source(dialect, arithmetic))?,
             rows: rows(dialect),
-            weights: weights::upload(device)?,
+            arithmetic,
+            weights: match arithmetic {
+                Arithmetic::Floats => weights::upload(device, weights::in_floats)?,
+                Arithmetic::Matrices => weights::upload(device, weights::in_fragments)?,
+            },
             levels: Vec::new(),
             cells: device.zeroed(0)?,
         })
@@ -203,9 +236,14 @@ impl NeuralDenoiser {
                 weights: &layer.weights,
             };
             let [width, height] = from.1.min(to.1);
-            let items = [width, height.div_ceil(self.rows)];
+            // A warp's 32 lanes take 16 pixels of a row.
+            let (lanes, group) = match self.arithmetic {
+                Arithmetic::Floats => (width, None),
+                Arithmetic::Matrices => (2 * width, Some([32, 4])),
+            };
+            let (items, depth) = ([lanes, height.div_ceil(self.rows)], layer.outputs / GROUP);
             self.kernels
-                .launch_deep(kernel, &given.arguments(), items, layer.outputs / GROUP)
+                .launch_deep(kernel, &given.arguments(), items, depth, group)
         };
         for (level, weights) in self.weights.iter().enumerate() {
             if let Some([down, _]) = &weights.down_and_up {

@@ -10,7 +10,7 @@ const FILE: &[u8] = include_bytes!("weights.safetensors");
 pub const GROUP: usize = 16;
 
 pub struct Convolution {
-    pub weights: Buffer<f32>,
+    pub weights: Buffer<u32>,
     pub inputs: usize,
     pub outputs: usize,
 }
@@ -24,8 +24,13 @@ pub struct LevelWeights {
     pub head: Convolution,
 }
 
+/// The weight for one of a group's outputs, an input, and a column and a row of the window.
+type Weight<'a> = &'a dyn Fn(usize, usize, [usize; 2]) -> f32;
+/// Lists a group's weights, for so many inputs and a window of this side.
+type Order = fn(Weight, usize, usize) -> Vec<u32>;
+
 /// The finest level is the first.
-pub fn upload(device: &Device) -> Result<Vec<LevelWeights>> {
+pub fn upload(device: &Device, order: Order) -> Result<Vec<LevelWeights>> {
     let file = SafeTensors::deserialize(FILE).expect("the built-in weights are well formed");
     let read = |name: String| -> Vec<f32> {
         let tensor = file.tensor(&name).expect("each level has its layers");
@@ -39,7 +44,7 @@ pub fn upload(device: &Device) -> Result<Vec<LevelWeights>> {
         let layer = |name: &str, side: usize, children: usize| -> Result<Convolution> {
             let [matrix, bias] = ["weight", "bias"].map(|it| read(format!("{name}{level}.{it}")));
             Ok(Convolution {
-                weights: device.upload(&arranged(&matrix, &bias, side, children))?,
+                weights: device.upload(&arranged(&matrix, &bias, side, children, order))?,
                 inputs: matrix.len() / (bias.len() * side * side),
                 outputs: bias.len(),
             })
@@ -59,19 +64,46 @@ pub fn upload(device: &Device) -> Result<Vec<LevelWeights>> {
 
 /// As `convolve` takes them. The matrix has a row for each channel of each of the `children` that a pixel writes,
 /// by channel and then by child; and in it the weights by input, row and column.
-fn arranged(matrix: &[f32], bias: &[f32], side: usize, children: usize) -> Vec<f32> {
+fn arranged(matrix: &[f32], bias: &[f32], side: usize, children: usize, order: Order) -> Vec<u32> {
     let (channels, length) = (bias.len() / children, matrix.len() / bias.len());
     let rows: Vec<_> = (0..bias.len())
         .map(|it| it % channels * children + it / channels)
         .collect();
     let mut all = Vec::with_capacity(matrix.len() + bias.len());
     for group in rows.chunks(GROUP) {
-        all.extend(group.iter().map(|row| bias[*row]));
-        for at in 0..length {
-            let (plane, tap) = (at / (4 * side * side), at / 4 % (side * side));
-            let column = ((4 * plane + at % 4) * side + tap % side) * side + tap / side;
-            all.extend(group.iter().map(|row| matrix[row * length + column]));
-        }
+        let weight = |output: usize, input: usize, [x, y]: [usize; 2]| {
+            matrix[group[output] * length + (input * side + y) * side + x]
+        };
+        all.extend(group.iter().map(|row| bias[*row].to_bits()));
+        all.extend(order(&weight, length / (side * side), side));
     }
     all
+}
+
+/// Each run of inputs by its first, with each column and row of the window.
+fn taps(inputs: usize, run: usize, side: usize) -> impl Iterator<Item = (usize, [usize; 2])> {
+    let window = move |first| (0..side * side).map(move |it| (first, [it / side, it % side]));
+    (0..inputs).step_by(run).flat_map(window)
+}
+
+pub fn in_floats(weight: Weight, inputs: usize, side: usize) -> Vec<u32> {
+    let block = |(first, tap): (usize, _)| {
+        (0..4 * GROUP).map(move |it| weight(it % GROUP, first + it / GROUP, tap).to_bits())
+    };
+    taps(inputs, 4, side).flat_map(block).collect()
+}
+
+/// A lane has four inputs of one column of each of two matrices. Their columns take the outputs in pairs, by turns, so
+/// that the four sums which a lane gets are one plane.
+pub fn in_fragments(weight: Weight, inputs: usize, side: usize) -> Vec<u32> {
+    let block = |(first, tap): (usize, _)| {
+        (0..128).map(move |word| {
+            let (lane, matrix, pair) = (word / 4, word / 2 % 2, word % 2);
+            let output = lane / 8 * 4 + 2 * matrix + lane / 4 % 2;
+            let input = first + lane % 4 * 4 + 2 * pair;
+            let half = |it| u32::from(f16::from_f32(weight(output, input + it, tap)).to_bits());
+            half(0) | half(1) << 16
+        })
+    };
+    taps(inputs, 16, side).flat_map(block).collect()
 }

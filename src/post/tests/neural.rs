@@ -2,7 +2,7 @@
 
 use super::picture;
 use crate::device::DEVICE;
-use crate::post::neural::{NeuralDenoiser, RADIUS};
+use crate::post::neural::{Arithmetic, NeuralDenoiser, RADIUS};
 use crate::post::still::through_network;
 use crate::render::{Aovs, Picture};
 use crate::scene::color::luminance;
@@ -81,7 +81,11 @@ fn the_kernels_agree_with_pytorch() {
                 .into()
         };
         let wanted: Vec<Vec3> = (0..area).map(pixel).collect();
-        assert_within(&denoised(&stored(size)), &wanted, 1e-3);
+        for arithmetic in [Arithmetic::Floats, Arithmetic::of(DEVICE.info())] {
+            let mut network = NeuralDenoiser::computing_in(arithmetic, &DEVICE).unwrap();
+            let got = through_network(&DEVICE, &mut network, &stored(size), u32::MAX).unwrap();
+            assert_within(bytemuck::cast_slice(&got), &wanted, 1e-3);
+        }
     }
 }
 
