@@ -1,12 +1,13 @@
 //! The public API: a thin, stable face on the modules, which are free to change.
 
 use crate::device::{self, Device};
+use crate::formats::GridFile;
 use crate::formats::common::context::{ReadContext, guarded};
 use crate::load::{self, LoadOptions};
 use crate::output::{self, Content, PictureWriter, Radiance};
 use crate::post::{Aov, Look};
-use crate::render::{Aovs, Picture, Settings};
-use crate::scene::{self, Environment, EnvironmentSource, Scene, Texture};
+use crate::render::{Picture, Settings};
+use crate::scene::{self, Environment, EnvironmentSource, Grid, Scene, Texture};
 use crate::session::{Progress, Request, Session};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -102,6 +103,15 @@ impl Texture {
     }
 }
 
+#[doc(hidden)]
+impl Grid {
+    /// Reads a grid in its file's own space. With `kelvin`, its values times that are temperatures, and it gives their glow.
+    pub fn load(path: &Path, name: Option<&str>, kelvin: Option<f32>) -> scene::Result<Self> {
+        let context = ReadContext::default();
+        guarded(|| GridFile::open(path, &context)?.grid(name, kelvin))
+    }
+}
+
 impl Environment {
     /// Reads a map, or bakes the studio or a sky.
     pub fn new(source: &EnvironmentSource) -> Result<Self> {
@@ -186,24 +196,9 @@ impl Renderer {
 
     /// One layer, top row first, with three numbers or one for each pixel. It needs [`Options::aovs`].
     pub fn aov(&mut self, aov: Aov) -> Result<Vec<f32>> {
-        let Picture { pixels, aovs, .. } = self.picture()?;
-        let aovs = aovs.ok_or_else(|| error("the renderer keeps no AOVs: set `Options::aovs`"))?;
-        let pairs = || aovs.iter().zip(&pixels);
-        let three = |of: fn(&Aovs, [f32; 3]) -> [f32; 3]| {
-            pairs().flat_map(|(it, color)| of(it, *color)).collect()
-        };
-        let one = |of: fn(&Aovs) -> f32| aovs.iter().map(of).collect();
-        Ok(match aov {
-            Aov::Color => three(|_, color| color),
-            Aov::Albedo => three(|it, _| it.albedo),
-            Aov::Normal => three(|it, _| it.normal),
-            Aov::Direct => three(|it, _| it.direct),
-            Aov::Indirect => three(Aovs::indirect),
-            Aov::Alpha => one(|it| it.alpha),
-            Aov::Depth => one(|it| it.depth),
-            Aov::Id => one(|it| it.id as f32),
-            Aov::Samples => one(|it| it.samples as f32),
-        })
+        let picture = self.picture()?;
+        let values = aov.of(&picture).filter(|_| picture.aovs.is_some());
+        values.ok_or_else(|| error("the renderer keeps no AOVs: set `Options::aovs`"))
     }
 
     /// The exposed, tone-mapped sRGB and alpha of each pixel, top row first.
@@ -227,7 +222,12 @@ impl Renderer {
     }
 
     fn picture(&self) -> Result<Picture> {
-        Ok(self.session.integrator.film().map_err(error)?.picture())
+        Ok(self
+            .session
+            .integrator
+            .film()
+            .map_err(error)?
+            .into_picture())
     }
 
     fn writer(&self) -> PictureWriter {

@@ -2,10 +2,7 @@
 
 use super::scene_args::SceneArgs;
 use super::{Result, usage, values};
-use crate::formats::common::locate::{extension, folder};
-use crate::formats::ron::write::standalone;
-use crate::output;
-use std::io::Write;
+use crate::output::{self, SceneFiles};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -21,14 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let stem = args.output.file_stem().and_then(|it| it.to_str());
-    // A scene file takes a backslash for a slash.
-    let Some(stem) = stem.filter(|it| extension(&args.output) == "ron" && !it.contains('\\'))
-    else {
-        return Err(usage(
-            "a scene is saved as RON; give a name in Unicode, without a backslash, that ends in .ron",
-        ));
-    };
+    SceneFiles::folder_for(&args.output).map_err(usage)?;
     output::check(&args.output)?;
     let loaded = args.scene.load(Some(&args.input), None)?;
     let input = args.input.display();
@@ -38,22 +28,9 @@ pub fn run(args: &Args) -> Result<()> {
     if loaded.scene.cameras().len() > 1 {
         log::warn!("{input}: only one of its cameras is kept; --camera picks it");
     }
-    let written =
-        standalone(&loaded.scene, &format!("{stem}-files")).map_err(|e| e.in_file(&args.input))?;
-    let files = written
-        .files
-        .iter()
-        .map(|(name, bytes)| (folder(&args.output).join(name), &bytes[..]));
-    // The scene file comes last, so that it never names what is not there.
-    let files: Vec<_> = files
-        .chain([(args.output.clone(), written.text.as_bytes())])
-        .collect();
-    values::distinct(loaded.inputs(), files.iter().map(|it| &it.0))?;
-    for (path, bytes) in files {
-        let made = std::fs::create_dir_all(folder(&path));
-        made.map_err(|cause| format!("cannot make {}: {cause}", folder(&path).display()))?;
-        output::replace(&path, |file| file.write_all(bytes))?;
-    }
+    let files = SceneFiles::new(&loaded.scene, &args.output).map_err(|e| e.in_file(&args.input))?;
+    values::distinct(loaded.inputs(), files.paths())?;
+    files.write()?;
     log::info!("saved {}", args.output.display());
     Ok(())
 }

@@ -8,31 +8,12 @@ use glam::Vec3;
 use std::path::Path;
 use std::sync::Arc;
 
-const TONE_MAPS: &[(&str, ToneMap)] = &[
-    ("agx", ToneMap::Agx),
-    ("neutral", ToneMap::Neutral),
-    ("aces", ToneMap::Aces),
-    ("none", ToneMap::None),
-];
-
 const DEPTHS: &[(&str, u32)] = &[("8", 8), ("16", 16), ("32", 32)];
 
 const COMPRESSIONS: &[(&str, Compression)] = &[
     ("none", Compression::Uncompressed),
     ("zip", Compression::ZIP16),
     ("piz", Compression::PIZ),
-];
-
-const VIEWS: &[(&str, Aov)] = &[
-    ("color", Aov::Color),
-    ("alpha", Aov::Alpha),
-    ("albedo", Aov::Albedo),
-    ("normal", Aov::Normal),
-    ("depth", Aov::Depth),
-    ("id", Aov::Id),
-    ("direct", Aov::Direct),
-    ("indirect", Aov::Indirect),
-    ("samples", Aov::Samples),
 ];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -56,7 +37,7 @@ pub struct LookArgs {
     #[arg(long)]
     auto_exposure: bool,
     /// How bright light is brought into the screen's range [default: neutral]
-    #[arg(long, value_name = "NAME", value_parser = values::one_of(TONE_MAPS))]
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(ToneMap::NAMES))]
     tone_map: Option<ToneMap>,
     /// The share of light that glows around bright things, from 0 to 1
     #[arg(long, value_name = "SHARE", value_parser = values::within(0.0..=1.0))]
@@ -74,7 +55,7 @@ pub struct LookArgs {
     #[arg(long)]
     outlines: bool,
     /// Show a layer in place of the picture
-    #[arg(long, value_name = "LAYER", value_parser = values::one_of(VIEWS))]
+    #[arg(long, value_name = "LAYER", value_parser = values::one_of(Aov::NAMES))]
     view: Option<Aov>,
     /// Multiply a light group, such as key=2 or sky=0.5,0.6,1. Repeat it for more
     #[arg(long, value_name = "GROUP=FACTOR", value_parser = factor)]

@@ -11,13 +11,6 @@ use std::path::PathBuf;
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
-const FILTERS: &[(&str, Filter)] = &[
-    ("box", Filter::Box),
-    ("tent", Filter::Tent),
-    ("gaussian", Filter::Gaussian),
-    ("blackman-harris", Filter::BlackmanHarris),
-];
-
 #[derive(Clone, clap::Args)]
 pub struct SharedArgs {
     /// A RON, Mitsuba or pbrt scene, or a glTF, GLB, USD, FBX, OBJ, PLY, STL, 3MF or VDB model [default: the built-in Cornell box]
@@ -53,7 +46,7 @@ pub struct SamplingArgs {
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     seed: u64,
     /// The pixel filter [default: the scene's, or blackman-harris]
-    #[arg(long, value_name = "NAME", value_parser = values::one_of(FILTERS))]
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(Filter::NAMES))]
     filter: Option<Filter>,
     /// Limit the radiance of a sample. It removes fireflies, and some light with them
     #[arg(long, value_name = "X", value_parser = values::within(0.000001..=1e12))]
@@ -131,7 +124,7 @@ impl SharedArgs {
 
 /// Adds the settings that change a sample. The names are part of the files' format.
 pub fn fingerprint(files: Fingerprint, settings: &Settings) -> Fingerprint {
-    let filter = FILTERS
+    let filter = Filter::NAMES
         .iter()
         .find(|(_, filter)| *filter == settings.filter);
     files

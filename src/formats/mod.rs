@@ -8,6 +8,8 @@ pub mod ies;
 pub mod images;
 pub mod ron;
 
+pub(crate) use grids::GridFile;
+
 pub use common::up::Up;
 pub use description::spectrum::channel_responses;
 

@@ -6,7 +6,7 @@ use glam::Vec2;
 use std::collections::BTreeMap;
 
 /// The types of matte, in the order of a pixel's lists.
-pub(super) const LAYERS: [&str; 2] = ["CryptoObject", "CryptoMaterial"];
+pub const LAYERS: [&str; 2] = ["CryptoObject", "CryptoMaterial"];
 
 /// The bits of a float that is neither denormal, infinite nor NaN.
 fn id_of(name: &str) -> u32 {

@@ -58,16 +58,7 @@ impl PictureWriter {
             return Ok(write_stamped_pixels(path, size, &pixels, stamp)?);
         }
         radiance.picture.mix_lights(&self.look.mix);
-        let has_layers = radiance.content == Content::Aovs;
-        if let Some(oidn) = &self.oidn {
-            denoise_layers(&mut radiance.picture, has_layers, |it| oidn.denoise(it))?;
-        } else if self.look.denoise {
-            let device = device()?;
-            denoise_layers(&mut radiance.picture, has_layers, |it| {
-                let clean = post::denoise_for(&device, it, &self.look);
-                clean.map(|clean| (it.pixels, it.aovs) = (clean.pixels, clean.aovs))
-            })?;
-        }
+        self.denoise(&mut radiance.picture, radiance.content, device)?;
         // A picture that is denoised, mixed or rounded is no sum of samples, so it cannot be merged.
         if let Some(part) = radiance.part.as_mut().filter(|_| {
             self.look.denoise
@@ -78,6 +69,26 @@ impl PictureWriter {
             part.samples = Samples::default();
         }
         Ok(write_radiance(path, &radiance, self.encoding)?)
+    }
+
+    /// Applies its denoiser, if it has one, to all the light in `content`.
+    pub fn denoise(
+        &self,
+        picture: &mut Picture,
+        content: Content,
+        device: impl FnOnce() -> Result<Device>,
+    ) -> Result<()> {
+        let has_layers = content == Content::Aovs;
+        if let Some(oidn) = &self.oidn {
+            denoise_layers(picture, has_layers, |it| oidn.denoise(it))?;
+        } else if self.look.denoise {
+            let device = device()?;
+            denoise_layers(picture, has_layers, |it| {
+                let clean = post::denoise_for(&device, it, &self.look);
+                clean.map(|clean| (it.pixels, it.aovs) = (clean.pixels, clean.aovs))
+            })?;
+        }
+        Ok(())
     }
 }
 

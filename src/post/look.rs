@@ -1,6 +1,8 @@
 //! How radiance is turned into what a screen shows. None of it changes the samples.
 
 use super::records::*;
+use crate::render::Picture;
+use crate::render::records::Aovs;
 use crate::scene::{Denoiser, LightMix, SceneLook, ToneMap, color};
 use glam::Vec3;
 
@@ -83,6 +85,43 @@ pub enum Aov {
     Indirect = AOV_INDIRECT,
     /// Their number.
     Samples = AOV_SAMPLES,
+}
+
+#[doc(hidden)]
+impl Aov {
+    /// In flags and in Python.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("color", Self::Color),
+        ("alpha", Self::Alpha),
+        ("albedo", Self::Albedo),
+        ("normal", Self::Normal),
+        ("depth", Self::Depth),
+        ("id", Self::Id),
+        ("direct", Self::Direct),
+        ("indirect", Self::Indirect),
+        ("samples", Self::Samples),
+    ];
+
+    /// Three numbers or one for each pixel, top row first. `None` if the picture lacks it.
+    pub fn of(self, picture: &Picture) -> Option<Vec<f32>> {
+        let aovs = picture.aovs.as_ref();
+        let three = |of: fn(&Aovs, [f32; 3]) -> [f32; 3]| {
+            let pairs = aovs?.iter().zip(&picture.pixels);
+            Some(pairs.flat_map(|(it, color)| of(it, *color)).collect())
+        };
+        let one = |of: fn(&Aovs) -> f32| Some(aovs?.iter().map(of).collect());
+        match self {
+            Self::Color => Some(picture.pixels.as_flattened().to_vec()),
+            Self::Albedo => three(|it, _| it.albedo),
+            Self::Normal => three(|it, _| it.normal),
+            Self::Direct => three(|it, _| it.direct),
+            Self::Indirect => three(Aovs::indirect),
+            Self::Alpha => one(|it| it.alpha),
+            Self::Depth => one(|it| it.depth),
+            Self::Id => one(|it| it.id as f32),
+            Self::Samples => one(|it| it.samples as f32),
+        }
+    }
 }
 
 impl Look {

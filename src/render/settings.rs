@@ -95,6 +95,8 @@ impl Default for Settings {
 impl Settings {
     /// Of a pixel, for a render that is told no number.
     pub const USUAL_SAMPLES: u32 = 256;
+    /// Where one that is told a noise to stop at gives up on pixels that never settle.
+    pub const MOST_ADAPTIVE_SAMPLES: u32 = 16_384;
 
     /// The region, or else the whole picture.
     pub fn area(&self) -> Region {

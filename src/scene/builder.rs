@@ -127,12 +127,11 @@ impl Scene {
 
     /// Removes a thing, unless something still refers to it.
     pub fn remove<T: Item>(&mut self, id: Id<T>) -> Result<()> {
-        self.position(id)?;
+        let position = self.position(id)?;
         if T::is_used(self, id) {
             bail!("the {} {id:?} is still in use", T::KIND);
         }
-        let kept: Vec<_> = T::table(self).ids().iter().map(|it| *it != id).collect();
-        T::table_mut(self).retain(&kept);
+        T::table_mut(self).remove(position);
         Ok(())
     }
 
@@ -198,6 +197,10 @@ impl Scene {
         background.iter().try_for_each(validate::background)?;
         self.background = background;
         Ok(())
+    }
+
+    pub fn set_render_defaults(&mut self, defaults: RenderDefaults) {
+        self.render_defaults = defaults;
     }
 
     /// Replaces a material, and drops the textures that nothing has any more.

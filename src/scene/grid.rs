@@ -106,7 +106,8 @@ impl Grid {
     }
 
     /// From the cube of side 1 about the origin to the box outside which it is zero.
-    pub(crate) fn box_transform(&self) -> Affine3A {
+    #[doc(hidden)]
+    pub fn box_transform(&self) -> Affine3A {
         let bounds = self.voxels.bounds;
         self.transform
             * Affine3A::from_translation(bounds.center())

@@ -15,6 +15,17 @@ pub enum ToneMap {
     Aces = 3,
 }
 
+#[doc(hidden)]
+impl ToneMap {
+    /// In flags and in Python.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("agx", Self::Agx),
+        ("neutral", Self::Neutral),
+        ("aces", Self::Aces),
+        ("none", Self::None),
+    ];
+}
+
 /// The denoisers that run on the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Denoiser {

@@ -10,7 +10,8 @@ pub struct Profile {
     pub(crate) polar: Vec<f32>,
     pub(crate) planes: Vec<f32>,
     pub(crate) candelas: Vec<f32>,
-    pub(crate) file: Option<PathBuf>,
+    #[doc(hidden)]
+    pub file: Option<PathBuf>,
 }
 
 impl Profile {

@@ -14,6 +14,17 @@ pub enum Filter {
     BlackmanHarris,
 }
 
+#[doc(hidden)]
+impl Filter {
+    /// In flags and in Python.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("box", Self::Box),
+        ("tent", Self::Tent),
+        ("gaussian", Self::Gaussian),
+        ("blackman-harris", Self::BlackmanHarris),
+    ];
+}
+
 /// Each is `None` or `false` where the file is silent.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]

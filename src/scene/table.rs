@@ -85,6 +85,11 @@ impl<T: Item> Table<T> {
         id
     }
 
+    pub(super) fn remove(&mut self, position: usize) {
+        self.ids.remove(position);
+        self.items.remove(position);
+    }
+
     /// Keeps those whose place in `kept` is true.
     pub(super) fn retain(&mut self, kept: &[bool]) {
         let [mut ids, mut items] = [kept.iter(), kept.iter()];

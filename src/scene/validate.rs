@@ -167,7 +167,7 @@ pub(super) fn texture(texture: &Texture) -> Result<()> {
 }
 
 /// For texels that no decoder has vouched for.
-pub(super) fn image(image: &Image) -> Result<()> {
+pub fn image(image: &Image) -> Result<()> {
     let (Image { width, height, .. }, count) = (image, image.texels.count());
     limits::IMAGE_SIDE.check(*width.max(height))?;
     limits::IMAGE_TEXELS.check(count)?;

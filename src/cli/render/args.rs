@@ -9,8 +9,6 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Where --noise gives up on pixels that never settle.
-const ADAPTIVE_SPP: u32 = 16_384;
 /// Eleven hours at 24 frames a second.
 const MOST_FRAMES: u32 = 1_000_000;
 
@@ -172,7 +170,9 @@ impl Args {
         let first = self.long.first_sample;
         let end = match (self.shared.spp, self.time) {
             (None, Some(_)) => Some(u32::MAX),
-            (None, None) if self.shared.sampling.noise.is_some() => first.checked_add(ADAPTIVE_SPP),
+            (None, None) if self.shared.sampling.noise.is_some() => {
+                first.checked_add(Settings::MOST_ADAPTIVE_SAMPLES)
+            }
             (spp, _) => first.checked_add(spp.unwrap_or(Settings::USUAL_SAMPLES)),
         };
         let too_far = || {
