@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import mitsuba as mi
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -183,6 +182,8 @@ def mitsuba_bsdf(material: Material, texture_path: Path) -> Json:
 
 def to_mitsuba(scene: Scene, width: int, height: int, folder: str, sampler: str = "independent") -> Any:
     """Load the scene in Mitsuba's current variant; mesh files go to `folder`."""
+    import mitsuba as mi  # The comparison with Cycles does without it.
+
     transform = mi.ScalarTransform4f
     out: Json = {
         "type": "scene",

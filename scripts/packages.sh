@@ -21,6 +21,22 @@ install_packages() {
     apt-get install -y -qq -o DPkg::Lock::Timeout=300 --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Replaces a folder with the files of Debian 13's packages of these names, and of all that they need.
+unpack_from_debian_13() (
+  # shellcheck disable=SC2016 # apt fills it in.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  [ -n "$mirror" ] || { echo "This needs Debian, after apt-get update." >&2 && exit 1; }
+  rm -rf "$1" && mkdir -p "$1"/apt/{lists,archives}/partial && cd "$1/apt" || exit
+  echo "deb $mirror trixie main" >sources.list
+  : >status
+  apt=(-qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State=$PWD"
+    -o "Dir::State::status=$PWD/status" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+  apt-get "${apt[@]}" update
+  apt-get "${apt[@]}" install --download-only --no-install-recommends "${@:2}"
+  for deb in archives/*.deb; do dpkg-deb --extract "$deb" "$1"; done
+  rm -r "$1/apt"
+)
+
 # Stops with advice unless there is a Rust new enough for Cargo.toml.
 need_rust() {
   local least have
@@ -34,13 +50,13 @@ need_rust() {
   fi
 }
 
-# Installs Python packages into the project's own environment, and sets `python` to its interpreter.
+# Installs Python packages into the project's own environment, or the one that `environment` names, and sets `python` to its interpreter.
 need_python() {
-  local environment
-  environment=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target/python
-  python=$environment/bin/python
+  local folder
+  folder=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target/${environment:-python}
+  python=$folder/bin/python
   python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
-  [ -x "$python" ] || python3 -m venv "$environment"
+  [ -x "$python" ] || python3 -m venv "$folder"
   "$python" -m pip install --quiet --disable-pip-version-check "$@"
 }
 
