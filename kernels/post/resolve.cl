@@ -1,5 +1,15 @@
 // From the film's sums to means: the start of the post chain.
 
+// Moves the means of `own` towards those of `other`.
+FN void mix_aovs(global Aovs *own, global const Aovs *other, float weight) {
+    FOUR(own, albedo) = mix(FOUR(own, albedo), FOUR(other, albedo), weight);
+    FOUR(own, normal) = (float4)(mix(FOUR(own, normal).xyz, FOUR(other, normal).xyz, weight), own->depth);
+    FOUR(own, direct) = mix(FOUR(own, direct), FOUR(other, direct), weight);
+    FOUR(own, behind) = mix(FOUR(own, behind), FOUR(other, behind), weight);
+    own->lit = mix(own->lit, other->lit, weight);
+    own->unshadowed = mix(own->unshadowed, other->unshadowed, weight);
+}
+
 // As `Aovs::merge` on the host.
 FN void merge_partials(global Aovs *merged, global const Aovs *aovs, uint pixels, uint partials) {
     *merged = *aovs;
@@ -7,16 +17,9 @@ FN void merge_partials(global Aovs *merged, global const Aovs *aovs, uint pixels
         global const Aovs *more = aovs + partial * pixels;
         if (more->samples == 0) continue;
         bool nearer = merged->samples == 0 || more->depth < merged->depth;
-        float depth = nearer ? more->depth : merged->depth;
-        merged->id = nearer ? more->id : merged->id;
+        if (nearer) merged->depth = more->depth, merged->id = more->id;
         merged->samples += more->samples;
-        float weight = (float)more->samples / merged->samples;
-        FOUR(merged, albedo) = mix(FOUR(merged, albedo), FOUR(more, albedo), weight);
-        FOUR(merged, normal) = (float4)(mix(FOUR(merged, normal).xyz, FOUR(more, normal).xyz, weight), depth);
-        FOUR(merged, direct) = mix(FOUR(merged, direct), FOUR(more, direct), weight);
-        FOUR(merged, behind) = mix(FOUR(merged, behind), FOUR(more, behind), weight);
-        merged->lit = mix(merged->lit, more->lit, weight);
-        merged->unshadowed = mix(merged->unshadowed, more->unshadowed, weight);
+        mix_aovs(merged, more, (float)more->samples / merged->samples);
     }
 }
 

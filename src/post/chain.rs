@@ -22,10 +22,16 @@ pub fn source() -> String {
         typedefs(records::layouts()),
         PassArguments::macros(),
         ResolveArguments::macros(),
+        ReuseArguments::macros(),
     ];
     source::prelude()
         + &generated.concat()
-        + kernel_files!("post/common", "post/resolve", "post/reproject")
+        + kernel_files!(
+            "post/common",
+            "post/resolve",
+            "post/reproject",
+            "post/reuse"
+        )
         + &effects.collect::<String>()
 }
 
@@ -52,6 +58,18 @@ kernel_arguments! {
         aovs: &'a Buffer<Aovs> = "global const Aovs *",
         gains: &'a Buffer<Vec4> = "global const float4 *",
         partials: Value<u32> = "uint",
+        params: Value<PostParams> = "PostParams",
+    }
+}
+
+kernel_arguments! {
+    struct ReuseArguments<'a> as "REUSE" {
+        means: &'a Buffer<Vec4> = "global float4 *restrict",
+        aovs: &'a Buffer<Aovs> = "global const Aovs *restrict",
+        past: &'a Buffer<Vec4> = "global const float4 *restrict",
+        past_aovs: &'a Buffer<Aovs> = "global const Aovs *restrict",
+        now: &'a Buffer<Vec4> = "global float4 *restrict",
+        now_aovs: &'a Buffer<Aovs> = "global Aovs *restrict",
         params: Value<PostParams> = "PostParams",
     }
 }

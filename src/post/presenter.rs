@@ -1,6 +1,6 @@
 //! From the film on the device to the screen, with what the denoiser remembers between frames.
 
-use super::chain::{self, Inputs, ResolveArguments, Workspace};
+use super::chain::{self, Inputs, ResolveArguments, ReuseArguments, Workspace};
 use super::effects::EFFECTS;
 use super::kernels::PostProgram;
 use super::neural::NeuralDenoiser;
@@ -49,14 +49,21 @@ struct DenoiserFrame {
     memory: Buffer<Vec4>,
     /// Its view and size, if it holds a picture.
     taken: Option<(DeviceCamera, [u32; 2])>,
+    /// What the neural denoiser was given, if that was a picture of `input_size`.
+    input: Buffer<Vec4>,
+    input_aovs: Buffer<Aovs>,
+    input_size: Option<[u32; 2]>,
 }
 
 impl Presenter {
     pub fn new(device: &Device) -> Result<Self> {
-        let frame = || {
-            device.zeroed(0).map(|memory| DenoiserFrame {
-                memory,
+        let frame = || -> Result<_> {
+            Ok(DenoiserFrame {
+                memory: device.zeroed(0)?,
                 taken: None,
+                input: device.zeroed(0)?,
+                input_aovs: device.zeroed(0)?,
+                input_size: None,
             })
         };
         Ok(Self {
@@ -152,9 +159,8 @@ impl Presenter {
         resize(&mut self.merged, if merges { film.pixels() } else { 0 })?;
         self.now.taken = (planes > 0).then_some((params.view, size));
 
-        let means = &self.workspace.scratch;
         let given = ResolveArguments {
-            means,
+            means: &self.workspace.scratch,
             merged: &self.merged,
             sums: &film.sums,
             aovs: &film.aovs,
@@ -164,12 +170,35 @@ impl Presenter {
         };
         self.kernels
             .launch("resolve", &given.arguments(), film.size)?;
-        means.copy_to_image(&self.workspace.images[0])?;
         self.prepare(&look)?;
         let aovs = if merges { &self.merged } else { &film.aovs };
+        let means = &self.workspace.scratch;
+        let inputs = if is_neural { film.pixels() } else { 0 };
+        resize(&mut self.now.input, REUSE_PLANES as usize * inputs)?;
+        resize(&mut self.now.input_aovs, inputs)?;
+        self.now.input_size = is_neural.then_some(film.size);
+        if is_neural {
+            let is_unlike = self.past.input_size != self.now.input_size;
+            let given = ReuseArguments {
+                means,
+                aovs,
+                past: &self.past.input,
+                past_aovs: &self.past.input_aovs,
+                now: &self.now.input,
+                now_aovs: &self.now.input_aovs,
+                params: Value(PostParams {
+                    past_size: film.size,
+                    flags: params.flags & !flags(&[(is_unlike, POST_PAST)]),
+                    ..params
+                }),
+            };
+            self.kernels
+                .launch("reuse_samples", &given.arguments(), film.size)?;
+        }
+        means.copy_to_image(&self.workspace.images[0])?;
         if let Some(neural) = self.neural.as_mut().filter(|_| is_neural) {
             let [noisy, clean] = &self.workspace.images;
-            neural.run(noisy, aovs, clean)?;
+            neural.run(noisy, &self.now.input_aovs, clean)?;
             self.workspace.images.swap(0, 1);
         }
         let inputs = Inputs {

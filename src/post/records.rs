@@ -43,6 +43,7 @@ shared_constants! {
     /// The vectors that it keeps for each pixel, for its own passes and for the next frame.
     DENOISE_PLANES: u32 = 5;
     HISTORY_PLANES: u32 = 2;
+    REUSE_PLANES: u32 = 2;
     /// The side of the cells that the neural denoiser takes the light's scale in.
     NEURAL_CELL: u32 = 16;
 }
