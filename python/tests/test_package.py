@@ -196,6 +196,8 @@ def test_other_threads_run_and_ctrl_c_stops_a_render_with_its_bar(renderer, caps
             renderer.clear()
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell's background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         renderer.render(scene, spp=1 << 30, guiding=False, progress=True)
