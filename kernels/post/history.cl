@@ -38,20 +38,19 @@ POST_KERNEL(show_with_history) {
     const float2 share = (convert_float2(HERE) + 0.5f) / convert_float2(size), at = share * convert_float2(SIZE);
     const int2 own = convert_int2(at);
     float4 color = READ(own), low = color, high = color;
-    // An edge moves with its nearer side.
-    float near = FLT_MAX, far = 0.0f, frames = 0.0f;
+    float frames = 0.0f;
     for (int tap = 0; tap < 9; tap++) {
         const int2 p = own + (int2)(tap % 3 - 1, tap / 3 - 1);
-        const float depth = min(aovs[index_of(p, SIZE)].depth, 1e18f);
         low = min(low, READ(p)), high = max(high, READ(p));
-        near = min(near, depth), far = max(far, depth);
     }
     if (any(size != SIZE)) color = clamp(resampled_image(source, at - 0.5f), low, high);
     const float samples = (float)max(aovs[index_of(own, SIZE)].samples, 1u), all_samples = samples * SIZE.x * SIZE.y;
-    const float3 then = params.flags & POST_PAST && samples < HISTORY_UNTIL ? place_in_past(&params, share, near) : splat(0.0f);
+    // An edge moves with its nearer side.
+    const float2 depths = depths_around(aovs, own, SIZE);
+    const float3 then = params.flags & POST_PAST && samples < HISTORY_UNTIL ? place_in_past(&params, share, depths.x) : splat(0.0f);
     const int2 past_size = PAST_SIZE(params), nearest = convert_int2(then.xy + 0.5f);
     const float4 seen = then.z > 0.0f ? DEPTHS(past, past_size)[index_of(nearest, past_size)] : (float4)(0.0f);
-    if (then.z > 0.95f * seen.x && then.z < 1.05f * seen.y) {
+    if (is_among(then.zz, seen.xy)) {
         // A frame of fewer samples or pixels than this one is more blurred, and counts for less.
         const float worth = min(seen.z / all_samples, 1.0f), leeway = LEEWAY / sqrt(samples);
         frames = min(COLORS(past, past_size)[index_of(nearest, past_size)].w, MOST_FRAMES) * square(worth) * (1.0f - samples / HISTORY_UNTIL);
@@ -59,6 +58,6 @@ POST_KERNEL(show_with_history) {
         color.xyz = mix(color.xyz, clamp(last, low.xyz * (1.0f - leeway), high.xyz * (1.0f + leeway)), frames / (frames + 1.0f));
     }
     COLORS(now, size)[index_of(HERE, size)] = (float4)(color.xyz, frames + samples);
-    DEPTHS(now, size)[index_of(HERE, size)] = (float4)(near, far, all_samples, 0.0f);
+    DEPTHS(now, size)[index_of(HERE, size)] = (float4)(depths, all_samples, 0.0f);
     write_imagef(out, HERE, for_target(&params, color));
 }

@@ -18,7 +18,7 @@ kernel void reuse_samples(REUSE_PARAMETERS) {
     if (!inside(HERE, SIZE)) return;
     const int pixel = index_of(HERE, SIZE);
     const uint samples = aovs[pixel].samples;
-    const float depth = min(aovs[pixel].depth, 1e18f);
+    const float depth = depth_at(aovs, HERE, SIZE);
     now_aovs[pixel] = aovs[pixel];
     now[pixel] = means[pixel];
     PLACES(now)[pixel] = (float4)(0.0f, 0.0f, depth, depth);
@@ -34,13 +34,8 @@ kernel void reuse_samples(REUSE_PARAMETERS) {
 
     // Every surface in that pixel must still be seen around this one, or it would leave a trail.
     const float2 depths = place.zw * (depth / then.z);
-    float near = depth, far = depth;
-    for (int tap = 0; tap < 9; tap++) {
-        const float around = min(aovs[index_of(HERE + (int2)(tap % 3 - 1, tap / 3 - 1), SIZE)].depth, 1e18f);
-        near = min(near, around), far = max(far, around);
-    }
     const uint more = min(past_aovs[source].samples, REUSED_UNTIL - samples);
-    if (!(depths.x > 0.95f * near && depths.y < 1.05f * far) || more == 0 || !all(isfinite(past[source]))) return;
+    if (!is_among(depths, depths_around(aovs, HERE, SIZE)) || more == 0 || !all(isfinite(past[source]))) return;
 
     const float weight = (float)more / (samples + more);
     now[pixel] = means[pixel] = pooled(means[pixel], (float)samples, past[source], (float)more);
