@@ -91,16 +91,29 @@ impl Kernel {
         global: &[usize],
         local: Option<&[usize]>,
     ) -> Result<Event> {
+        self.series().launch(args, global, local)
+    }
+
+    pub fn series<'a>(&'a mut self) -> Series<'a> {
+        Series {
+            kernel: self,
+            args: Vec::new(),
+        }
+    }
+
+    fn set_argument(&mut self, index: usize, arg: &dyn Arg) -> Result<()> {
+        let (raw, bytes) = (self.handle.raw(), arg.bytes());
+        // SAFETY: the driver copies these bytes at once, and `&mut self` keeps other threads out.
+        unsafe { kernel::set_kernel_arg(raw, index as u32, bytes.len(), bytes.as_ptr().cast()) }
+            .map_err(error_text)
+            .map_err(|why| Error::Misuse(format!("argument {index} of {}: {why}", self.name)))
+    }
+
+    /// The arguments that are set must be alive.
+    fn enqueue(&mut self, global: &[usize], local: Option<&[usize]>) -> Result<Event> {
         let (raw, name) = (self.handle.raw(), &self.name);
         if local.is_some_and(|local| local.len() != global.len()) {
             return Err(Error::Misuse(format!("{name}: {local:?} for {global:?}")));
-        }
-        for (index, arg) in (0..).zip(args) {
-            let bytes = arg.bytes();
-            // SAFETY: the driver copies these bytes at once, and `&mut self` keeps other threads out.
-            unsafe { kernel::set_kernel_arg(raw, index, bytes.len(), bytes.as_ptr().cast()) }
-                .map_err(error_text)
-                .map_err(|why| Error::Misuse(format!("argument {index} of {name}: {why}")))?;
         }
         // SAFETY: both sizes have this many dimensions, and the driver keeps the arguments alive.
         let event = unsafe {
@@ -117,6 +130,32 @@ impl Kernel {
         };
         let event = event.during("launching a kernel")?;
         Ok(Event(Handle::new(event, event::release_event)))
+    }
+}
+
+/// Launches of one kernel, each of which sets only the arguments that differ from the last one's.
+pub struct Series<'a> {
+    kernel: &'a mut Kernel,
+    /// They stay borrowed, so none has changed or been freed.
+    args: Vec<&'a dyn Arg>,
+}
+
+impl<'a> Series<'a> {
+    /// As [`Kernel::launch`].
+    pub fn launch(
+        &mut self,
+        args: &[&'a dyn Arg],
+        global: &[usize],
+        local: Option<&[usize]>,
+    ) -> Result<Event> {
+        let last = std::mem::take(&mut self.args);
+        for (index, arg) in args.iter().enumerate() {
+            if !last.get(index).is_some_and(|it| std::ptr::eq(*it, *arg)) {
+                self.kernel.set_argument(index, *arg)?;
+            }
+        }
+        self.args = args.to_vec();
+        self.kernel.enqueue(global, local)
     }
 }
 

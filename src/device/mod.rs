@@ -19,7 +19,7 @@ pub use choose::{choose, choose_many};
 pub use error::{Bytes, Error, Result};
 pub use image::{Image, PixelFormat};
 pub use info::{Info, drivers, list};
-pub use kernel::{Arg, Event, Kernel, Value};
+pub use kernel::{Arg, Event, Kernel, Series, Value};
 pub(crate) use parameters::kernel_arguments;
 pub use parameters::parameter_macros;
 pub use program::Program;

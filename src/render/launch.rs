@@ -2,7 +2,7 @@
 
 use super::records::{Aovs, LaunchParams, Sum};
 use crate::device::{
-    Arg, Buffer, Device, Event, Image, Kernel, Program, Result, Value, kernel_arguments,
+    Arg, Buffer, Device, Event, Image, Kernel, Program, Result, Series, Value, kernel_arguments,
 };
 
 /// More lanes than any GPU's compute unit holds. Those that start late find no work, and end.
@@ -50,13 +50,39 @@ impl SizedKernel {
 
     /// Enqueues a lane for each task, and a few more to fill the last group.
     pub fn for_each(&mut self, arguments: &[&dyn Arg], tasks: u32) -> Result<Event> {
-        let lanes = (tasks as usize).next_multiple_of(self.group);
-        self.kernel.launch(arguments, &[lanes], Some(&[self.group]))
+        self.with_lane_each(tasks).launch(arguments)
     }
 
     /// Enqueues no more lanes than fill the device so many times, for a kernel that shares out its tasks itself.
     pub fn sharing(&mut self, arguments: &[&dyn Arg], tasks: u32, times: u32) -> Result<Event> {
-        self.for_each(arguments, tasks.min(times * self.filling as u32))
+        self.with_shared_lanes(tasks, times).launch(arguments)
+    }
+
+    /// For many launches as by [`Self::for_each`].
+    pub fn with_lane_each(&mut self, tasks: u32) -> SizedSeries<'_> {
+        SizedSeries {
+            lanes: (tasks as usize).next_multiple_of(self.group),
+            group: self.group,
+            series: self.kernel.series(),
+        }
+    }
+
+    /// For many launches as by [`Self::sharing`].
+    pub fn with_shared_lanes(&mut self, tasks: u32, times: u32) -> SizedSeries<'_> {
+        self.with_lane_each(tasks.min(times * self.filling as u32))
+    }
+}
+
+pub struct SizedSeries<'a> {
+    series: Series<'a>,
+    lanes: usize,
+    group: usize,
+}
+
+impl<'a> SizedSeries<'a> {
+    pub fn launch(&mut self, arguments: &[&'a dyn Arg]) -> Result<Event> {
+        self.series
+            .launch(arguments, &[self.lanes], Some(&[self.group]))
     }
 }
 

@@ -190,31 +190,37 @@ impl Wavefront {
         let (samples, more_rays) = (samples_of(&params), params.max_bounces + thin_passes);
         let paths = samples.min(self.capacity.paths);
 
+        let mut generate = self.generate.with_lane_each(paths);
+        let mut intersect = self.intersect.with_shared_lanes(2 * paths, 1);
+        let mut sort = self.sort.with_lane_each(paths.div_ceil(SORTED_A_LANE));
+        let sized = |it| SizedKernel::with_shared_lanes(it, paths, SHADING_FILLS);
+        let mut attenuate = self.attenuate.as_mut().map(sized);
+        let mut shading: Vec<_> = self.shading.iter_mut().map(sized).collect();
+
         even.clear()?;
-        let (first, mut kernels) = (self.generate.for_each(&arguments[0], paths)?, 1);
+        let (first, mut kernels) = (generate.launch(&arguments[0])?, 1);
         let mut bounces = Bounces::new(samples, paths, more_rays);
         for bounce in 0.. {
             let now = bounce as usize % 2;
             if bounce > 0 && !bounces.have_all_begun() {
-                self.generate.for_each(&arguments[now], paths)?;
+                generate.launch(&arguments[now])?;
                 kernels += 1;
             }
-            self.intersect.sharing(&arguments[now], 2 * paths, 1)?;
+            intersect.launch(&arguments[now])?;
             kernels += 1;
-            if let Some(attenuate) = &mut self.attenuate {
-                attenuate.sharing(&arguments[now], paths, SHADING_FILLS)?;
+            if let Some(attenuate) = &mut attenuate {
+                attenuate.launch(&arguments[now])?;
                 kernels += 1;
             }
             if bounces.is_question_due(bounce) && bounces.end_at(bounce, &self.lengths[now].read()?)
             {
                 break;
             }
-            self.sort
-                .for_each(&arguments[now], paths.div_ceil(SORTED_A_LANE))?;
-            for stage in &mut self.shading {
-                stage.sharing(&arguments[now], paths, SHADING_FILLS)?;
+            sort.launch(&arguments[now])?;
+            for stage in &mut shading {
+                stage.launch(&arguments[now])?;
             }
-            kernels += 1 + self.shading.len() as u64;
+            kernels += 1 + shading.len() as u64;
             if bounces.is_last(bounce) {
                 break;
             }
