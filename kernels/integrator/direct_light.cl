@@ -41,10 +41,10 @@ FN void aim_shadow_ray(const Scene *scene, ShadowRay *shadow, const PathState *p
 // of what white, isotropic scattering gives is traced only sometimes.
 #define WORTH_A_FIBRES_SHADOW (0.2f * 0.25f * INV_PI)
 
-// Fills in the shadow ray. `behind` is the media on the surface's far side.
+// Fills in the shadow ray, and a fibre's lobe around it. `behind` is the media on the surface's far side.
 FN void sample_direct_light(const Scene *scene, const LaunchParams *params, PixelSample work, const PathState *path, const Surface *s,
                             const Bsdf *bsdf, const Guide *guide, MediumStack behind, LightSampleContext here, LightNumbers numbers,
-                            ShadowRay *shadow) {
+                            ShadowRay *shadow, ForwardLobe *forward) {
     LightSample sample;
 #if RESTIR
     if (resamples(params, work, path))
@@ -56,6 +56,7 @@ FN void sample_direct_light(const Scene *scene, const LaunchParams *params, Pixe
     float4 f = guided_evaluate(scene, guide, bsdf, sample.direction);
     float weight = sample.is_delta ? 1.0f : mis_weight(sample.pdf, pdf_for_mis(resamples(params, work, path), f.w));
     if (HAIR && s->material->flags & MATERIAL_HAIR) {
+        *forward = forward_lobe_for(bsdf, &sample);
         float survival = min(max_component(path->throughput * f.xyz) * (1.0f / WORTH_A_FIBRES_SHADOW), 1.0f);
         if (!(to_unit_interval(hash(~key_for_rays(path))) < survival)) return;
         numbers.pdf *= survival;

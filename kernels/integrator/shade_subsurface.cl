@@ -62,7 +62,7 @@ SHADE(subsurface) {
             ray.origin = offset_ray_origin(&s, view, ray.direction, through);
         }
         Guide unguided = no_guide(scene);
-        if (!russian_roulette(scene, &unguided, path, RANDOM)) return STAGE_DONE;
+        if (!russian_roulette(scene, &unguided, path, 1.0f, RANDOM)) return STAGE_DONE;
     }
 #undef RANDOM
     if (depth > 0) {

@@ -109,7 +109,7 @@ SHADE(volume) {
     path->pdf = phase;
     path->bounces++;
     note_scattering(path, SPLIT_DIFFUSE);
-    return russian_roulette(scene, &guide, path, sample_2d(turn, 3).x) ? STAGE_INTERSECT : STAGE_DONE;
+    return russian_roulette(scene, &guide, path, 1.0f, sample_2d(turn, 3).x) ? STAGE_INTERSECT : STAGE_DONE;
 }
 
 #endif

@@ -117,6 +117,7 @@ pub fn integrator(features: Features) -> String {
             "integrator/split",
             "integrator/background",
             "integrator/restir",
+            "integrator/forward_lobe",
             "integrator/direct_light",
             "integrator/shadow",
             "integrator/scatter",

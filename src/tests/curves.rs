@@ -96,6 +96,27 @@ fn white_hair_vanishes_in_the_furnace(design: Design) {
     }
 }
 
+/// A glowing curve is not sampled as a light, so only the fibres' own lobes find it.
+fn hair_is_as_bright_under_a_light_that_paths_are_sent_towards(design: Design) {
+    let hair = Material {
+        melanin: 0.3.into(),
+        ..Material::hair(Vec3::ONE)
+    };
+    let dark = facing(0.8).with(tuft(), Affine3A::IDENTITY, hair);
+    for place in [[4.0, 1.0, 2.0], [-3.0, 0.0, -3.0]] {
+        let (ball, place) = (strand(&[[0.0; 3], [1e-3; 3]], 1.0), at(place, [2.2; 3]));
+        let [sampled, found] = [SPHERE, ball].map(|shape| {
+            let scene = dark.clone().with(shape, place, glowing(5.0));
+            mean(&render(&scene, deep(design, 16), 4096))
+        });
+        assert!(found.min_element() > 0.01);
+        assert!(
+            ((sampled - found) / found).abs().max_element() < 0.02,
+            "{sampled} {found}"
+        );
+    }
+}
+
 fn more_melanin_makes_hair_darker_and_leaves_it_warm(design: Design) {
     let [blond, brown] = [0.3, 2.0].map(|melanin: f32| {
         let hair = Material {
@@ -118,5 +139,6 @@ under_both_designs! {
     a_curve_covers_the_area_of_its_outline,
     a_round_curve_is_shaded_as_a_cylinder_and_a_flat_one_as_a_wall,
     white_hair_vanishes_in_the_furnace,
+    hair_is_as_bright_under_a_light_that_paths_are_sent_towards,
     more_melanin_makes_hair_darker_and_leaves_it_warm,
 }
