@@ -17,6 +17,8 @@ LOGITS = 32
 CELL = 16
 # A pixel that is this many times brighter than its surroundings is left as it is.
 OUTLIER = 1e6
+# The weights of a neighbourhood, which comes out with no more light than it had, fall to 0 at this many cells.
+NEIGHBOURHOOD = 4
 
 
 def initial(widths: list[int]) -> Weights:
@@ -73,12 +75,19 @@ def luminance(color: Tensor) -> Tensor:
     return 0.2126 * color[:, 0:1] + 0.7152 * color[:, 1:2] + 0.0722 * color[:, 2:3]
 
 
+def sum_cells(image: Tensor) -> Tensor:
+    return functional.avg_pool2d(image, CELL, ceil_mode=True, divisor_override=1)
+
+
+def between_cells(cells: Tensor, like: Tensor) -> Tensor:
+    return cropped(functional.interpolate(cells, scale_factor=CELL, mode="bilinear"), like)
+
+
 def scale_of(color: Tensor) -> Tensor:
     """The geometric mean of the luminances nearby that are not 0."""
     light = luminance(color)
     is_lit = (light > 1e-30).float()
-    cells = functional.avg_pool2d(torch.cat([is_lit * light.clamp(min=1e-30).log(), is_lit], 1), CELL, ceil_mode=True, divisor_override=1)
-    sums = cropped(functional.interpolate(cells, scale_factor=CELL, mode="bilinear"), color)
+    sums = between_cells(sum_cells(torch.cat([is_lit * light.clamp(min=1e-30).log(), is_lit], 1)), color)
     return (sums[:, :1] / sums[:, 1:].clamp(min=1e-6)).exp()
 
 
@@ -136,18 +145,26 @@ def prepare(planes: Tensor) -> tuple[Tensor, Tensor]:
     return features_of(color, direct, guides, error).contiguous(memory_format=torch.channels_last), is_filtered.float()
 
 
-def reconstruct(planes: Tensor, is_filtered: Tensor, logits: list[Tensor]) -> Tensor:
-    """The light and the modulation go through one filter, and their ratio is modulated again."""
+def filter_light(planes: Tensor, is_filtered: Tensor, logits: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """The light that is filtered, before and after. It and the modulation go through one filter, and their ratio is modulated again."""
     color, albedo, own = planes[:, :3], planes[:, 6:9].clamp(0, 1), logits[0]
     direct, moved = planes[:, 3:6].minimum(color), is_filtered * (-own[:, KEEP]).sigmoid()
     light = moved[:, :1] * direct + moved[:, 1:] * (color - direct)
     exponent = own[:, ALBEDO_POWER].sigmoid() * (albedo + 0.02).log() + 4 * (0.25 * (own[:, GAIN] + 0.25 * own[:, TINT])).tanh()
     modulation = exponent.exp() * (moved[:, :1] + moved[:, 1:] - moved[:, :1] * moved[:, 1:])
     filtered = filter_pyramid(torch.cat([light, modulation], 1), logits)
-    return color - light + modulation * filtered[:, :3] / (filtered[:, 3:] + 1e-12)
+    return light, modulation * filtered[:, :3] / (filtered[:, 3:] + 1e-12)
+
+
+def factor_of(before: Tensor, after: Tensor) -> Tensor:
+    """What scales each neighbourhood back to the light that it had."""
+    tent = (NEIGHBOURHOOD - torch.arange(1 - NEIGHBOURHOOD, NEIGHBOURHOOD).abs()).to(before)
+    had, has = (functional.conv2d(sum_cells(it.sum(1, keepdim=True)), tent.outer(tent)[None, None], padding="same") for it in (before, after))
+    return between_cells(torch.where(had < has, had / has, 1), before)
 
 
 def denoise(weights: Weights, planes: Tensor) -> Tensor:
     """The planes are colour, direct light, albedo, normal, the depth's logarithm, the luminance's standard error, and the samples."""
     features, is_filtered = prepare(planes)
-    return reconstruct(planes, is_filtered, predict(weights, features))
+    before, after = filter_light(planes, is_filtered, predict(weights, features))
+    return planes[:, :3] - before + factor_of(before, after) * after

@@ -55,7 +55,8 @@ def shown(light: Tensor, grey: Tensor | float) -> Tensor:
 
 def loss_of(planes: Tensor, is_filtered: Tensor, logits: list[Tensor], reference: Tensor, grey: Tensor) -> Tensor:
     """The error after tone mapping, and the change of the mean, which tone mapping does not see in highlights."""
-    result = network.reconstruct(planes, is_filtered, logits)
+    before, after = network.filter_light(planes, is_filtered, logits)
+    result = planes[:, :3] - before + after
     error = (shown(result, grey) - shown(reference, grey)).square().mean((1, 2, 3))
     gain = ((result.mean((1, 2, 3)) + 1e-2) / (planes[:, :3].mean((1, 2, 3)) + 1e-2)).log()
     # No picture needs more light than it has, but a lone firefly is better dropped than kept.

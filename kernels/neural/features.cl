@@ -26,13 +26,20 @@ kernel void sum_cells(PICTURE_PARAMETERS) {
     cells[place(0, HERE, cells_in(size))] = sum;
 }
 
+// One of the four cells that a pixel lies between, and its bilinear weight.
+FN float weight_of_cell(int2 p, int2 size, int which, int2 *cell) {
+    const float2 at = (convert_float2(p) + 0.5f) / CELL - 0.5f, corner = floor(at), f = at - corner;
+    *cell = clamp(convert_int2(corner) + (int2)(which & 1, which >> 1), (int2)(0), cells_in(size) - 1);
+    return (which & 1 ? f.x : 1.0f - f.x) * (which >> 1 ? f.y : 1.0f - f.y);
+}
+
 // The geometric mean of the light near a pixel.
 FN float scale_at(global const float2 *cells, int2 p, int2 size) {
-    const float2 at = (convert_float2(p) + 0.5f) / CELL - 0.5f, corner = floor(at), f = at - corner;
     float2 sum = 0.0f;
     for (int i = 0; i < 4; i++) {
-        const int cell = index_of(convert_int2(corner) + (int2)(i & 1, i >> 1), cells_in(size));
-        sum += (i & 1 ? f.x : 1.0f - f.x) * (i >> 1 ? f.y : 1.0f - f.y) * cells[cell];
+        int2 cell;
+        const float weight = weight_of_cell(p, size, i, &cell);
+        sum += weight * cells[place(0, cell, cells_in(size))];
     }
     return native_exp(sum.x / max(sum.y, 1e-6f));
 }

@@ -1,5 +1,5 @@
 // The filter that the network steers: 3x3 taps on each level of a pyramid, after Vogels et al. 2018, "Denoising with kernel
-// prediction and asymmetric loss functions". Its weights are positive, so it makes no light of its own.
+// prediction and asymmetric loss functions". Its weights are positive.
 //
 // Two signals go through it: the light, and a modulation, which is the network's guess at the light's detail. The
 // result is their ratio, times the pixel's own modulation.
@@ -18,9 +18,6 @@
 #define POOLED 0
 #define GATHERED 2
 #define SMOOTHED 4
-
-// Past this many samples, which is all that the network has seen, the change is scaled down as the noise's variance is.
-#define FADES_FROM 256.0f
 
 FN float logit(global const float4 *logits, const int which, int2 p, int2 size) {
     const float4 four = logits[place(which / 4, p, size)];
@@ -102,12 +99,9 @@ kernel void smooth(LEVEL_PARAMETERS) {
     if (inside(HERE, size)) store_signal(tensor, SMOOTHED, size, smoothed(tensor, logits, size));
 }
 
-// Smooths the finest level, and puts it in place of the light that went in.
-kernel void reconstruct(PICTURE_PARAMETERS) {
+// Smooths the finest level. It leaves the filtered light, and in W the sum of the light that went in.
+kernel void demodulate(PICTURE_PARAMETERS) {
     if (!inside(HERE, size)) return;
-    const float4 pixel = READ(HERE);
     const float8 own = load_signal(tensor, POOLED, HERE, size), filtered = smoothed(tensor, logits, size);
-    const float3 change = own.s456 * (filtered.s012 / (filtered.s456 + 1e-12f)) - own.s012;
-    const float strength = FADES_FROM / max((float)aovs[place(0, HERE, size)].samples, FADES_FROM);
-    write_imagef(out, HERE, (float4)(within(light_in(pixel) + strength * change, splat(0.0f), splat(FLT_MAX)), pixel.w));
+    tensor[place(SMOOTHED, HERE, size)] = (float4)(own.s456 * (filtered.s012 / (filtered.s456 + 1e-12f)), total(own.s012));
 }

@@ -15,7 +15,7 @@ use weights::{Convolution, GROUP, LevelWeights};
 const LEVELS: usize = 5;
 
 /// How far a pixel's value can come from, at most; and the grid that the pieces of a picture must begin on.
-pub const RADIUS: u32 = 192;
+pub const RADIUS: u32 = 272;
 pub const GRID: u32 = 1 << (LEVELS - 1);
 
 kernel_arguments! {
@@ -91,7 +91,8 @@ pub fn source(dialect: Dialect, arithmetic: Arithmetic) -> String {
             "post/common",
             "neural/tensor",
             "neural/features",
-            "neural/filter"
+            "neural/filter",
+            "neural/reconstruct"
         ),
         match arithmetic {
             Arithmetic::Floats => kernel_files!("neural/convolution"),
@@ -218,6 +219,9 @@ impl NeuralDenoiser {
         self.predict()?;
         on_picture(self, "modulate", size)?;
         self.filter()?;
+        on_picture(self, "demodulate", size)?;
+        on_picture(self, "sum_filtered_cells", cells)?;
+        on_picture(self, "write_factors", cells)?;
         on_picture(self, "reconstruct", size)
     }
 

@@ -6,6 +6,7 @@ use crate::post::neural::{Arithmetic, NeuralDenoiser, RADIUS};
 use crate::post::still::through_network;
 use crate::render::{Aovs, Picture};
 use crate::scene::color::luminance;
+use crate::scene::random::Dice;
 use glam::Vec3;
 use half::f16;
 use safetensors::SafeTensors;
@@ -114,6 +115,32 @@ fn pieces_leave_no_seams() {
             &denoised(&picture),
             1e-5,
         );
+    }
+}
+
+#[test]
+fn a_caustic_of_single_bright_samples_gains_no_light() {
+    for share in [0.003, 0.01, 0.03] {
+        let (mut picture, mut dice) = (picture([96, 80]), Dice(5));
+        for (pixel, aovs) in (picture.pixels.iter_mut()).zip(picture.aovs.iter_mut().flatten()) {
+            let is_bright = dice.roll() < share;
+            *pixel = [if is_bright {
+                10.0
+            } else {
+                0.2 * dice.roll().powi(3)
+            }; 3];
+            *aovs = Aovs {
+                albedo: [0.7; 3],
+                normal: Vec3::Z.into(),
+                depth: 1.0,
+                samples: 1,
+                alpha: 1.0,
+                ..Aovs::default()
+            };
+        }
+        let light = |pixels: &[Vec3]| pixels.iter().map(|it| it.element_sum()).sum::<f32>();
+        let gain = light(&denoised(&picture)) / light(bytemuck::cast_slice(&picture.pixels));
+        assert!((0.9..1.005).contains(&gain), "{share}: {gain}");
     }
 }
 
