@@ -6,26 +6,27 @@ use super::bvh::{Bvh, StagedBvh, build_top};
 use super::by_address::distinct;
 use super::layout::{GeometryKey, InstanceLayout, Placed, Space, inverse};
 use super::primitives::{self, RUN};
-use super::records::{CURVE_MARK, INSTANCE_NODE, Node, Primitive};
+use super::records::{CURVE_MARK, INSTANCE_NODE, NONE, Node, Primitive};
 use super::{Error, rows};
 use crate::scene::{Bounds, Instance, Scene};
 use glam::{Affine3A, UVec4, Vec3, Vec3A};
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 /// Beyond this, the squares and products of lengths overflow a float.
 pub const FARTHEST: f32 = 1e15;
 /// The entries that the world's ray takes on the stack while it is in an instance.
 const INSTANCE_ENTRIES: u32 = 4;
+/// So many primitives stay in the processor's cache on their way to the device.
+const WRITTEN_AT_ONCE: usize = 1 << 16;
 
 /// Clones share their trees.
 #[derive(Clone, Default)]
 pub struct Geometry {
     world: Option<StagedBvh>,
-    /// Which instances the world's tree holds.
-    in_world: Vec<bool>,
+    /// Those of the layout, for the instances that the world's tree was built of.
+    numbers: Vec<u32>,
     trees: Vec<(GeometryKey, StagedBvh)>,
     /// The nodes set aside for the top level.
     top_room: usize,
@@ -51,14 +52,11 @@ impl Geometry {
                 .zip(instances)
                 .filter(|(p, _)| p.place == Space::Instanced)
         };
-        let in_world: Vec<bool> = layout
-            .placed
-            .iter()
-            .map(|p| p.place == Space::World)
-            .collect();
+        let top_room = 2 * instanced().count() + 1;
         let keys = distinct(instanced().map(|(placed, _)| placed.key));
         let changed = !layout.keeps_world
-            || in_world != self.in_world
+            || layout.numbers != self.numbers
+            || top_room > self.top_room
             || !self.trees.iter().map(|t| &t.0).eq(&keys);
         if changed {
             let shapes: HashMap<GeometryKey, &Instance> =
@@ -68,10 +66,7 @@ impl Geometry {
                 .into_iter()
                 .map(|key| (key, old.remove(&key)))
                 .collect();
-            let kept = self
-                .world
-                .take()
-                .filter(|world| layout.keeps_world && mostly_stays(&world.bvh, &in_world));
+            let kept = self.world.take().filter(|_| layout.keeps_world);
             let new = wanted.iter().filter(|(_, old)| old.is_none());
             let quick = new.map(|(key, _)| key.primitives()).sum::<usize>()
                 + kept.as_ref().map_or(layout.world_primitives(), |_| 0)
@@ -84,20 +79,15 @@ impl Geometry {
                 };
                 Ok((key, old.map_or_else(build, Ok)?))
             };
-            let world = || {
-                kept.map_or_else(
-                    || build_world(scene, &in_world, quick),
-                    |world| Ok(evict(world, &in_world)),
-                )
-            };
+            let world = || kept.map_or_else(|| build_world(scene, layout, quick), Ok);
             let (world, trees) = rayon::join(world, || {
                 wanted
                     .into_par_iter()
                     .map(tree)
                     .collect::<Result<_, Error>>()
             });
-            (self.world, self.trees, self.in_world) = (Some(world?), trees?, in_world);
-            self.top_room = 2 * instanced().count() + 1;
+            (self.world, self.trees) = (Some(world?), trees?);
+            (self.numbers, self.top_room) = (layout.numbers.clone(), top_room);
         }
         let leaves = self.instance_leaves(layout);
         for (bounds, node) in &leaves {
@@ -140,7 +130,6 @@ impl Geometry {
         next.staged().zip(built).for_each(|(it, built)| *it = built);
         // From here on this one stays as it is, whether or not the other takes its place.
         self.staged().for_each(StagedBvh::settle);
-        next.world = next.world.map(|world| evict(world, &self.in_world));
         next.build_top(next.instance_leaves(layout));
         Some(next)
     }
@@ -159,6 +148,40 @@ impl Geometry {
             ];
             Some((tree, start))
         })
+    }
+
+    /// Hands over the table of primitives in runs, each with its start.
+    pub fn write_primitives<E>(
+        &self,
+        mut write: impl FnMut(usize, &[Primitive]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut run, mut start) = (Vec::new(), 0);
+        for (index, (tree, _)) in self.trees().enumerate() {
+            for part in tree.primitives.chunks(WRITTEN_AT_ONCE) {
+                let part = part.par_iter().with_min_len(RUN / 2);
+                run.par_extend(part.map(|p| if index == 0 { self.renumbered(p) } else { *p }));
+                if run.len() >= WRITTEN_AT_ONCE {
+                    write(start, &run)?;
+                    start += run.len();
+                    run.clear();
+                }
+            }
+        }
+        write(start, &run)
+    }
+
+    /// A primitive of the world. One whose instance has left shrinks to a point, which spares building the tree again.
+    fn renumbered(&self, p: &Primitive) -> Primitive {
+        match self.numbers[p.a.w.to_bits() as usize] {
+            NONE => {
+                let [a, b, c] = [p.a.with_w(0.0); 3];
+                Primitive { a, b, c }
+            }
+            number => Primitive {
+                a: p.a.with_w(f32::from_bits(number)),
+                ..*p
+            },
+        }
     }
 
     /// The lengths of the tables of nodes and primitives.
@@ -209,12 +232,12 @@ impl Geometry {
     }
 }
 
-fn build_world(scene: &Scene, in_world: &[bool], quick: bool) -> Result<StagedBvh, Error> {
+fn build_world(scene: &Scene, layout: &InstanceLayout, quick: bool) -> Result<StagedBvh, Error> {
     let instances = &scene.instances()[..];
     let members = instances
         .par_iter()
         .enumerate()
-        .filter(|(index, _)| in_world[*index]);
+        .filter(|(index, _)| layout.placed[*index].place == Space::World);
     let each: Vec<_> = members
         .map(|(index, i)| primitives::of(scene.mesh_of(i), &i.transform, index as u32))
         .collect();
@@ -249,25 +272,6 @@ fn check(points: &[Vec3], instance: &Instance) -> Result<(), Error> {
         .all(near)
         .then_some(())
         .ok_or_else(|| Error::TooFar(instance.name.clone()))
-}
-
-fn mostly_stays(world: &Bvh, in_world: &[bool]) -> bool {
-    let staying = world
-        .primitives
-        .par_iter()
-        .filter(|p| in_world[p.a.w.to_bits() as usize]);
-    2 * staying.count() >= world.primitives.len()
-}
-
-/// Shrinks to points the primitives of instances that have left, which spares building the tree again.
-fn evict(mut world: StagedBvh, in_world: &[bool]) -> StagedBvh {
-    let has_left = |p: &Primitive| !in_world[p.a.w.to_bits() as usize];
-    if world.bvh.primitives.par_iter().any(has_left) {
-        let primitives = Arc::make_mut(&mut world.bvh).primitives.par_iter_mut();
-        let gone = primitives.filter(|p| has_left(p));
-        gone.for_each(|p| (p.b, p.c) = (p.a, p.a.with_w(0.0)));
-    }
-    world
 }
 
 /// A box around a placed tree. Once it is turned, its outline gives a tighter one than its own box does.

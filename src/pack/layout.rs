@@ -3,13 +3,17 @@
 //! One tree is faster to traverse. An instance node saves memory, and lets its instance move cheaply.
 
 use super::by_address::distinct;
+use super::records::NONE;
 use crate::scene::{Instance, Mesh, Motion, Scene, SharedMesh};
 use glam::{Affine3A, Mat3A};
 use rayon::prelude::*;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 /// The triangles that copies of repeated meshes may add to the world's tree.
 const MOST_COPIED: usize = 500_000;
+/// A world of up to this many primitives is built again for an instance that comes or goes, which keeps it in one tree.
+const SOON_BUILT: usize = 20_000;
 
 /// A shape's geometry, by content: files repeat a mesh for each of its materials, and a reloaded
 /// file repeats all of them.
@@ -65,18 +69,32 @@ pub struct Placed {
     pub place: Space,
 }
 
+/// What a layout may do to keep the world's tree, when the number of instances has changed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Allowance {
+    Nothing,
+    /// Leave out those that have gone.
+    Removals,
+    /// And give the new ones instance nodes.
+    Additions,
+}
+
 #[derive(Default)]
 pub struct InstanceLayout {
     /// One for each instance.
     pub placed: Vec<Placed>,
     /// Whether the last layout's world holds all that this one's needs.
     pub keeps_world: bool,
+    /// The instances as they were when the world's tree was built. Its primitives are numbered by these.
+    built: Arc<[Placed]>,
+    /// The index that each of those has now, or `NONE` if it has left that tree.
+    pub numbers: Vec<u32>,
     keys: HashMap<SharedMesh, GeometryKey>,
 }
 
 impl InstanceLayout {
     /// A layout for these instances that keeps what it can of this one.
-    pub fn next(&self, scene: &Scene) -> Self {
+    pub fn next(&self, scene: &Scene, allowance: Allowance) -> Self {
         let instances = scene.instances();
         let meshes = distinct(instances.iter().filter_map(|i| scene.mesh_of(i).cloned()));
         let with_key = |mesh: SharedMesh| {
@@ -97,36 +115,79 @@ impl InstanceLayout {
             key: key(i),
             transform: i.transform,
             motion: i.motion.clone(),
-            place: Space::World,
+            place: Space::Nowhere,
         });
         let mut placed: Vec<Placed> = each.collect();
-
-        let stays = |(now, before): (&Placed, &Placed)| {
-            (now.key, now.transform, &now.motion) == (before.key, before.transform, &before.motion)
-        };
-        let related = placed
-            .iter()
-            .zip(&self.placed)
-            .any(|(now, before)| now.key == before.key);
-        let mut keeps_world = related && placed.len() == self.placed.len();
-        if keeps_world {
-            for (now, before) in placed.iter_mut().zip(&self.placed) {
-                now.place = if stays((now, before)) {
-                    before.place
-                } else {
-                    now.nearest_to(Space::Instanced)
-                };
-                keeps_world &= now.place != Space::World || stays((now, before));
-            }
+        for it in &mut placed {
+            it.place = it.nearest_to(Space::Instanced);
         }
-        if !keeps_world {
+        let (numbers, has_all) = self.find_members(&mut placed);
+
+        let members = self.built.iter().filter(|it| it.place == Space::World);
+        let held: usize = members.map(|it| it.key.primitives()).sum();
+        let staying = self.built.iter().zip(&numbers).filter(|it| *it.1 != NONE);
+        let staying: usize = staying.map(|it| it.0.key.primitives()).sum();
+        let serves = has_all && 2 * staying >= held;
+        let keeps_places = if placed.len() == self.placed.len() {
+            let mut pairs = placed.iter().zip(&self.placed);
+            has_all && pairs.any(|(now, before)| now.key == before.key)
+        } else {
+            let has_nodes = placed.iter().any(|it| it.place == Space::Instanced);
+            let is_allowed = match allowance {
+                Allowance::Nothing => false,
+                Allowance::Removals => !has_nodes,
+                Allowance::Additions => true,
+            };
+            is_allowed && serves && held > SOON_BUILT
+        };
+        if !keeps_places {
             place_afresh(&mut placed);
         }
+        let keeps_world = keeps_places && serves;
+        let (built, numbers) = if keeps_world {
+            (self.built.clone(), numbers)
+        } else {
+            let number = |(index, it): (u32, &Placed)| match it.place {
+                Space::World => index,
+                _ => NONE,
+            };
+            let numbers = (0..).zip(&placed).map(number).collect();
+            (placed.as_slice().into(), numbers)
+        };
         Self {
             placed,
             keeps_world,
+            built,
+            numbers,
             keys,
         }
+    }
+
+    /// Puts in the world those that its tree holds. Gives their `numbers`, and whether all the rest can stay out of it.
+    fn find_members(&self, placed: &mut [Placed]) -> (Vec<u32>, bool) {
+        let mut numbers = vec![NONE; self.built.len()];
+        let member = |index: usize| self.built.get(index).filter(|it| it.place == Space::World);
+        // Most edits leave most instances at their indices.
+        for (index, now) in placed.iter().enumerate() {
+            if member(index).is_some_and(|it| it.identity() == now.identity()) {
+                numbers[index] = index as u32;
+            }
+        }
+        let mut unclaimed: HashMap<_, Vec<usize>> = HashMap::new();
+        for index in (0..numbers.len()).rev().filter(|it| numbers[*it] == NONE) {
+            if let Some(it) = member(index) {
+                unclaimed.entry(it.identity()).or_default().push(index);
+            }
+        }
+        let mut has_all = true;
+        for (index, now) in placed.iter_mut().enumerate() {
+            let own = (numbers.get(index) == Some(&(index as u32))).then_some(index);
+            match own.or_else(|| unclaimed.get_mut(&now.identity())?.pop()) {
+                Some(member) => (numbers[member], now.place) = (index as u32, Space::World),
+                None => has_all &= now.place != Space::World,
+            }
+        }
+        (numbers, has_all)
     }
 
     fn keys_in(&self, space: Space) -> impl Iterator<Item = GeometryKey> {
@@ -181,6 +242,12 @@ fn place_afresh(placed: &mut [Placed]) {
 }
 
 impl Placed {
+    /// Two that agree in this have the same primitives in the world.
+    fn identity(&self) -> (GeometryKey, [u32; 12], bool) {
+        let transform = self.transform.to_cols_array().map(f32::to_bits);
+        (self.key, transform, self.motion.is_some())
+    }
+
     /// A flattened mesh has no inside for a ray to enter. The world's spheres and curves are round, and nothing in it moves.
     fn nearest_to(&self, wanted: Space) -> Space {
         let matrix = self.transform.matrix3;

@@ -35,6 +35,7 @@ use crate::scene::grid::Voxels;
 use crate::scene::{self, Features, Image, Scene, SharedMesh, color::luminance};
 use by_address::{ByAddress, distinct};
 use glam::{Mat3A, Vec3A, Vec4};
+use layout::Allowance;
 use records::LightParams;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -55,6 +56,8 @@ pub enum Error {
 
 /// The first picture waits for good trees of up to this many primitives.
 pub const MOST_AWAITED: usize = 1_000_000;
+/// An edit in the window waits for fewer: a core builds about 300 in a millisecond.
+const MOST_AWAITED_IN_AN_EDIT: usize = 1000;
 
 /// Remembers the last scene's tables, so that the next redoes only what changed.
 #[derive(Default)]
@@ -83,6 +86,8 @@ pub struct Analysis<'a> {
     materials: materials::Materials,
     background: u32,
     most_awaited: usize,
+    /// Whether the attributes of meshes that have gone may stay, for as long as the world's tree does.
+    keeps_spare_meshes: bool,
     pub features: Features,
 }
 
@@ -142,8 +147,35 @@ impl Packer {
         scene: &'a Scene,
         most_awaited: usize,
     ) -> Result<Analysis<'a>, Error> {
+        self.analyse_with(scene, most_awaited, Allowance::Nothing)
+    }
+
+    /// The same for someone who waits at a window, and whose program may have no instance nodes.
+    pub fn analyse_edit<'a>(
+        &mut self,
+        scene: &'a Scene,
+        most_awaited: usize,
+        has_instance_nodes: bool,
+    ) -> Result<Analysis<'a>, Error> {
+        let allowance = match has_instance_nodes {
+            true => Allowance::Additions,
+            false => Allowance::Removals,
+        };
+        Ok(Analysis {
+            most_awaited: most_awaited.min(MOST_AWAITED_IN_AN_EDIT),
+            keeps_spare_meshes: true,
+            ..self.analyse_with(scene, most_awaited, allowance)?
+        })
+    }
+
+    fn analyse_with<'a>(
+        &mut self,
+        scene: &'a Scene,
+        most_awaited: usize,
+        allowance: Allowance,
+    ) -> Result<Analysis<'a>, Error> {
         let scene = area_lights::with_surfaces(self.tangents.supply(scene)?)?;
-        let layout = self.layout.next(&scene);
+        let layout = self.layout.next(&scene, allowance);
         let mut materials = materials::pack(&scene)?;
         let background = self.background.add(&scene, &mut materials.textures);
         fits(materials.textures.words, "textures")?;
@@ -160,6 +192,7 @@ impl Packer {
             materials,
             background,
             most_awaited,
+            keeps_spare_meshes: false,
             features,
         })
     }
@@ -172,13 +205,18 @@ impl Packer {
             materials,
             background,
             most_awaited,
+            keeps_spare_meshes,
             ..
         } = analysis;
         let scene = &*scene;
         let meshes = scene.instances().iter().filter_map(|i| scene.mesh_of(i));
         let meshes = distinct(meshes.filter(|mesh| attributes::has_any(mesh)).cloned());
         let map = scene.environment().map.as_ref();
-        let new_meshes = renewed(&mut self.meshes, meshes);
+        let has_all = meshes.iter().all(|it| self.places.contains_key(it));
+        let new_meshes = match keeps_spare_meshes && layout.keeps_world && has_all {
+            true => None,
+            false => renewed(&mut self.meshes, meshes),
+        };
         let new_lights = renewed(&mut self.light_inputs, lights::LightInputs::of(scene));
         let new_environment = renewed(&mut self.environment_map, map.map(ByAddress::to));
         let shading = || {

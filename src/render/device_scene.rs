@@ -289,7 +289,7 @@ impl DeviceScene {
     }
 
     fn upload_trees(&mut self, device: &Device, geometry: &Geometry) -> Result<()> {
-        /// Small trees are gathered into writes of about this many primitives.
+        /// The nodes of trees of fewer primitives are gathered into one write.
         const BATCH: usize = 1 << 16;
         let [nodes, primitives] = geometry.lengths();
         self.nodes = Banks::zeroed(device, nodes)?;
@@ -297,21 +297,13 @@ impl DeviceScene {
         let trees: Vec<_> = geometry.trees().collect();
         let small = |tree: &pack::Bvh| tree.primitives.len() < BATCH;
         for run in trees.chunk_by(|a, b| small(a.0) && small(b.0)) {
-            let [first_node, first_primitive] = run[0].1.map(|first| first as usize);
+            let first_node = run[0].1[0] as usize;
             let nodes = run
                 .iter()
                 .flat_map(|(tree, start)| tree.nodes.iter().map(|node| node.moved(*start)));
             self.nodes.write(first_node, &nodes.collect::<Vec<_>>())?;
-            let primitives: Vec<&[Primitive]> =
-                run.iter().map(|(tree, _)| &tree.primitives[..]).collect();
-            match primitives[..] {
-                [only] => self.primitives.write(first_primitive, only)?,
-                _ => self
-                    .primitives
-                    .write(first_primitive, &primitives.concat())?,
-            }
         }
-        Ok(())
+        Ok(geometry.write_primitives(|start, run| self.primitives.write(start, run))?)
     }
 }
 

@@ -114,7 +114,14 @@ impl PreparedScene {
 
     /// Redoes what changed. After an error the last scene is still there.
     pub fn set_scene(&mut self, device: &Device, scene: &Scene, settings: &Settings) -> Result<()> {
-        let analysis = self.packer.analyse(scene, settings.most_awaited)?;
+        let analysis = if settings.editing {
+            let features = self.compiled.variant.features;
+            let has_nodes = features.contains(Features::INSTANCES) || self.general.is_ready();
+            self.packer
+                .analyse_edit(scene, settings.most_awaited, has_nodes)?
+        } else {
+            self.packer.analyse(scene, settings.most_awaited)?
+        };
         let needs = Requirements::of(scene, analysis.features);
         let mut packer = std::mem::take(&mut self.packer);
         let tables = packer.pack(analysis)?;
@@ -163,6 +170,15 @@ impl PreparedScene {
         let current = self.compiled.variant;
         if current.general() != current {
             self.general.begin(device, current.general());
+        }
+    }
+
+    /// Changes to that program if it is ready, which takes a few milliseconds that an edit then need not.
+    pub fn take_general_program(&mut self) -> Result<()> {
+        let (general, current) = (self.general.take_if_ready(), self.compiled.variant);
+        match general.filter(|it| it.variant.can_run(&current)) {
+            None => Ok(()),
+            general => self.adopt(general),
         }
     }
 

@@ -72,6 +72,10 @@ impl BackgroundProgram {
         }
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.0.as_ref().is_some_and(JoinHandle::is_finished)
+    }
+
     pub fn take_if_ready(&mut self) -> Option<Compiled> {
         self.0.take_if(|it| it.is_finished())?.join().ok()?.ok()
     }

@@ -109,7 +109,7 @@ impl Session {
             self.request.shutter = new.shutter;
         }
         if is_watched && !new.look.selected.is_empty() {
-            self.integrator.expect_edits();
+            self.integrator.prepare_for_edits()?;
         }
         if let Some(presenter) = &mut self.presenter {
             presenter.prepare(&new.look)?;

@@ -38,6 +38,58 @@ fn a_material_builds_no_tree_and_a_move_only_the_top_level() {
     assert_eq!(rebuilds(&moved(scene, 0.2)), [false; 5]);
 }
 
+/// The room, with a ball of too many triangles to build again for an edit.
+fn large_room() -> Scene {
+    let ball = at([0.4, 0.4, 0.0], [0.35; 3]);
+    room().with(Some(globe(80)), ball, metal(0.3))
+}
+
+fn without(mut scene: Scene, index: usize) -> Scene {
+    scene.remove(scene.instances().ids()[index]).unwrap();
+    scene
+}
+
+fn with_a_box(scene: Scene) -> Scene {
+    scene.with_box([-0.5, 0.5, 0.3], [0.3; 3], matte(0.9))
+}
+
+#[test]
+fn the_window_keeps_a_large_tree_while_objects_come_and_go() {
+    let (mut packer, scene) = (Packer::default(), large_room());
+    let mut pack = |scene: &Scene, has_nodes: bool| {
+        let analysis = packer.analyse_edit(scene, usize::MAX, has_nodes).unwrap();
+        let needs_nodes = analysis.features.contains(Features::INSTANCES);
+        let tables = packer.pack(analysis).unwrap();
+        let world = tables.geometry.trees().next().unwrap().0;
+        (world.primitives.len(), needs_nodes)
+    };
+    let (all, _) = pack(&scene, false);
+    assert_eq!(pack(&without(scene.clone(), 1), false), (all, false));
+    assert_eq!(pack(&scene, false), (all, false));
+    assert_eq!(pack(&with_a_box(scene.clone()), true), (all, true));
+    assert_eq!(pack(&scene, true), (all, false));
+    // Building is quicker than compiling; and a tree that has lost most of its triangles is not kept.
+    assert_eq!(pack(&with_a_box(scene.clone()), false), (all + 12, false));
+    assert!(pack(&room(), true).0 < 100);
+}
+
+fn objects_that_come_and_go_look_as_they_would_if_the_scene_were_opened(design: Design) {
+    let scene = large_room();
+    let fewer = without(without(scene.clone(), 6), 1);
+    let edits = [with_a_box(fewer.clone()), fewer, scene.clone()];
+    let edited = with_session(&scene, square(design, 16), |session| {
+        edits.each_ref().map(|edit| {
+            update(session, |it| it.scene = edit.clone().into());
+            session.integrator.await_good_trees().unwrap();
+            sample(session, 64).picture()
+        })
+    });
+    for (edit, edited) in edits.iter().zip(&edited) {
+        render(&facing(1.0), square(design, 1), 1);
+        assert!(difference(edited, &render(edit, square(design, 16), 64)) < 2e-3);
+    }
+}
+
 fn an_edited_scene_looks_as_it_would_if_it_were_opened(design: Design) {
     let mut edited = moved(room(), 0.5);
     repaint(&mut edited, 2, Material::metal(Vec3::ONE, 0.4));
@@ -116,6 +168,7 @@ fn picking_gives_the_object_and_the_point(design: Design) {
 under_both_designs! {
     an_edited_scene_looks_as_it_would_if_it_were_opened,
     anisotropy_that_an_edit_adds_looks_as_it_will_when_the_scene_is_opened,
+    objects_that_come_and_go_look_as_they_would_if_the_scene_were_opened,
     a_refused_edit_keeps_the_last_scene,
     picking_gives_the_object_and_the_point,
 }

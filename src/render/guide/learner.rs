@@ -11,6 +11,7 @@ use crate::render::scratch::{ScratchTracer, Subject};
 use crate::render::{Error, Result};
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// A guide that gains less than the first is given up, and one that gains more than the second is not tried again.
 const HOPELESS: f64 = 0.75;
@@ -92,8 +93,10 @@ impl Learner {
             {
                 return Ok(None);
             }
+            let began = Instant::now();
             match self.step(subject, *seconds) {
-                Ok(Some(taken)) => *seconds -= taken,
+                // The end of a job waits for the device, and may build a tree.
+                Ok(Some(due)) => *seconds -= due.max(began.elapsed().as_secs_f64()),
                 // The window goes on without while its program compiles.
                 Ok(None) => return self.follow(subject, None).map(|()| Some(u32::MAX)),
                 Err(Error::Device(cause @ device::Error::TooBig { .. })) => {

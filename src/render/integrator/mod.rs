@@ -142,6 +142,12 @@ impl Integrator {
         self.prepared.expect_edits(&self.device);
     }
 
+    /// The same, and changes to it once it is ready.
+    pub fn prepare_for_edits(&mut self) -> Result<()> {
+        self.expect_edits();
+        self.prepared.take_general_program()
+    }
+
     pub fn restart(&mut self) -> Result<()> {
         self.resamples = false;
         (self.cursor, self.traced, self.due, self.kernels_due) = Default::default();
