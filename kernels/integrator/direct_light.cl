@@ -58,7 +58,7 @@ FN void sample_direct_light(const Scene *scene, const LaunchParams *params, Pixe
     if (HAIR && s->material->flags & MATERIAL_HAIR) {
         *forward = forward_lobe_for(bsdf, &sample);
         float survival = min(max_component(path->throughput * f.xyz) * (1.0f / WORTH_A_FIBRES_SHADOW), 1.0f);
-        if (!(to_unit_interval(hash(~key_for_rays(path))) < survival)) return;
+        if (!(to_unit_interval(hash(hash(path->sampler_key + path->vertex) + work.sample)) < survival)) return;
         numbers.pdf *= survival;
     }
     shadow->radiance = path->throughput * f.xyz * sample.radiance * ratio(weight, sample.pdf * numbers.pdf);

@@ -63,6 +63,7 @@ FN LightSampleContext last_context(const PathState *path) {
     return last;
 }
 
+// The wavefront keeps it only with cut-outs, volumes or subsurface scattering.
 FN uint key_for_rays(const PathState *path) { return path->ray_key + 2 * path->vertex; }
 
 FN Ray path_ray(const LaunchParams *params, const PathState *path, RayFlags *ray_flags) {

@@ -110,10 +110,7 @@ fn hair_is_as_bright_under_a_light_that_paths_are_sent_towards(design: Design) {
             mean(&render(&scene, deep(design, 16), 4096))
         });
         assert!(found.min_element() > 0.01);
-        assert!(
-            ((sampled - found) / found).abs().max_element() < 0.02,
-            "{sampled} {found}"
-        );
+        assert_color(sampled, found, 0.02, place);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::scenes::*;
 use super::*;
 use crate::render::Region;
-use crate::scene::{Alpha, Environment, InlineMaterial, placement};
+use crate::scene::{Alpha, Environment, InlineMaterial, Material, placement};
 
 fn sums_stay_exact_over_millions_of_samples(design: Design) {
     let scene = facing(1.0).under(Environment::constant(Vec3::splat(0.1)));
@@ -101,6 +101,32 @@ fn a_specialised_program_agrees_with_the_general_one(design: Design) {
             &render(&room(), square(design, 16), 32)
         ) < 1e-3
     );
+}
+
+/// The wavefront stores a path's fields only for the features that say that they need them.
+#[test]
+fn a_specialised_wavefront_stores_all_that_a_costly_feature_reads() {
+    let ball = |material| room().with(SPHERE, at([0.0; 3], [0.6; 3]), material);
+    let prism = Material {
+        abbe: 20.0,
+        ..glass(0.0, 1.5)
+    };
+    let hair = Material::hair(Vec3::splat(0.5));
+    let fibre = strand(&[[-0.5, 0.0, 0.0], [0.5, 0.2, 0.0]], 0.4);
+    let cases = [
+        room().with(fibre, glam::Affine3A::IDENTITY, hair),
+        ball(Material::subsurface(Vec3::splat(0.8), Vec3::splat(0.05))),
+        ball(fog([2.0; 3], 0.9)),
+        ball(prism),
+    ];
+    for (case, scene) in cases.iter().enumerate() {
+        let [wavefront, megakernel] = [Design::Wavefront, Design::Megakernel].map(|design| {
+            let request = Request::new(scene.clone(), square(design, 16));
+            sample(&mut Session::new(&DEVICE, request).unwrap(), 32).picture()
+        });
+        let difference = difference(&wavefront, &megakernel);
+        assert!(difference < 1e-3, "{case}: {difference}");
+    }
 }
 
 fn the_clamp_caps_samples_and_those_that_overflow_are_counted(design: Design) {
