@@ -85,6 +85,12 @@ def subsurface(inputs: Inputs, shader: Socket, prefix: str, method: str) -> Sett
     return {"subsurface_radius": radius, "subsurface_scale": FREE_PATH * number(inputs, shader, f"{prefix}Scale", 0.05)}
 
 
+def principled_anisotropy(inputs: Inputs, shader: Socket, amount: str, rotation: str) -> Settings:
+    """From the inputs of these names."""
+    aspect = math.sqrt(1 - 0.9 * min(max(number(inputs, shader, amount, 0), 0), 1))
+    return anisotropy(inputs, shader, 1 / aspect, aspect, number(inputs, shader, rotation, 0))
+
+
 def principled(inputs: Inputs, shader: Socket) -> Settings:
     def read(**names: str) -> Settings:
         return {key: inputs.read(shader[name]) for key, name in names.items()}
@@ -107,8 +113,7 @@ def principled(inputs: Inputs, shader: Socket) -> Settings:
         inputs.note(f"The diffuse roughness of {shader.node.name} is left out")
     if shader.node.distribution == "GGX" and it["roughness"].number > 0.3 and (it["metallic"], it["transmission"]) != (ZERO, ZERO):
         inputs.note(f"{shader.node.name} is taken as Multiscatter GGX, which is brighter where it is rough")
-    aspect = math.sqrt(1 - 0.9 * min(max(number(inputs, shader, "Anisotropic", 0), 0), 1))
-    return it | anisotropy(inputs, shader, 1 / aspect, aspect, number(inputs, shader, "Anisotropic Rotation", 0))
+    return it | principled_anisotropy(inputs, shader, "Anisotropic", "Anisotropic Rotation")
 
 
 def diffuse(inputs: Inputs, shader: Socket) -> Settings:
@@ -136,8 +141,7 @@ def glossy(inputs: Inputs, shader: Socket) -> Settings:
 
 def metallic(inputs: Inputs, shader: Socket) -> Settings:
     it = microfacets(inputs, shader) | normal(inputs, shader["Normal"])
-    aspect = math.sqrt(1 - 0.9 * min(max(number(inputs, shader, "Anisotropy", 0), 0), 1))
-    it |= anisotropy(inputs, shader, 1 / aspect, aspect, number(inputs, shader, "Rotation", 0))
+    it |= principled_anisotropy(inputs, shader, "Anisotropy", "Rotation")
     if shader.node.fresnel_type == "F82":
         return it | {"color": inputs.read(shader["Base Color"], True), "specular_color": inputs.read(shader["Edge Tint"]), "metallic": ONE, "cycles_lobes": True}
     return it | {"bsdf": "conductor", "color": ONE, "eta": inputs.read(shader["IOR"]), "k": inputs.read(shader["Extinction"])}
