@@ -90,15 +90,18 @@ fn a_small_picture_is_scaled_up_with_the_last_unless_the_look_has_changed(design
         denoiser: Some(Denoiser::Neural),
         ..Look::default()
     };
-    let [kept, forgotten, changed, truth] = [
+    let cases = [
         (0.0, true, 3),
         (0.0, false, 3),
         (2.0, true, 3),
         (0.0, false, 1),
-    ]
-    .map(|(exposure, remembers, scale)| {
-        with_session(&room(), settings(design), |session| {
+    ];
+    // Another test that moved the camera between two of them would vary the seed.
+    let [kept, forgotten, changed, truth] = with_session(&room(), settings(design), |session| {
+        let first = session.request().clone();
+        cases.map(|(exposure, remembers, scale)| {
             update(session, |it| {
+                *it = first.clone();
                 it.look = Look {
                     exposure,
                     ..neural.clone()
@@ -123,7 +126,7 @@ fn a_small_picture_is_scaled_up_with_the_last_unless_the_look_has_changed(design
         error(&kept, &truth),
         error(&forgotten, &truth)
     );
-    assert_eq!(changed, forgotten);
+    assert_eq!(error(&changed, &forgotten), 0.0);
 }
 
 fn error(screen: &[u8], truth: &[u8]) -> f32 {
