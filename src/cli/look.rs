@@ -14,6 +14,7 @@ const COMPRESSIONS: &[(&str, Compression)] = &[
     ("none", Compression::Uncompressed),
     ("zip", Compression::ZIP16),
     ("piz", Compression::PIZ),
+    ("dwaa", Compression::DWAA(None)),
 ];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -63,7 +64,7 @@ pub struct LookArgs {
     /// 16 gives a PNG finer steps, and an EXR half floats [default: 8, or 32 in an EXR]
     #[arg(long, value_name = "BITS", value_parser = values::one_of(DEPTHS))]
     bit_depth: Option<u32>,
-    /// How an EXR is packed, without loss [default: piz for half floats, else none]
+    /// How an EXR is packed. Only dwaa loses anything [default: piz for half floats, else none]
     #[arg(long, value_name = "NAME", value_parser = values::one_of(COMPRESSIONS))]
     compression: Option<Compression>,
     /// Keep what is transparent so in a .mov, .webm or .mkv

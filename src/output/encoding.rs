@@ -12,6 +12,17 @@ pub struct Encoding {
 }
 
 impl Encoding {
+    /// Whether an EXR holds the very floats that it was given.
+    pub fn is_exact(self) -> bool {
+        !self.sixteen_bits && !self.compression().may_loose_data()
+    }
+
+    /// Why it cannot hold the passes, if so.
+    pub fn objection_to_passes(self) -> Option<&'static str> {
+        let reason = "cannot hold passes with --compression dwaa, which would change Cryptomatte's ids. Use piz or zip";
+        self.compression().may_loose_data().then_some(reason)
+    }
+
     pub(super) fn compression(self) -> Compression {
         self.compression.unwrap_or(if self.sixteen_bits {
             Compression::PIZ

@@ -60,7 +60,7 @@ impl Parts {
         for path in paths {
             let part = read_part(path)?.filter(|part| part.samples.count() > 0);
             let unusable = "does not say which samples it holds. A part is an EXR that `claro \
-                render` wrote, without --denoise or --noise, in 32 bits, unmixed, and not stopped between two tiles";
+                render` wrote, without --denoise or --noise, in 32 bits and without loss, unmixed, and not stopped between two tiles";
             let part = part.ok_or_else(|| Error::refused(path, unusable))?;
             files.push((path.clone(), part));
         }

@@ -58,6 +58,11 @@ impl From<Picture> for Radiance {
 /// Saves a picture as EXR or HDR. An HDR holds only the colour.
 pub fn write_radiance(path: &Path, radiance: &Radiance, encoding: Encoding) -> Result<()> {
     let Picture { size, pixels, .. } = &radiance.picture;
+    let has_passes =
+        radiance.content == Content::Aovs && radiance.picture.compositing.layout.has_passes;
+    if let Some(reason) = encoding.objection_to_passes().filter(|_| has_passes) {
+        return Err(Error::refused(path, reason));
+    }
     match Format::of(path)? {
         Format::Exr => replace(path, |file| {
             write_exr(file, radiance, encoding).map_err(|error| match error {

@@ -64,7 +64,7 @@ impl PictureWriter {
             self.look.denoise
                 || self.oidn.is_some()
                 || !self.look.mix.is_empty()
-                || self.encoding.sixteen_bits
+                || !self.encoding.is_exact()
         }) {
             part.samples = Samples::default();
         }

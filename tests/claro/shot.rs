@@ -364,9 +364,37 @@ fn sixteen_bits_round_the_same_picture_and_are_refused_where_they_cannot_be() {
         "--bit-depth 8 -o a.exr",
         "--compression zip -o a.png",
         "--passes -o a.png",
+        "--passes --compression dwaa -o a.exr",
     ] {
         folder.fail(&format!("render shot.ron {flags}"), 2);
     }
+}
+
+#[test]
+fn dwaa_packs_colours_with_a_little_loss_and_keeps_depth_and_ids() {
+    let folder = Folder::new();
+    cornell(&folder, "");
+    let render = "render shot.ron --size 64x64 --spp 4 --bit-depth 16";
+    folder.run(&format!("{render} --layers -o piz.exr"));
+    folder.run(&format!("{render} --layers --compression dwaa -o dwaa.exr"));
+    assert!(3 * folder.bytes("dwaa.exr").len() < 2 * folder.bytes("piz.exr").len());
+    let [piz, dwaa] = ["piz.exr", "dwaa.exr"].map(|it| folder.exr(it).picture);
+    let pairs = (piz.pixels.as_flattened().iter()).zip(dwaa.pixels.as_flattened());
+    let error: f32 = pairs.map(|(a, b)| (a - b).abs()).sum();
+    assert!(error < 0.03 * piz.pixels.as_flattened().iter().sum::<f32>());
+    let mut pairs = piz.aovs.iter().flatten().zip(dwaa.aovs.iter().flatten());
+    assert!(pairs.all(|(a, b)| (a.depth, a.id) == (b.depth, b.id)));
+
+    folder.run("render shot.ron --compression dwaa -o lossy.exr");
+    assert_contains(
+        &folder.fail("merge lossy.exr -o a.exr", 1),
+        &["without loss"],
+    );
+    folder.run("render shot.ron --passes -o passes.exr");
+    assert_contains(
+        &folder.fail("post passes.exr --compression dwaa -o a.exr", 1),
+        &["a.exr", "Cryptomatte"],
+    );
 }
 
 #[test]

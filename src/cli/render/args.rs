@@ -156,7 +156,14 @@ impl Args {
                 "--region does not lie within the picture, which is {width}x{height}"
             )));
         }
-        self.shared.look.encoding(&self.output)?;
+        let objection = self
+            .shared
+            .look
+            .encoding(&self.output)?
+            .objection_to_passes();
+        if let Some(reason) = objection.filter(|_| self.passes) {
+            return Err(usage(format!("{} {reason}", self.output.display())));
+        }
         if self.has_layers() && Format::of(&self.output)? != Format::Exr {
             return Err(usage(
                 "only an EXR holds --layers, --passes and --light-groups. --view shows one of them in a PNG",
