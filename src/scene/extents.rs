@@ -1,7 +1,7 @@
 //! Boxes around a scene's instances.
 
 use super::{Bounds, Instance, Scene};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 #[doc(hidden)]
@@ -15,10 +15,16 @@ impl Scene {
     /// The tightest box around one.
     pub fn bounds_of(&self, instance: &Instance) -> Bounds {
         let transform = &instance.transform;
-        if let Some(mesh) = self.mesh_of(instance) {
-            return Bounds::around(mesh.used_positions().map(|p| transform.transform_point3(p)));
-        }
         let rows = transform.matrix3.transpose();
+        if let Some(mesh) = self.mesh_of(instance) {
+            let (own, placed) = (mesh.bounds(), |p| transform.transform_point3(p));
+            let terms = |axis| rows.col(axis).cmpne(Vec3A::ZERO).bitmask().count_ones();
+            // Along the axes, its own box stays tight.
+            return match (0..3).all(|axis| terms(axis) <= 1) && !own.is_empty() {
+                true => Bounds::around([own.min, own.max].map(placed)),
+                false => Bounds::around(mesh.used_positions().map(placed)),
+            };
+        }
         let half_size = Vec3::from([0, 1, 2].map(|i| rows.col(i).length()));
         let center = Vec3::from(transform.translation);
         Bounds::around([center - half_size, center + half_size])
@@ -46,6 +52,35 @@ impl Scene {
         match self.extent_of(instance) {
             bounds if bounds.is_empty() => instance.transform.translation.into(),
             bounds => bounds.center(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scene::{Bounds, Instance, Material, Mesh, Scene, Shape};
+    use glam::{Affine3A, Mat3, Vec3};
+
+    #[test]
+    fn a_box_is_tight_however_its_mesh_is_turned() {
+        let mut scene = Scene::new();
+        let slanted = Mesh::quad(
+            Vec3::ONE,
+            Vec3::new(2.0, 1.0, 0.0),
+            Vec3::new(-1.0, 3.0, 1.0),
+        );
+        let shape = Shape::Mesh(scene.add(slanted.clone()).unwrap());
+        let material = scene.add(Material::default()).unwrap();
+        for matrix in [
+            Mat3::IDENTITY,
+            Mat3::from_cols(-2.0 * Vec3::Y, Vec3::Z, 3.0 * Vec3::X),
+            Mat3::from_rotation_y(0.6),
+        ] {
+            let transform = Affine3A::from_mat3_translation(matrix, Vec3::X);
+            let got = scene.bounds_of(&Instance::new(shape, material, transform));
+            let points = slanted.positions.iter();
+            let wanted = Bounds::around(points.map(|it| transform.transform_point3(*it)));
+            assert_eq!((got.min, got.max), (wanted.min, wanted.max));
         }
     }
 }
