@@ -64,7 +64,9 @@ impl Grid {
     fn bins_of(&self, point: Vec3A) -> [usize; 3] {
         let at = ((point - self.start) * self.scale)
             .clamp(Vec3A::ZERO, Vec3A::splat(self.bins as f32 - 1.0));
-        at.to_array().map(|at| at as i32 as usize)
+        // From 16 to 32, a float's leading digits are its whole part. A cast has branches for its range.
+        let digits = |it: f32| (it.to_bits() >> (23 - BINS.ilog2())) as usize % BINS;
+        (at + BINS as f32).to_array().map(digits)
     }
 
     /// The low side of a bin.
@@ -293,21 +295,10 @@ fn cut(primitive: &Primitive, bounds: &Aabb, axis: usize, plane: f32) -> [Aabb; 
     let mut parts = [*bounds; 2];
     parts[0].max[axis] = plane.min(bounds.max[axis]);
     parts[1].min[axis] = plane.max(bounds.min[axis]);
-    let [a, b, c] = primitive.corners();
-    if primitive.c.w == CURVE_MARK && a[axis] != b[axis] {
-        let [low, high] = if a[axis] < b[axis] { [a, b] } else { [b, a] };
-        let reach = 1.01 * primitive.c.x.max(primitive.c.y) + 4.0 * f32::EPSILON * plane.abs();
-        let at = |x: f32| {
-            low.lerp(
-                high,
-                ((x - low[axis]) / (high[axis] - low[axis])).clamp(0.0, 1.0),
-            )
-        };
-        let sides = [[low, at(plane + reach)], [at(plane - reach), high]];
-        return within(sides.map(|it| primitive.around_axis(it)), parts);
-    } else if primitive.c.w != 0.0 {
-        return parts;
+    if primitive.c.w != 0.0 {
+        return cut_unless_triangle(primitive, parts, axis, plane);
     }
+    let [a, b, c] = primitive.corners();
     let mut sides = [Aabb::INVALID; 2];
     for (p, q) in [(a, b), (b, c), (c, a)] {
         let side = usize::from(p[axis] > plane);
@@ -323,6 +314,31 @@ fn cut(primitive: &Primitive, bounds: &Aabb, axis: usize, plane: f32) -> [Aabb; 
     within(sides, parts)
 }
 
+/// Only a curve gets tighter boxes than `parts`. Inlined, this would slow the cutting of triangles.
+#[inline(never)]
+fn cut_unless_triangle(
+    primitive: &Primitive,
+    parts: [Aabb; 2],
+    axis: usize,
+    plane: f32,
+) -> [Aabb; 2] {
+    let [a, b, _] = primitive.corners();
+    if primitive.c.w != CURVE_MARK || a[axis] == b[axis] {
+        return parts;
+    }
+    let [low, high] = if a[axis] < b[axis] { [a, b] } else { [b, a] };
+    let reach = 1.01 * primitive.c.x.max(primitive.c.y) + 4.0 * f32::EPSILON * plane.abs();
+    let at = |x: f32| {
+        low.lerp(
+            high,
+            ((x - low[axis]) / (high[axis] - low[axis])).clamp(0.0, 1.0),
+        )
+    };
+    let sides = [[low, at(plane + reach)], [at(plane - reach), high]];
+    within(sides.map(|it| primitive.around_axis(it)), parts)
+}
+
+#[inline(always)]
 fn within(sides: [Aabb; 2], parts: [Aabb; 2]) -> [Aabb; 2] {
     [0, 1].map(|side| {
         let part = sides[side].intersection(&parts[side]);
