@@ -1,10 +1,11 @@
 """Times edits in the window, from the key or the mouse to the picture on screen. It needs an X display and xdotool.
 
-All arguments are claro's command line. The middle of its picture must show a part.
+All arguments are claro's command line, from the program on. The middle of its picture must show a part.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -63,6 +64,8 @@ class Window:
 def main() -> None:
     if len(sys.argv) < 2 or sys.argv[1].startswith("-"):
         sys.exit(__doc__)
+    if not (shutil.which("xdotool") and os.environ.get("DISPLAY")):
+        sys.exit("it needs xdotool, and an X display in DISPLAY")
     with tempfile.TemporaryDirectory() as folder:
         window = Window(Path(folder))
         try:

@@ -56,7 +56,7 @@ pub enum Error {
 
 /// The first picture waits for good trees of up to this many primitives.
 pub const MOST_AWAITED: usize = 1_000_000;
-/// An edit in the window waits for fewer: a core builds about 300 in a millisecond.
+/// An edit in the window waits for fewer, which take a few milliseconds.
 const MOST_AWAITED_IN_AN_EDIT: usize = 1000;
 
 /// Remembers the last scene's tables, so that the next redoes only what changed.
