@@ -6,28 +6,38 @@ use crate::render::{Design, program};
 use crate::scene::Features;
 use std::process::Command;
 
+/// The exit status of `timeout`.
+const TIMED_OUT: i32 = 124;
+
+/// `scripts/test` installs it.
 fn clang(text: &str, options: &str) {
     let file = tempfile::Builder::new().suffix(".cl").tempfile().unwrap();
     std::fs::write(&file, text).unwrap();
-    let output = Command::new("clang")
-        .args([
-            "-Wall",
-            "-Wextra",
-            "-Wno-unused-parameter",
-            "-Werror",
-            "-Wdouble-promotion",
-            "-o",
-            "/dev/null",
-        ])
-        // Clang has no use for this option on some targets, and says so.
-        .args(
-            options
-                .split_whitespace()
-                .filter(|it| *it != "-cl-denorms-are-zero"),
-        )
-        .arg(file.path())
-        .output()
-        .expect("clang is needed: scripts/test installs it");
+    let within = |seconds| {
+        Command::new("timeout")
+            .args([seconds, "clang"])
+            .args([
+                "-Wall",
+                "-Wextra",
+                "-Wno-unused-parameter",
+                "-Werror",
+                "-Wdouble-promotion",
+                "-o",
+                "/dev/null",
+            ])
+            // Clang has no use for this option on some targets, and says so.
+            .args(
+                options
+                    .split_whitespace()
+                    .filter(|it| *it != "-cl-denorms-are-zero"),
+            )
+            .arg(file.path())
+            .output()
+            .unwrap()
+    };
+    // Clang 14's scheduler for AMD's GPUs can stall on a text that it otherwise compiles in five minutes.
+    let first = Some(within("480")).filter(|it| it.status.code() != Some(TIMED_OUT));
+    let output = first.unwrap_or_else(|| within("1200"));
     assert!(
         output.status.success(),
         "{options}\n{}",
