@@ -115,12 +115,9 @@ impl InstanceLayout {
             key: key(i),
             transform: i.transform,
             motion: i.motion.clone(),
-            place: Space::Nowhere,
+            place: Space::World,
         });
         let mut placed: Vec<Placed> = each.collect();
-        for it in &mut placed {
-            it.place = it.nearest_to(Space::Instanced);
-        }
         let (numbers, has_all) = self.find_members(&mut placed);
 
         let members = self.built.iter().filter(|it| it.place == Space::World);
@@ -163,7 +160,7 @@ impl InstanceLayout {
         }
     }
 
-    /// Puts in the world those that its tree holds. Gives their `numbers`, and whether all the rest can stay out of it.
+    /// Leaves in the world those that its tree holds. Gives their `numbers`, and whether all the rest could be taken out of it.
     fn find_members(&self, placed: &mut [Placed]) -> (Vec<u32>, bool) {
         let mut numbers = vec![NONE; self.built.len()];
         let member = |index: usize| self.built.get(index).filter(|it| it.place == Space::World);
@@ -183,8 +180,11 @@ impl InstanceLayout {
         for (index, now) in placed.iter_mut().enumerate() {
             let own = (numbers.get(index) == Some(&(index as u32))).then_some(index);
             match own.or_else(|| unclaimed.get_mut(&now.identity())?.pop()) {
-                Some(member) => (numbers[member], now.place) = (index as u32, Space::World),
-                None => has_all &= now.place != Space::World,
+                Some(member) => numbers[member] = index as u32,
+                None => {
+                    now.place = now.nearest_to(Space::Instanced);
+                    has_all &= now.place != Space::World;
+                }
             }
         }
         (numbers, has_all)

@@ -8,7 +8,15 @@ use rayon::prelude::*;
 impl Scene {
     /// The tightest box around all instances.
     pub fn bounds(&self) -> Bounds {
-        let each = self.instances.par_iter().map(|it| self.bounds_of(it));
+        self.bounds_around(&self.instances[..])
+    }
+
+    /// The same around some.
+    pub fn bounds_around<'a>(
+        &self,
+        instances: impl IntoParallelIterator<Item = &'a Instance>,
+    ) -> Bounds {
+        let each = instances.into_par_iter().map(|it| self.bounds_of(it));
         each.reduce(|| Bounds::EMPTY, Bounds::union)
     }
 

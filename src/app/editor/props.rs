@@ -11,7 +11,6 @@ use crate::formats::ron::{dialect, material::Material};
 use crate::load::{Loaded, ReadModel};
 use crate::scene::Bounds;
 use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
-use rayon::prelude::*;
 use std::f32::consts::TAU;
 
 /// A model that differs from the scene by more than this factor in size is taken to be in another unit.
@@ -66,13 +65,7 @@ impl Prop {
 impl Editor {
     /// Around the subjects, or a unit cube where there are none; with the lowest point that they really have.
     pub(super) fn stage(&self) -> Bounds {
-        let scene = self.scene();
-        let each = self
-            .document
-            .subjects()
-            .into_par_iter()
-            .map(|it| scene.bounds_of(it));
-        let bounds = Some(each.reduce(|| Bounds::EMPTY, Bounds::union))
+        let bounds = Some(self.scene().bounds_around(self.document.subjects()))
             .filter(|it| !it.is_empty() && it.radius() > 0.0);
         bounds.unwrap_or(Bounds::around([
             Vec3::new(-0.5, 0.0, -0.5),
